@@ -1,0 +1,145 @@
+#include "base/options.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+struct options options = {
+#define CHOICE(key, source, values, help) .key = 0,
+#define NUMBER(key, source, initial, maximum, help) .key = (initial),
+#define FLAG(key, source, initial, help) .key = (initial),
+#define PATH(key, source, help)
+#include "options.def"
+#undef CHOICE
+#undef NUMBER
+#undef FLAG
+#undef PATH
+};
+
+enum type { TYPE_CHOICE, TYPE_NUMBER, TYPE_FLAG, TYPE_PATH };
+
+static const struct row {
+  const char *key;
+  size_t offset;
+  const char *values;
+  enum option_source source;
+  enum type type;
+  unsigned maximum;
+} rows[] = {
+#define ROW(key, source, type, values, maximum)                                                    \
+  {#key, offsetof(struct options, key), values, OPTION_##source, type, maximum},
+#define CHOICE(key, source, values, help) ROW(key, source, TYPE_CHOICE, values, 0)
+#define NUMBER(key, source, initial, maximum, help) ROW(key, source, TYPE_NUMBER, NULL, maximum)
+#define FLAG(key, source, initial, help) ROW(key, source, TYPE_FLAG, "0|1|false|true|no|yes", 0)
+#define PATH(key, source, help) ROW(key, source, TYPE_PATH, NULL, 0)
+#include "options.def"
+};
+
+struct span {
+  const char *start;
+  int length;
+};
+
+static bool is_separator(char c) { return c == ':' || c == ',' || c == ' ' || (c >= 9 && c <= 13); }
+
+/* The position of `word` among the |-separated `values`, or -1. */
+static int position(const char *values, struct span word) {
+  for (int index = 0;; index++) {
+    int length = 0;
+    while (values[length] && values[length] != '|') length++;
+    if (length == word.length && memcmp(values, word.start, length) == 0) return index;
+    if (!values[length]) return -1;
+    values += length + 1;
+  }
+}
+
+static bool parse_number(struct span word, unsigned maximum, unsigned *result) {
+  unsigned long value = 0;
+  for (int i = 0; i < word.length; i++) {
+    if (word.start[i] < '0' || word.start[i] > '9') return false;
+    value = value * 10 + (word.start[i] - '0');
+    if (value > maximum) return false;
+  }
+  if (word.length) *result = value;
+  return word.length > 0;
+}
+
+static bool assign(struct options *into, const struct row *row, struct span value) {
+  void *field = (char *)into + row->offset;
+  if (row->type == TYPE_NUMBER) return parse_number(value, row->maximum, field);
+  if (row->type == TYPE_PATH) {
+    if (value.length >= OPTION_PATH_MAX) return false;
+    memcpy(field, value.start, value.length);
+    ((char *)field)[value.length] = 0;
+    return true;
+  }
+  int index = position(row->values, value);
+  if (index >= 0) *(unsigned *)field = row->type == TYPE_FLAG ? index % 2 : index;
+  return index >= 0;
+}
+
+static const struct row *find_row(struct span key) {
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    if (position(rows[i].key, key) == 0) return &rows[i];
+  return NULL;
+}
+
+/* Reads the value at *cursor. The start is NULL if a quote is left open. */
+static struct span take_value(const char **cursor) {
+  const char *at = *cursor;
+  char quote = 0;
+  if (*at == '"' || *at == '\'') quote = *at++;
+  struct span value = {at, 0};
+  while (*at && (quote ? *at != quote : !is_separator(*at))) at++;
+  value.length = (int)(at - value.start);
+  if (quote && !*at) value.start = NULL;
+  *cursor = at + (quote && *at);
+  return value;
+}
+
+static void explain(struct text *out, const struct row *row, struct span key, struct span value) {
+  if (!row) {
+    text_add(out, "unknown key '%.*s'; `rettoken run --help` lists the keys", key.length,
+             key.start);
+    return;
+  }
+  if (!value.start) {
+    text_add(out, "'%s' needs a value, with any quote closed; write %s=VALUE", row->key, row->key);
+    return;
+  }
+  text_add(out, "bad value '%.*s' for '%s'; use ", value.length > 80 ? 80 : value.length,
+           value.start, row->key);
+  if (row->values)
+    text_add(out, "one of %s", row->values);
+  else if (row->type == TYPE_NUMBER)
+    text_add(out, "a whole number from 0 to %u", row->maximum);
+  else
+    text_add(out, "a path shorter than %d bytes", OPTION_PATH_MAX);
+}
+
+bool options_parse(struct options *into, const char *text, enum option_source source, char *error,
+                   size_t error_size) {
+  while (text && *text) {
+    if (is_separator(*text)) {
+      text++;
+      continue;
+    }
+    struct span key = {text, 0};
+    while (*text && *text != '=' && !is_separator(*text)) text++;
+    key.length = (int)(text - key.start);
+    struct span value = {NULL, 0};
+    if (*text == '=') {
+      text++;
+      value = take_value(&text);
+    }
+    const struct row *row = find_row(key);
+    if (source == OPTION_ASAN) {
+      if (row && row->source == OPTION_ASAN && value.start) assign(into, row, value);
+    } else if (!row || !value.start || !assign(into, row, value)) {
+      struct text out = text_on(error, error_size);
+      explain(&out, row, key, value);
+      return false;
+    }
+  }
+  return true;
+}

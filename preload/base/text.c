@@ -1,0 +1,64 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+
+struct text text_on(char *buffer, size_t capacity) {
+  buffer[0] = 0;
+  return (struct text){buffer, 0, capacity};
+}
+
+static void add_char(struct text *text, char c) {
+  if (text->length + 1 >= text->capacity) return;
+  text->start[text->length++] = c;
+  text->start[text->length] = 0;
+}
+
+static void add_number(struct text *text, unsigned long value, unsigned base, int width, char pad) {
+  char digits[20];
+  int count = 0;
+  do {
+    digits[count++] = "0123456789abcdef"[value % base];
+    value /= base;
+  } while (value);
+  for (; width > count; width--) add_char(text, pad);
+  while (count) add_char(text, digits[--count]);
+}
+
+void text_add_list(struct text *text, const char *format, va_list arguments) {
+  for (; *format; format++) {
+    if (*format != '%') {
+      add_char(text, *format);
+      continue;
+    }
+    char pad = *++format == '0' ? '0' : ' ';
+    int width = 0;
+    while (*format >= '0' && *format <= '9') width = width * 10 + (*format++ - '0');
+    size_t limit = (size_t)-1;
+    if (*format == '.') {
+      limit = va_arg(arguments, int);
+      format += 2;
+    }
+    bool wide = *format == 'l' || *format == 'z';
+    format += wide;
+    if (*format == 's') {
+      const char *string = va_arg(arguments, const char *);
+      for (size_t i = 0; i < limit && string[i]; i++) add_char(text, string[i]);
+    } else if (*format == 'd') {
+      long value = wide ? va_arg(arguments, long) : va_arg(arguments, int);
+      if (value < 0) add_char(text, '-');
+      add_number(text, value < 0 ? -(unsigned long)value : (unsigned long)value, 10, width, pad);
+    } else if (*format == 'u' || *format == 'x') {
+      unsigned long value = wide ? va_arg(arguments, unsigned long) : va_arg(arguments, unsigned);
+      add_number(text, value, *format == 'u' ? 10 : 16, width, pad);
+    } else {
+      add_char(text, (char)(*format == 'c' ? va_arg(arguments, int) : *format));
+    }
+  }
+}
+
+void text_add(struct text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  text_add_list(text, format, arguments);
+  va_end(arguments);
+}

@@ -1,0 +1,36 @@
+/* Range checks for interceptors and for the plugin's wide accesses. A failed check reports and does
+ * not return; the report's stack starts at the interceptor. */
+#ifndef RETTOKEN_INTERCEPT_CHECK_H
+#define RETTOKEN_INTERCEPT_CHECK_H
+
+#include "poison/poison.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The part of a check that is out of line. */
+void check_range(const void *start, size_t size, bool write);
+
+/* All `size` bytes are about to be accessed. They may be unmapped: then the check faults. */
+static inline void check_access(const void *start, size_t size, bool write) {
+  if (!poison_plainly_absent(start, size)) check_range(start, size, write);
+}
+static inline void check_read(const void *start, size_t size) { check_access(start, size, false); }
+static inline void check_write(const void *start, size_t size) { check_access(start, size, true); }
+
+/* How many of the `limit` bytes from `start` come before the first poisoned one; `limit` if none is
+ * poisoned. It is for calls that may use less than the caller offers, so it reports nothing and
+ * does not fault where the offer passes the end of a mapping. Its cost grows with the result. */
+size_t check_room(const void *start, size_t limit);
+
+/* Reports FUNCTION-param-overlap if the two ranges share a byte. */
+void check_overlap_failed(const char *function, const void *to, size_t to_size, const void *from,
+                          size_t from_size) __attribute__((noreturn, cold));
+static inline void check_apart(const char *function, const void *to, size_t to_size,
+                               const void *from, size_t from_size) {
+  if (to_size && from_size && (const char *)to < (const char *)from + from_size &&
+      (const char *)from < (const char *)to + to_size)
+    check_overlap_failed(function, to, to_size, from, from_size);
+}
+
+#endif
