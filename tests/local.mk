@@ -1,0 +1,16 @@
+# The end-to-end tests. They hang on check-local, not on TESTS, because automake's harness would
+# hide pytest's output in a log. For a selection: make check PYTEST_FLAGS='-k longjmp'
+
+EXTRA_DIST += \
+	tests/cases \
+	tests/libc \
+	tests/programs \
+	tests/pytest.ini \
+	tests/run \
+	$(srcdir)/tests/*.py
+
+check-local: all
+	RETTOKEN_BUILD='$(abs_builddir)' TARGET_CC='$(TARGET_CC)' TARGET_CXX='$(TARGET_CXX)' \
+		$(srcdir)/tests/run $(srcdir)/tests $(PYTEST_FLAGS)
+
+include tests/unit/local.mk
