@@ -1,0 +1,58 @@
+#include "common.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void fail(int status, const char *message, ...) {
+  va_list arguments;
+  va_start(arguments, message);
+  fprintf(stderr, "%s: error: ", program_invocation_short_name);
+  vfprintf(stderr, message, arguments);
+  fputc('\n', stderr);
+  va_end(arguments);
+  exit(status);
+}
+
+void *checked(void *allocation) {
+  if (!allocation) fail(STATUS_FAILED, "out of memory");
+  return allocation;
+}
+
+char *format(const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  char *result;
+  int length = vasprintf(&result, pattern, arguments);
+  va_end(arguments);
+  return checked(length < 0 ? NULL : result);
+}
+
+const char *after(const char *string, const char *prefix) {
+  size_t length = strlen(prefix);
+  return strncmp(string, prefix, length) == 0 ? string + length : NULL;
+}
+
+bool is_one_of(const char *word, const char *words) {
+  for (size_t length;; words += length + 1) {
+    length = strcspn(words, "|");
+    if (strlen(word) == length && strncmp(word, words, length) == 0) return true;
+    if (!words[length]) return false;
+  }
+}
+
+const char *library_folder(void) {
+  char *self = realpath("/proc/self/exe", NULL);
+  const char *bin = self ? dirname(self) : ".";
+  const char *candidates[] = {format("%s/%s", bin, LIBDIR_FROM_BINDIR), format("%s/../lib", bin),
+                              LIBDIR};
+  for (size_t i = self ? 0 : 2; i < sizeof candidates / sizeof *candidates; i++)
+    if (access(format("%s/libminshadow.so", candidates[i]), R_OK) == 0)
+      return checked(realpath(candidates[i], NULL));
+  fail(STATUS_FAILED, "libminshadow.so is in neither %s nor %s; build or install rettoken again",
+       candidates[0], LIBDIR);
+}

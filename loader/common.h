@@ -1,0 +1,31 @@
+/* Shared by the loader and the compiler wrappers. Each soon executes another program or exits, so
+ * none of them frees memory. */
+#ifndef RETTOKEN_LOADER_COMMON_H
+#define RETTOKEN_LOADER_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Exit statuses; the last two are the shell's. */
+enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+/* Prints the message after this program's name, and exits. */
+_Noreturn void fail(int status, const char *message, ...) __attribute__((format(printf, 2, 3)));
+
+/* Returns `allocation`, or fails if it is null. */
+void *checked(void *allocation) __attribute__((returns_nonnull));
+
+/* A new string. */
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* What follows `prefix` in `string`, or NULL if it starts otherwise. */
+const char *after(const char *string, const char *prefix);
+
+/* Whether `word` is among the |-separated `words`. */
+bool is_one_of(const char *word, const char *words);
+
+/* The absolute path of the folder that holds the plugin and the runtime of this copy of rettoken,
+ * be it a build tree, installed, or installed and then moved. */
+const char *library_folder(void);
+
+#endif

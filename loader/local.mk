@@ -1,0 +1,34 @@
+bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
+
+loader_cppflags = $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
+  -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
+loader_common = loader/common.c loader/common.h
+wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h $(loader_common)
+
+bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
+  loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
+  preload/base/options.c preload/base/text.c $(loader_common)
+bin_rettoken_CPPFLAGS = $(loader_cppflags)
+bin_rettoken_gcc_SOURCES = $(wrapper_sources)
+bin_rettoken_gcc_CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CC)"'
+bin_rettoken_g___SOURCES = $(wrapper_sources)
+bin_rettoken_g___CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CXX)"'
+
+# These have configure's paths compiled in.
+$(bin_rettoken_OBJECTS) $(bin_rettoken_gcc_OBJECTS) $(bin_rettoken_g___OBJECTS): Makefile
+
+# What the wrappers hand to GCC. The header has a folder to itself, so that putting it on the
+# search path shows a build nothing else of the prefix.
+wrapperdir = $(pkglibdir)
+wrapper_DATA = lib/rettoken/link.specs lib/rettoken/fuzzer.specs lib/rettoken/marker.o
+wrapperincludedir = $(pkglibdir)/include
+wrapperinclude_DATA = lib/rettoken/include/rettoken.h
+CLEANFILES += $(wrapper_DATA) $(wrapperinclude_DATA)
+EXTRA_DIST += loader/link.specs loader/fuzzer.specs
+
+lib/rettoken/%.specs: loader/%.specs
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
+lib/rettoken/include/rettoken.h: include/rettoken.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
+lib/rettoken/marker.o: loader/marker.S
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $@

@@ -1,0 +1,131 @@
+#include "run.h"
+
+#include "base/options.h"
+#include "common.h"
+#include "settings.h"
+#include "target.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HELP_INDENT = 6, HELP_WIDTH = 80 };
+
+static void print_paragraph(const char *text) {
+  while (*text) {
+    size_t length = strlen(text);
+    if (length > HELP_WIDTH - HELP_INDENT) {
+      const char *space = memrchr(text, ' ', HELP_WIDTH - HELP_INDENT + 1);
+      length = space ? (size_t)(space - text) : strcspn(text, " ");
+    }
+    printf("%*s%.*s\n", HELP_INDENT, "", (int)length, text);
+    text += length + (text[length] == ' ');
+  }
+}
+
+static void print_help(void) {
+  static const char *const headings[] = {
+      [SETTING_LOADER] = "Options:",
+      [SETTING_OWN] = "These are also keys of RETTOKEN_OPTIONS=key=value:...; the option wins:",
+      [SETTING_ASAN] = "These are keys of both RETTOKEN_OPTIONS and ASAN_OPTIONS:",
+  };
+  puts("Usage: rettoken run [--key=value]... [--] PROGRAM [ARGUMENT]...\n"
+       "Execute PROGRAM with rettoken's runtime preloaded.");
+  for (size_t group = 0; group < sizeof headings / sizeof *headings; group++) {
+    printf("\n%s\n", headings[group]);
+    for (const struct setting *row = settings(); row->key; row++) {
+      if (row->group != group) continue;
+      printf("  --%s=%s%s\n", row->key, row->argument,
+             row->initial ? format("  (default: %s)", row->initial) : "");
+      print_paragraph(row->help);
+    }
+  }
+}
+
+static void set_variable(const char *name, const char *value) {
+  if (setenv(name, value, true)) fail(STATUS_FAILED, "cannot set %s: %s", name, strerror(errno));
+}
+
+static void require_valid(const char *text, const char *origin) {
+  char error[256];
+  if (!options_parse(&options, text, OPTION_OWN, error, sizeof error))
+    fail(STATUS_USAGE, "%s: %s", origin, error);
+}
+
+static void take_coverage(const struct setting *row, const char *value) {
+  if (is_one_of(value, row->argument)) return;
+  fail(STATUS_USAGE, "--coverage=%s is %s; use one of %s", value,
+       is_one_of(value, "software|lbr|bts") ? "not in this version" : "not a source of coverage",
+       row->argument);
+}
+
+static void take_variant(const struct setting *row, const char *value) {
+  fail(STATUS_USAGE, "--%s=%s: switching between builds is not in this version", row->key, value);
+}
+
+/* Appends to RETTOKEN_OPTIONS, where the last value of a key wins. */
+static void take_runtime_key(const struct setting *row, const char *value) {
+  const char *quote = "";
+  if (strpbrk(value, ":, \t\n\v\f\r") || *value == '"' || *value == '\'')
+    quote = strchr(value, '"') ? "'" : "\"";
+  if (*quote && strchr(value, *quote))
+    fail(STATUS_USAGE, "--%s: a value cannot hold both kinds of quote", row->key);
+  const char *pair = format("%s=%s%s%s", row->key, quote, value, quote);
+  require_valid(pair, format("--%s", row->key));
+  const char *earlier = getenv("RETTOKEN_OPTIONS");
+  set_variable("RETTOKEN_OPTIONS", earlier && *earlier ? format("%s:%s", earlier, pair) : pair);
+}
+
+/* Takes --key=value or --key value; returns how many words that was. */
+static int take_option(char **words) {
+  char *attached = checked(strdup(words[0]));
+  const char *name = strsep(&attached, "="), *key = after(name, "--");
+  const struct setting *row = settings();
+  while (row->key && !(key && strcmp(key, row->key) == 0)) row++;
+  if (!row->key)
+    fail(STATUS_USAGE, "unknown option '%s'; `rettoken run --help` lists the options", name);
+  const char *value = attached ? attached : words[1];
+  if (!value || (!attached && after(value, "--")))
+    fail(STATUS_USAGE, "%s needs a value; write %s=%s", name, name, row->argument);
+
+  void (*take)(const struct setting *, const char *) = take_runtime_key;
+#define OPTION(option, argument, initial, help)                                                    \
+  if (strcmp(row->key, #option) == 0) take = take_##option;
+#include "run-options.def"
+  take(row, value);
+  return attached ? 1 : 2;
+}
+
+static void preload_runtime(void) {
+  const char *lib = library_folder(), *list = format("%s/libminshadow.so", lib);
+  if (strpbrk(lib, " :"))
+    fail(STATUS_FAILED, "LD_PRELOAD cannot name %s; move rettoken to a path with no space or colon",
+         list);
+  const char *earlier = getenv("LD_PRELOAD");
+  char *rest = checked(strdup(earlier ? earlier : ""));
+  for (const char *entry; (entry = strsep(&rest, " :"));)
+    if (*entry && strcmp(basename(entry), "libminshadow.so") != 0)
+      list = format("%s:%s", list, entry);
+  set_variable("LD_PRELOAD", list);
+}
+
+int run_command(char **words) {
+  for (char **word = words; *word && **word == '-' && strcmp(*word, "--") != 0; word++) {
+    if (!is_one_of(*word, "--help|-h")) continue;
+    print_help();
+    return 0;
+  }
+  require_valid(getenv("RETTOKEN_OPTIONS"), "RETTOKEN_OPTIONS");
+  while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
+  if (*words && **words == '-') words++;
+  if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
+
+  const char *path = target_find(*words);
+  target_require_preloadable(path);
+  preload_runtime();
+  execv(path, words);
+  fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,
+       errno == ENOENT ? "its dynamic linker is missing" : strerror(errno));
+}

@@ -1,0 +1,12 @@
+/* The program that `rettoken run` executes. */
+#ifndef RETTOKEN_LOADER_TARGET_H
+#define RETTOKEN_LOADER_TARGET_H
+
+/* The path of the program, found as a shell finds it. Fails if there is none. */
+const char *target_find(const char *name);
+
+/* Fails unless the dynamic linker would preload the runtime into the program, or into its
+ * interpreter if it is a script. Otherwise it would run unchecked, and nothing would say so. */
+void target_require_preloadable(const char *path);
+
+#endif
