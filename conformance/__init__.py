@@ -1,0 +1,1 @@
+"""Compare rettoken with AddressSanitizer on tests that were written for other projects."""
