@@ -1,0 +1,158 @@
+"""How each benchmark program is configured and compiled.
+
+`configure` runs once, with the system's gcc, so that every toolchain compiles the same code and a
+rebuild repeats none of it. `compile` runs in a fresh copy of the result and leaves `./program`.
+Both are shell scripts; $SOURCES holds the Debian trees, $DATA this package's own files.
+"""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Recipe:
+    compile: str
+    configure: str = ""
+    packages: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()  # The files of $DATA that it reads.
+    base: str | None = None  # A recipe whose objects it links, found at ../BASE.
+    tools: dict[str, str] = field(default_factory=dict)  # Command to Debian package.
+
+
+# Lua seeds its hashes and its sort from the clock, which would read as unstable coverage.
+_LUA_CONFIGURE = """
+    cp "$SOURCES"/lua5.4/src/*.[ch] .
+    rm luac.c
+    cat > lua5.4-deb-multiarch.h <<END
+#define DEB_HOST_MULTIARCH ""
+#define luai_makeseed(L) 0
+#define l_randomizePivot() 0
+END
+"""
+
+# Slowest first, so that parallel builds end together.
+RECIPES = {
+    "readelf": Recipe(
+        packages=("binutils",),
+        tools={"flex": "flex", "bison": "bison"},
+        configure="""
+            "$SOURCES"/binutils/configure CFLAGS=-O0 MAKEINFO=true --disable-shared \\
+                --disable-{plugins,nls,werror,libctf,gas,ld,gold,gprof,gprofng} \\
+                --without-{zstd,debuginfod,msgpack}
+            make configure-{libiberty,zlib,libsframe,bfd,binutils}
+            make -C bfd bfd.h bfdver.h
+        """,
+        compile="""
+            for library in libiberty zlib libsframe; do
+                make -C $library CC="$CC" CFLAGS="$CFLAGS" MAKEINFO=true
+            done
+            make -C binutils CC="$CC" CFLAGS="$CFLAGS" readelf
+            cp binutils/readelf program
+        """,
+    ),
+    "tcpdump": Recipe(
+        packages=("libpcap", "tcpdump"),
+        tools={"flex": "flex", "bison": "bison"},
+        configure="""
+            cp -a "$SOURCES"/{libpcap,tcpdump} .
+            rm -r tcpdump/tests
+            cd libpcap
+            ./configure CFLAGS=-O0 --with-pcap=null --without-libnl \\
+                --disable-{shared,dbus,rdma,bluetooth,usb}
+            make libpcap.a pcap-config
+            (cd ../tcpdump && ./configure CFLAGS=-O0 --without-{crypto,cap-ng,smi})
+            rm *.o libpcap.a
+        """,
+        compile="""
+            make -C libpcap CC="$CC" CCOPT="$CFLAGS" CFLAGS="$CFLAGS" libpcap.a
+            make -C tcpdump CC="$CC" CCOPT="$CFLAGS" CFLAGS="$CFLAGS" tcpdump
+            cp tcpdump/tcpdump program
+        """,
+    ),
+    "ninja": Recipe(
+        packages=("ninja-build",),
+        configure="""
+            cp "$SOURCES"/ninja-build/src/*.{cc,h} .
+            rm *test.cc *_bench.cc *win32.cc *.in.cc browse.cc
+            printf '#include "%s"\\n' *.cc > whole.cpp
+        """,
+        compile="$CXX $CFLAGS -DNDEBUG whole.cpp -o program",
+    ),
+    "pngfix": Recipe(
+        packages=("zlib", "libpng1.6"),
+        configure="""
+            cp -a "$SOURCES"/{zlib,libpng1.6} .
+            (cd zlib && CFLAGS=-O0 ./configure --static && make libz.a)
+            cd libpng1.6
+            ./configure --disable-{shared,dependency-tracking} CPPFLAGS=-I../zlib LDFLAGS=-L../zlib
+            make pnglibconf.h
+            rm ../zlib/*.[oa]
+        """,
+        compile="""
+            make -C zlib CC="$CC" CFLAGS="$CFLAGS" libz.a
+            make -C libpng1.6 CC="$CC" CFLAGS="$CFLAGS" pngfix
+            cp libpng1.6/pngfix program
+        """,
+    ),
+    "lua": Recipe(
+        packages=("lua5.4",),
+        data=("lua_sandbox.h", "lua_main.c"),
+        configure=_LUA_CONFIGURE + "rm lua.c linit.c liolib.c loslib.c loadlib.c ldblib.c",
+        compile="""
+            $CC $CFLAGS -DLUA_USE_POSIX -c *.c
+            $CC $CFLAGS -I. "$DATA"/lua_main.c *.o -lm -o program
+        """,
+    ),
+    "lua-full": Recipe(
+        packages=("lua5.4",),
+        configure=_LUA_CONFIGURE,
+        compile="$CC $CFLAGS -DLUA_USE_POSIX *.c -lm -o program",
+    ),
+    "file": Recipe(
+        packages=("file",),
+        tools={"autoreconf": "autoconf", "automake": "automake", "libtoolize": "libtool"},
+        configure="""
+            cp -a "$SOURCES"/file/. .
+            autoreconf -fi
+            ./configure CFLAGS=-O0 --disable-{shared,dependency-tracking} \\
+                --disable-{libseccomp,zlib,bzlib,xzlib,zstdlib,lzlib}
+            make -C src
+            make -C magic
+            rm src/*.{o,lo,la} src/file
+        """,
+        compile="""
+            make -C src CC="$CC" CFLAGS="$CFLAGS" file
+            cp src/file program
+        """,
+    ),
+    "bzip2": Recipe(
+        packages=("bzip2",),
+        configure='cp "$SOURCES"/bzip2/*.[ch] .',
+        compile="""
+            $CC $CFLAGS {blocksort,huffman,crctable,randtable,compress,decompress,bzlib,bzip2}.c \\
+                -o program
+        """,
+    ),
+    "jhead": Recipe(
+        packages=("jhead",),
+        configure='cp "$SOURCES"/jhead/*.[ch] . && rm myglob.c',
+        compile="$CC $CFLAGS *.c -lm -o program",
+    ),
+    "allocate": Recipe(
+        data=("allocate.c",), compile='$CC $CFLAGS -pthread "$DATA"/allocate.c -o program'
+    ),
+    "png-harness": Recipe(
+        base="pngfix",
+        data=("png_harness.c",),
+        compile="""
+            $CC $CFLAGS -fsanitize=fuzzer -I../pngfix/libpng1.6 "$DATA"/png_harness.c \\
+                ../pngfix/libpng1.6/.libs/libpng16.a ../pngfix/zlib/libz.a -lm -o program
+        """,
+    ),
+    "lua-harness": Recipe(
+        base="lua",
+        data=("lua_sandbox.h", "lua_harness.c"),
+        compile="""
+            $CC $CFLAGS -fsanitize=fuzzer -I../lua "$DATA"/lua_harness.c ../lua/*.o -lm -o program
+        """,
+    ),
+}

@@ -1,0 +1,79 @@
+"""The `fuzz` and `harness` suites: executions a second under afl-fuzz."""
+
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+from bench.afl import Campaign
+from bench.build import build_all
+from bench.report import Report, Samples, progress, rotated
+from bench.settings import Settings
+from bench.targets import HARNESSES, PROGRAMS, command, seed_folder
+
+SECONDS = 10
+
+
+class Row(NamedTuple):
+    toolchain: str
+    options: str = ""
+
+
+ROWS = {
+    "plain": Row("afl"),
+    "asan": Row("afl-asan"),
+    "rettoken-bare": Row("rettoken", "executor=fork:snapshot=start:shared_input=0"),
+    "rettoken-fork": Row("rettoken", "executor=fork"),
+    "rettoken": Row("rettoken"),
+}
+
+
+def fuzz(settings: Settings) -> Report:
+    """unmodified programs under afl-fuzz, against plain afl-clang-fast"""
+    return _compare(settings, PROGRAMS, ROWS, baseline="plain")
+
+
+def harness(settings: Settings) -> Report:
+    """libFuzzer-style harnesses, against ASan in persistent mode"""
+    return _compare(settings, HARNESSES, ("asan", "rettoken"), baseline="asan")
+
+
+def _compare(
+    settings: Settings, all_targets: Iterable[str], all_rows: Iterable[str], baseline: str
+) -> Report:
+    targets, rows = settings.chosen_targets(all_targets), settings.chosen_builds(all_rows)
+    built = build_all(settings, targets, (ROWS[row].toolchain for row in rows))
+    report, samples = Report(), Samples(rows)
+    if settings.prepare_only or not built:
+        return report
+    seeds = {target: seed_folder(settings, target) for target in targets}
+    with ProcessPoolExecutor(1) as worker:
+        for turn in range(settings.rounds):
+            for target, row in ((t, r) for t in targets for r in rotated(rows, turn)):
+                campaign = Campaign(
+                    command(target, built[target, ROWS[row].toolchain]),
+                    seeds[target],
+                    settings.work / "runs/fuzz" / f"{target}-{row}",
+                    settings.seconds or SECONDS,
+                    ROWS[row].options,
+                    settings.core,
+                )
+                result = worker.submit(campaign.run).result()
+                progress(f"round {turn + 1}, {target}, {row}: {result['rate']:.0f} a second")
+                samples.add(row, target, result)
+                report.runs.append({"round": turn, "target": target, "build": row, **result})
+                if result["crashing_seeds"]:
+                    report.failures.append(f"{target}, {row}: a seed crashes; see {campaign.log}")
+    _tabulate(report, samples, baseline)
+    return report
+
+
+def _tabulate(report: Report, samples: Samples, baseline: str) -> None:
+    for name, title, digits in (
+        ("rate", "Executions a second", 0),
+        ("faults", "Minor faults per execution", 1),
+    ):
+        report.table(f"{title}, ratio to {baseline}", samples.ratios(name, baseline), 2, mean=True)
+        report.table(title, samples.summary(name), digits, mean=True)
+    report.table("Peak memory, MB", samples.summary("memory"), 1, mean=True)
+    report.table("Stability, %", samples.summary("stability"), 2, mean=True)
+    report.table("Crashes, all rounds", samples.summary("crashes", sum), 0)

@@ -1,0 +1,52 @@
+"""The compilers that are compared."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.debian import SetupError, require
+
+OPTIMISE = "-O2 -g"
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    variables: dict[str, str]  # CC, CXX, CFLAGS and the like.
+    identity: str  # A program is built again when this changes.
+
+
+def toolchain(name: str, build_dir: Path) -> Toolchain:
+    """Return a toolchain by name, or fail saying what it lacks."""
+    match name:
+        case "afl":
+            return _installed("afl-clang-fast", "afl-clang-fast++", "afl++")
+        case "afl-asan":
+            return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_ASAN="1")
+        case "gcc":
+            return _installed("gcc", "g++", "g++")
+        case "gcc-asan":
+            return _installed("gcc", "g++", "g++", CFLAGS=f"{OPTIMISE} -fsanitize=address")
+        case "rettoken":
+            return _rettoken(build_dir, OPTIMISE)
+        case "rettoken-checks":
+            return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-coverage=none")
+    raise KeyError(name)
+
+
+def _installed(cc: str, cxx: str, package: str, **variables: str) -> Toolchain:
+    compilers = {"CC": require(cc, package), "CXX": require(cxx, package), "CFLAGS": OPTIMISE}
+    return Toolchain(compilers | variables, _digest(Path(compilers["CC"])))
+
+
+def _rettoken(build_dir: Path, flags: str) -> Toolchain:
+    cc, cxx = build_dir / "bin/rettoken-gcc", build_dir / "bin/rettoken-g++"
+    plugin = build_dir / "lib/rettoken.so"
+    for path in (cc, cxx, plugin):
+        if not path.exists():
+            raise SetupError(f"{path} is missing: run make, or pass --build-dir")
+    # The runtime is a shared library, so a change to it needs no rebuild.
+    return Toolchain({"CC": str(cc), "CXX": str(cxx), "CFLAGS": flags}, _digest(plugin))
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
