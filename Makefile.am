@@ -4,6 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/preload
 AM_CFLAGS = -std=gnu11 $(WARNING_FLAGS)
 AM_CXXFLAGS = $(WARNING_FLAGS)
 ARFLAGS = cr
+export PYTHON
 AM_DISTCHECK_CONFIGURE_FLAGS = TARGET_CC='$(TARGET_CC)' TARGET_CXX='$(TARGET_CXX)'
 
 # Shared objects are linked as programs, so there is no need for libtool.
@@ -32,6 +33,9 @@ PHONY =
 include gcc-plugin/local.mk
 include preload/local.mk
 include loader/local.mk
+include man/local.mk
+include examples/local.mk
+include scripts/lint.mk
 include tests/local.mk
 include bench/local.mk
 include conformance/local.mk

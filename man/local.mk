@@ -1,0 +1,17 @@
+man_MANS = man/rettoken.1 man/libminshadow.7
+dist_man_MANS = man/rettoken-gcc.1 man/rettoken-g++.1
+EXTRA_DIST += man/rettoken.1.in man/libminshadow.7.in
+CLEANFILES += $(man_MANS)
+
+noinst_PROGRAMS += man/print-options
+man_print_options_SOURCES = man/print-options.c loader/settings.c $(loader_common)
+man_print_options_CPPFLAGS = $(loader_cppflags)
+
+# $(call fill_in_options,FORM) puts what `print-options FORM` prints in place of the marker line.
+fill_in_options = man/print-options $(1) >$@.tmp && \
+  sed -e '/^@OPTIONS@$$/{r $@.tmp' -e 'd;}' $< >$@ && rm $@.tmp
+
+man/rettoken.1: man/rettoken.1.in man/print-options
+	$(AM_V_GEN)$(call fill_in_options,run)
+man/libminshadow.7: man/libminshadow.7.in man/print-options
+	$(AM_V_GEN)$(call fill_in_options,keys)

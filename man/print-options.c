@@ -1,0 +1,54 @@
+/* Prints the option tables as mdoc: `print-options run` for rettoken(1), `print-options keys` for
+ * libminshadow(7). */
+#include "../loader/settings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* mdoc wants each sentence on a line of its own, and lines under 80 columns. */
+static void print_text(const char *text) {
+  size_t column = 0;
+  while (*text) {
+    size_t length = strcspn(text, " ");
+    if (column && column + length > 70) {
+      putchar('\n');
+      column = 0;
+    }
+    fputs(column ? " " : strchr(".'", *text) ? "\\&" : "", stdout);
+    for (size_t i = 0; i < length; i++) {
+      if (text[i] == '\\')
+        fputs("\\e", stdout);
+      else
+        putchar(text[i]);
+    }
+    column += length + 1;
+    if (!text[length] || (length && text[length - 1] == '.')) {
+      putchar('\n');
+      column = 0;
+    }
+    text += length + (text[length] == ' ');
+  }
+}
+
+static void print_group(enum setting_group group, const char *introduction, const char *macro) {
+  printf("%s\n.Bl -tag -width Ds\n", introduction);
+  for (const struct setting *row = settings(); row->key; row++) {
+    if (row->group != group) continue;
+    printf(".It %s%s Ns = Ns Ar %s\n", macro, row->key, row->argument);
+    print_text(row->help);
+    if (row->initial) printf("The default is\n.Cm %s .\n", row->initial);
+  }
+  puts(".El");
+}
+
+int main(int argc, char **argv) {
+  const char *macro = "Cm ";
+  if (argc > 1 && strcmp(argv[1], "run") == 0) {
+    macro = "Fl -";
+    print_group(SETTING_LOADER, "The loader's own options:", macro);
+    puts(".Pp");
+  }
+  print_group(SETTING_OWN, "Keys of\n.Ev RETTOKEN_OPTIONS :", macro);
+  print_group(SETTING_ASAN, ".Pp\nKeys that are also read from\n.Ev ASAN_OPTIONS :", macro);
+  return fflush(stdout) != 0;
+}
