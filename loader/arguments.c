@@ -13,6 +13,9 @@
 
 enum { MAX_NESTING = 64 };
 
+/* Older versions let a backslash escape any character, even within single quotes. */
+enum { SHELL_QUOTING = TARGET_GCC_MAJOR >= 15 };
+
 void arguments_add(struct arguments *list, const char *argument) {
   if (list->count + 2 > list->capacity) {
     list->capacity = 2 * list->capacity + 64;
@@ -35,6 +38,11 @@ static char *read_text(const char *path) {
   return text;
 }
 
+/* Whether a backslash before `next` is special. */
+static bool escapes(char next, char quote) {
+  return !SHELL_QUOTING || !quote || (quote == '"' && strchr("$`\"\\\n", next));
+}
+
 /* Unquotes the next word in place, by libiberty's rules; NULL at the end of the text. */
 static char *take_word(char **cursor) {
   char *in = *cursor;
@@ -42,8 +50,9 @@ static char *take_word(char **cursor) {
   if (!*in) return NULL;
   char *word = in, *out = in;
   for (char quote = 0; *in && (quote || !isspace((unsigned char)*in)); in++) {
-    if (*in == '\\') {
-      if (in[1]) *out++ = *++in;
+    if (*in == '\\' && escapes(in[1], quote)) {
+      if (!in[1]) continue;
+      if (*++in != '\n' || !SHELL_QUOTING) *out++ = *in;
     } else if (*in == quote) {
       quote = 0;
     } else if (!quote && (*in == '"' || *in == '\'')) {

@@ -23,6 +23,7 @@ AC_DEFUN([RT_TARGET_COMPILERS], [
   RT_TARGET_COMPILER([TARGET_CXX], [g++])
   AS_IF([test "$rt_version" != "$rt_cc_version"],
     [AC_MSG_ERROR([TARGET_CC is GCC $rt_cc_version but TARGET_CXX is $rt_version; set both to one GCC])])
+  AC_DEFINE_UNQUOTED([TARGET_GCC_MAJOR], [${rt_version%%.*}], [The major version of TARGET_CC.])
 ])
 
 # RT_PLUGIN_HEADERS
