@@ -1,0 +1,13 @@
+// A function that never returns overflows its caller's array.
+// expect: stack-buffer-overflow
+// asan: fails, it unpoisons the whole stack before such a call
+#include "cases.h"
+
+OPAQUE __attribute__((noreturn)) static void die(char *message) {
+  message[10] = 0; // BUG
+  exit(0);
+}
+int main(void) {
+  char message[10];
+  die(message);
+}

@@ -1,0 +1,61 @@
+"""The programs in tests/cases, each judged by the directives in its header.
+
+// expect: clean | KIND|KIND...   status 0 and no stderr, or a report whose first stack holds a
+                                  line marked `// BUG`
+// flags: FLAGS                   for the compiler
+// library: plain | checked       also build the file with -DLIBRARY, as libcase.so
+// link: yes                      link the program to that library
+// variants: N                    run N times, with argc from 1 to N; if N lines are marked, the
+                                  variants fail on them in order
+// asan: NOTE                     only a remark on what GCC's AddressSanitizer does
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support import TESTS, Outcome, Tools, must, run
+
+CASES = sorted(path for path in (TESTS / "cases").iterdir() if path.suffix in (".c", ".cc"))
+
+
+def compile_case(tools: Tools, case: Path, header: dict[str, str], level: str, work: Path) -> None:
+    checked, plain = (tools.cxx, tools.gxx) if case.suffix == ".cc" else (tools.cc, tools.gcc)
+    common = ["-g", "-w", level, case, *shlex.split(header.get("flags", ""))]
+    if "library" in header:
+        compiler = {"plain": plain, "checked": checked}[header["library"]]
+        must(compiler, *common, "-DLIBRARY", "-shared", "-fPIC", "-o", "libcase.so", cwd=work)
+    link = ["-L.", "-lcase", f"-Wl,-rpath,{work}"] if header.get("link") == "yes" else []
+    must(checked, *common, *link, "-o", "case", cwd=work)
+
+
+def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
+    if expect == "clean":
+        outcome.assert_clean()
+        return
+    outcome.assert_reports(*expect.split("|"))
+    if outcome.kind != "stack-overflow":
+        stack = outcome.stderr.partition("    #0 ")[2].partition("\n\n")[0]
+        named = any(re.search(rf"{re.escape(place)}\b", stack) for place in places)
+        assert named, f"the stack lacks {' or '.join(places)}\n{outcome.stderr}"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
+    text = case.read_text()
+    header = dict(re.findall(r"^// (expect|flags|library|link|variants): *(.*\S)", text, re.M))
+    places = [f"{case.name}:{n}" for n, line in enumerate(text.splitlines(), 1) if "// BUG" in line]
+    variants = int(header.get("variants", 1))
+    in_order = len(places) == variants and level == "-O0"  # the optimiser merges equal calls
+    compile_case(tools, case, header, level, tmp_path)
+    failures = []
+    for variant in range(variants):
+        outcome = run("./case", *["x"] * variant, cwd=tmp_path)
+        try:
+            judge(outcome, header["expect"], [places[variant]] if in_order else places)
+        except AssertionError as error:
+            failures.append(f"argc {variant + 1}: {error}")
+    if failures:
+        pytest.fail("\n".join(failures), pytrace=False)
