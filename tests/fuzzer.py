@@ -43,6 +43,7 @@ SIGNATURES = {
 }
 
 Generation = Literal["classic", "old", "new"]
+Capture = Literal["file", "pipe", "null"]
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.shmget.argtypes = [ctypes.c_int, ctypes.c_size_t, ctypes.c_int]
@@ -120,7 +121,7 @@ class Fuzzer:
         generation: Generation = "old",
         options: str = "",
         shared_input: bool = False,
-        capture: Literal["file", "pipe", "null"] = "file",
+        capture: Capture = "file",
         env: Mapping[str, str | None] | None = None,
     ) -> None:
         self.generation = generation

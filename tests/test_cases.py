@@ -15,6 +15,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+
 from support import TESTS, Outcome, Tools, must, run
 
 CASES = sorted(path for path in (TESTS / "cases").iterdir() if path.suffix in (".c", ".cc"))

@@ -1,5 +1,7 @@
 // A vfork child ends from deep frames, by _exit or exec; its parent goes on using that stack.
-// expect: clean variants: 2 asan: fails, the child's poison outlives an exec
+// expect: clean
+// variants: 2
+// asan: fails, the child's poison outlives an exec
 #include "cases.h"
 #include <sys/wait.h>
 #include <unistd.h>
