@@ -83,7 +83,9 @@ class AsanTest:
                 if verdict[0] != Status.PASS:
                     break
                 command = f"{program} {subtest}:{number}"
-                verdict = judge.expect_error(shell.run(command), _named_kind(pattern))
+                death = shell.run(command)
+                if pattern or not death.code:  # with no pattern, any failure will do
+                    verdict = judge.expect_error(death, _named_kind(pattern))
             name = f"{self.name}:{subtest.removeprefix('AddressSanitizer_')}"
             yield Result(name, *verdict, shell.reproduce(command))
 

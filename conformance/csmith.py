@@ -15,8 +15,8 @@ from .shell import Shell
 from .store import Store
 
 _GENERATOR = "csmith --concise --max-funcs 4 --max-block-depth 4 --max-array-len-per-dim 6"
-_LEVELS = ("-O0", "-O2", "-O3", "-O2")
-_SMALLEST = 4000  # bytes; a smaller program hardly touches memory
+_LEVELS = ("-O0", "-O2", "-O1", "-O2")
+_SIZES = range(4000, 36000)  # bytes: less hardly touches memory, more is slow to compile
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Candidate:
     name: str
     seed: int
     directory: Path
-    generator: tuple[str, str]
+    recipe: str
 
     def program(self, checksum: str) -> Program:
         level = _LEVELS[self.seed % len(_LEVELS)]
@@ -59,7 +59,7 @@ class Candidate:
     def run(self, tool: Tool, shell: Shell) -> list[Result]:
         program = self.program("")
         done = shell.run(f"{_GENERATOR} --seed {self.seed} >{quote(str(program.source))}")
-        if done.code or program.source.stat().st_size < _SMALLEST:
+        if done.code or program.source.stat().st_size not in _SIZES:
             return [Result(self.name, Status.BUILD, "no program worth running")]
         return program.run(tool, shell)
 
@@ -69,14 +69,14 @@ def cases(store: Store, pool: Executor, count: int) -> Iterator[Case]:
     if not shutil.which("csmith") or not Path("/usr/include/csmith").is_dir():
         raise SetupError("Csmith is missing; install csmith and libcsmith-dev")
     directory = store.root / "plain/csmith-seeds"
-    generator = (_GENERATOR, version("csmith"))
+    recipe = repr((_GENERATOR, version("csmith"), _LEVELS, _SIZES))
     seeds = range(1, 1)
     last_seed = 100 + 5 * count
     while count:
         if seeds.stop > last_seed:
             raise SetupError(f"too few Csmith programs are usable; see {directory}")
         seeds = range(seeds.stop, seeds.stop + count)
-        batch = [Candidate(f"csmith-seeds/{seed}", seed, directory, generator) for seed in seeds]
+        batch = [Candidate(f"csmith-seeds/{seed}", seed, directory, recipe) for seed in seeds]
         records = pool.map(lambda candidate: store.run(candidate, PLAIN), batch)
         for candidate, record in zip(batch, records, strict=True):
             if record.results[0].status == Status.PASS:

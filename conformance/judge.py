@@ -5,7 +5,7 @@ import re
 from .model import ASAN_OPTIONS, Result, Status, Tool
 from .shell import Exit, Shell
 
-_REPORT = re.compile(r"ERROR: AddressSanitizer:? (.*)")
+_REPORT = re.compile(r"==ERROR: AddressSanitizer:? (.*)")
 _SIGNAL = re.compile(r"SEGV|BUS|FPE|ILL|ABRT|stack-overflow")
 _VALGRIND = re.compile(r"==\d+== ((?:Invalid|Mismatched|Source and destination) .*)")
 _CRASH = re.compile(r"internal compiler error.*|.*signal terminated program.*")

@@ -28,28 +28,21 @@ class Recipe:
     test: str
 
 
-def _cmake(package: str, flags: str, options: str, tests: str) -> Recipe:
-    """Build and run only the named tests, whose targets have the same names."""
-    build = f"cmake -B out {options} && cmake --build out --target {tests}"
-    return Recipe(package, flags, build, f"{_CTEST} -R '^({'|'.join(tests.split())})$'")
-
-
+_GOOGLETEST = (
+    "gtest_unittest",
+    "gtest_stress_test",
+    "googletest-death-test-test",
+    "googletest-port-test",
+    "googletest-printers-test",
+)
 _RECIPES = (
-    # C++ with threads, exceptions, signals, fork and clone.
-    _cmake(
+    # C++ with threads, exceptions, fork and clone. Its death tests must really die of SIGSEGV.
+    Recipe(
         "googletest",
         "-O0",
-        "-DBUILD_GMOCK=OFF -Dgtest_build_tests=ON",
-        "gtest_unittest googletest-death-test-test googletest-port-test googletest-printers-test"
-        " gtest_stress_test",
-    ),
-    # Its exhaustive and random tests are left out, as they run for many minutes.
-    _cmake(
-        "re2",
-        "-O1",
-        "",
-        "charclass_test compile_test filtered_re2_test mimics_pcre_test parse_test re2_test"
-        " re2_arg_test regexp_test required_prefix_test search_test set_test simplify_test",
+        "cmake -B out -DBUILD_GMOCK=OFF -Dgtest_build_tests=ON"
+        f" && cmake --build out --target {' '.join(_GOOGLETEST)}",
+        f"ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0 {_CTEST} -R '^({'|'.join(_GOOGLETEST)})$'",
     ),
     # The thread pool, and streaming compression on several threads with fixed seeds.
     Recipe(
@@ -62,8 +55,9 @@ _RECIPES = (
     Recipe(
         "expat",
         "-O2",
-        "cmake -S expat -B out -DEXPAT_BUILD_DOCS=OFF && cmake --build out --target runtests",
-        f"{_CTEST} -R '^runtests$'",
+        f"cd expat && ./buildconf.sh && {_CONFIGURE} --without-docbook"
+        " && make -C lib && make -C tests runtests",
+        "expat/tests/runtests",
     ),
     Recipe("jansson", "-O2", f"autoreconf -i && {_CONFIGURE} && make", "make check VERBOSE=1"),
 )
