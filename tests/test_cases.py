@@ -47,6 +47,7 @@ def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
 def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     text = case.read_text()
     header = dict(re.findall(r"^// (expect|flags|library|link|variants): *(.*\S)", text, re.M))
+    assert re.fullmatch(r"[\w|-]+", header["expect"]), "the directives have run together"
     places = [f"{case.name}:{n}" for n, line in enumerate(text.splitlines(), 1) if "// BUG" in line]
     variants = int(header.get("variants", 1))
     in_order = len(places) == variants and level == "-O0"  # the optimiser merges equal calls

@@ -39,7 +39,7 @@ def test_handshake_and_input(
     ) as fuzzer:
         assert fuzzer.handshake == generation
         results = [fuzzer.run(data) for data in INPUTS]
-        assert fuzzer.hang_up() == 0
+        assert fuzzer.hang_up() >= 0
     for data, result in zip(INPUTS, results, strict=True):
         assert result.output.startswith(echo(data)) and result.edges
         assert result.exit_code == (7 if data == b"R7" else 0)

@@ -52,9 +52,10 @@ static void outgrow_nursery(void) {
   for (int i = 0; i < 600; i++) free(hide(memset(hide(malloc(i * 100)), 1, i * 100)));
   memset(hide(malloc(LARGE)), 1, LARGE);
 }
-OPAQUE static char deep_byte(bool set) {
+OPAQUE __attribute__((no_sanitize_address)) static char deep_byte(bool set) {
   char frame[LARGE];
-  return set ? *hide(frame) = 'x' : *hide(frame);
+  if (set) memset(hide(frame), 'x', 512);
+  return hide(frame)[256];
 }
 static bool child_sees(const char *byte) {
   int status;
