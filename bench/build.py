@@ -82,7 +82,8 @@ def _step(
                 shutil.copytree(start, folder, symlinks=True, ignore=shutil.ignore_patterns(STAMP))
             folder.mkdir(exist_ok=True)
             paths = {"SOURCES": str(settings.outside / "sources"), "DATA": str(DATA)}
-            seconds = _shell(script, folder, environment(**variables, **paths))
+            env = environment(**variables, **paths, MAKEFLAGS=f"-j{settings.jobs if start else 1}")
+            seconds = _shell(script, folder, env)
             stamp.write_text(json.dumps({"key": key, "cpu_seconds": seconds}))
         return Built(folder, **json.loads(stamp.read_text()))
 

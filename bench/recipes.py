@@ -73,9 +73,11 @@ RECIPES = {
         configure="""
             cp "$SOURCES"/ninja-build/src/*.{cc,h} .
             rm *test.cc *_bench.cc *win32.cc *.in.cc browse.cc
-            printf '#include "%s"\\n' *.cc > whole.cpp
+            # One unit reads the standard headers once; deps_log.cc's names clash with the rest.
+            mv deps_log.cc deps_log.cpp
+            printf '#include "%s"\\n' *.cc > rest.cpp
         """,
-        compile="$CXX $CFLAGS -DNDEBUG whole.cpp -o program",
+        compile="$CXX $CFLAGS -DNDEBUG *.cpp -o program",
     ),
     "pngfix": Recipe(
         packages=("zlib", "libpng1.6"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bench.settings import DATA
 
-TEXT_BYTES, NINJA_LIBRARIES, NINJA_OBJECTS = 12 << 20, 1500, 100
+TEXT_BYTES, NINJA_LIBRARIES, NINJA_OBJECTS = 8 << 20, 700, 100
 ALLOCATIONS = 1_000_000
 
 
@@ -21,7 +21,7 @@ PROGRAM_RUNS = {
     "lua-mixed": Workload("lua-full", (str(DATA / "mixed.lua"),)),
     "lua-strings": Workload("lua-full", (str(DATA / "strings.lua"),)),
     "bzip2": Workload("bzip2", ("-c", "text")),
-    "bunzip2": Workload("bzip2", ("-dc", "text.bz2", "text.bz2", "text.bz2")),
+    "bunzip2": Workload("bzip2", ("-dc", "text.bz2")),
     "ninja": Workload("ninja", ("-t", "commands", "all")),
 }
 ALLOCATOR_RUNS = {
