@@ -47,8 +47,11 @@ INLINE size_t text_length(const void *text, size_t limit, size_t unit) {
 /* The characters read by a scan that stopped at index `stop`, or at `limit` if that came first. */
 INLINE size_t text_extent(size_t stop, size_t limit) { return stop < limit ? stop + 1 : limit; }
 
-/* The characters of `text` that are certainly read to produce up to `bytes` of multibyte text. */
-size_t measure_encoded(const wchar_t *text, size_t bytes);
+/* How many of the first `limit` characters are read to produce up to `bytes` of multibyte text. */
+size_t measure_encoded(const wchar_t *text, size_t limit, size_t bytes);
+
+/* How many of the first `limit` bytes are read to produce up to `count` wide characters. */
+size_t measure_decoded(const char *text, size_t limit, size_t count);
 
 /* The index at which a comparison that ignores case stops, or `limit`. */
 size_t measure_caseless_match(const void *a, const void *b, size_t limit, size_t unit);

@@ -19,11 +19,9 @@ INLINE size_t check_conversion(void *to, size_t count, const void *from, size_t 
   check_out(state);
   size_t output = to ? count : UNBOUNDED;
   if (unit == WIDE)
-    check_text(from, smaller(limit, output), NARROW);
-  else if (limit == UNBOUNDED)
-    check_read(from, measure_encoded(from, output) * WIDE);
+    check_read(from, measure_decoded(from, limit, output));
   else
-    check_text(from, smaller(limit, output / MB_CUR_MAX), WIDE);
+    check_read(from, measure_encoded(from, limit, output) * WIDE);
 
   size_t room = room_for(to, count, unit);
   if (room == count) return count;

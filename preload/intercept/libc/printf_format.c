@@ -114,7 +114,7 @@ INLINE void check_target(const struct conversion *conversion, void *pointer, siz
   else if (format_unit == WIDE)
     check_text(pointer, conversion->precision, WIDE);
   else
-    check_read(pointer, measure_encoded(pointer, conversion->precision) * WIDE);
+    check_read(pointer, measure_encoded(pointer, UNBOUNDED, conversion->precision) * WIDE);
 }
 
 INLINE bool is_position(size_t source) { return source != FROM_FORMAT && source != FROM_NEXT; }

@@ -81,16 +81,14 @@ static size_t guard_close(const struct scan *scan, const struct guard *guard, in
   char *end = guard->target + guard->room;
   size_t excused = ends_twice(scan, store), compared = smaller(guard->reach, SLACK) - excused;
   bool changed = memcmp(end + excused, guard->saved + excused, compared) != 0;
-  bool stored = assigned > guard->earlier;
+  bool stored = store->kind != STORE_COUNT && assigned > guard->earlier;
 
   /* A store may leave bytes as they were, so the result and the string's length count too. */
   size_t size = 0;
   if (store->kind == STORE_STRING && (stored || changed)) {
     size_t limit = (guard->room + SLACK) / store->unit - 1;
     size = (text_length(guard->target, limit, store->unit) + 1) * store->unit;
-  } else if (store->kind == STORE_COUNT) {
-    size = assigned >= guard->earlier ? store->unit : 0;
-  } else if (stored) {
+  } else if (stored || changed) {
     size = store->unit;
   }
   if (size <= guard->room) size = changed ? guard->room + 1 : 0;
