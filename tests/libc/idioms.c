@@ -35,7 +35,8 @@ static void offers_beyond_the_buffer(void) {
   assert(fgets(hide(small), INT_MAX, stream_of("a\0\nb", 4)) && !memcmp(small, "a\0\n", 4));
   assert(fgets(hide(small), INT_MAX, stream_of("\n", 1)) && !memcmp(small, "\n\0\n", 4));
   assert(snprintf(hide(small), INT_MAX, "ab%lc", 0xD800) < 0 && errno == EILSEQ);
-  assert(mbstowcs(hide((wchar_t[2]){0}), "a\xff", 100) == (size_t)-1);
+  wchar_t wide[2];
+  assert(mbstowcs(hide(wide), "a\xff", 100) == (size_t)-1);
 }
 
 static void offers_beyond_the_mapping(void) {
