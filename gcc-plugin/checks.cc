@@ -1,0 +1,119 @@
+// Inserts the inline check of rettoken-abi.h before each access that needs one.
+//
+// A check is one asm statement that carries its cold half in a subsection. It adds no block to the
+// control-flow graph and writes no memory, so it costs the optimisers little time and freedom.
+#include "emit.h"
+#include "plugin.h"
+#include "redundancy.h"
+
+namespace rettoken {
+namespace {
+
+// Wider accesses call the runtime.
+const HOST_WIDE_INT widest_inline = 64;
+
+gasm *probe(const Access &access, tree address, HOST_WIDE_INT offset) {
+  tree any_bytes = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
+  tree byte = build2(MEM_REF, char_type_node, unshare_expr(address),
+                     build_int_cst(any_bytes, access.low + offset));
+  suppress_warning(byte);
+  long description = (access.high - access.low) | offset << RETTOKEN_ACCESS_OFFSET_SHIFT |
+                     (access.write ? RETTOKEN_ACCESS_WRITE : 0);
+  const char *load_address = "lea {%0, %%r11|r11, %0}";
+  need_stub("__rettoken_slow");
+  gasm *check = Asm()
+                    .input("m", byte)
+                    .clobber("r11")
+                    .portable_line(load_address)
+                    .line("or $7, %%r11")
+                    .line(format("cmpb $%d, (%%%%r11)", RETTOKEN_MARK))
+                    .line("je .Lrettoken_cold%=\n.Lrettoken_back%=:")
+                    .line(".subsection 1\n.Lrettoken_cold%=:")
+                    .portable_line(load_address)
+                    .line("call __rettoken_slow")
+                    .line(".byte 0xe9; .long .Lrettoken_back%= - . - 4")
+                    .line(format(".byte 0xa9; .long %ld", description))
+                    .line(".subsection 0")
+                    .build(access.where);
+  gimple_asm_set_inline(check, true);
+  return check;
+}
+
+gimple_seq check_of(const Access &access) {
+  gimple_seq steps = nullptr;
+  tree address = access.pointer;
+  if (access.index) address = fold_build_pointer_plus(address, access.index);
+  HOST_WIDE_INT size = access.high - access.low;
+  if (size > widest_inline) {
+    tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
+    gimple_seq_add_stmt(&steps,
+                        runtime_call(access.write ? "write" : "read",
+                                     {start, build_int_cst(size_type_node, size)}, access.where));
+    return steps;
+  }
+  address = value_of(address, &steps);
+  if (!is_gimple_mem_ref_addr(address)) {
+    tree copy = make_ssa_name(TREE_TYPE(address));
+    gimple_seq_add_stmt(&steps, gimple_build_assign(copy, address));
+    address = copy;
+  }
+  if (access.straddles)
+    for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
+      gimple_seq_add_stmt(&steps, probe(access, address, offset));
+  gimple_seq_add_stmt(&steps, probe(access, address, size - 1));
+  return steps;
+}
+
+// The built-ins that GCC might still expand in line or rewrite, out of the runtime's sight.
+bool is_range_function(gimple *statement) {
+  if (!gimple_call_builtin_p(statement, BUILT_IN_NORMAL)) return false;
+  tree callee = gimple_call_fndecl(statement);
+  static const std::set<std::string> names = {
+      "bcmp",          "bcopy",        "bzero",        "index",         "memchr",
+      "memcmp",        "memcpy",       "memmove",      "mempcpy",       "memset",
+      "stpcpy",        "stpncpy",      "strcat",       "strchr",        "strcmp",
+      "strcpy",        "strlen",       "strncat",      "strncmp",       "strncpy",
+      "strnlen",       "strstr",       "__memcpy_chk", "__memmove_chk", "__mempcpy_chk",
+      "__memset_chk",  "__stpcpy_chk", "__strcat_chk", "__strcpy_chk",  "__strncat_chk",
+      "__strncpy_chk", "__stpncpy_chk"};
+  return DECL_EXTERNAL(callee) && names.count(symbol_of(callee)) != 0;
+}
+
+void make_opaque(gcall *call) {
+  tree callee = gimple_call_fndecl(call);
+  tree opaque = opaque_function(symbol_of(callee), TREE_TYPE(callee));
+  DECL_PURE_P(opaque) = DECL_PURE_P(callee);
+  gimple_call_set_fndecl(call, opaque);
+  update_stmt(call);
+}
+
+} // namespace
+
+void add_checks(function *fn) {
+  for (const Access &access : accesses_to_check(fn)) {
+    if (access.statement) {
+      insert_before(access.statement, check_of(access));
+    } else {
+      gimple_stmt_iterator end = gsi_last_bb(access.block);
+      gsi_insert_seq_after(&end, check_of(access), GSI_NEW_STMT);
+    }
+  }
+  for_each_statement(fn, [](gimple *statement) {
+    if (is_range_function(statement)) make_opaque(as_a<gcall *>(statement));
+  });
+}
+
+// A tail call of a function that reports would leave the faulty line out of the report.
+void keep_callers_visible(function *fn) {
+  for_each_statement(fn, [](gimple *statement) {
+    gcall *call = dyn_cast<gcall *>(statement);
+    tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+    if (!callee || must_tail_call(call)) return;
+    if (fndecl_built_in_p(callee) || is_opaque_function(callee) ||
+        DECL_IS_OPERATOR_DELETE_P(callee) || DECL_IS_OPERATOR_NEW_P(callee) ||
+        (DECL_EXTERNAL(callee) && DECL_IN_SYSTEM_HEADER(callee)))
+      gimple_call_set_tail(call, false);
+  });
+}
+
+} // namespace rettoken

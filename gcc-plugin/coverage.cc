@@ -1,0 +1,87 @@
+// Edge coverage: one `incb counter(%rip)` for each edge that the others do not imply.
+//
+// Every counter is a byte of its own in the section rettoken_edges, so no two collide and the link
+// order fixes their places. Under a fuzzer the runtime maps the fuzzer's map over that section. For
+// that the section has whole pages to itself: an empty page-aligned piece opens it, and the
+// page-aligned section rettoken_after_edges follows it.
+#include "emit.h"
+#include "plugin.h"
+
+namespace rettoken {
+namespace {
+
+bool starts_abnormally(basic_block block) {
+  gimple *first = gsi_stmt(gsi_start_nondebug_after_labels_bb(block));
+  if (!first || !is_gimple_call(first)) return false;
+  return (gimple_call_flags(first) & ECF_RETURNS_TWICE) ||
+         gimple_call_internal_p(first, IFN_ABNORMAL_DISPATCHER) ||
+         gimple_call_builtin_p(first, BUILT_IN_SETJMP_RECEIVER) ||
+         gimple_call_builtin_p(first, BUILT_IN_UNREACHABLE);
+}
+
+bool dominates_all(cdi_direction direction, basic_block block, vec<edge, va_gc> *edges) {
+  for (edge link : edges) {
+    basic_block other = direction == CDI_DOMINATORS ? link->dest : link->src;
+    if (other->index < NUM_FIXED_BLOCKS || other == block ||
+        !dominated_by_p(direction, other, block))
+      return false;
+  }
+  return EDGE_COUNT(edges) != 0;
+}
+
+// A block's count follows from its successors' if only it leads to them, and from its
+// predecessors' if they lead only to it.
+bool needs_counter(function *fn, basic_block block) {
+  if (starts_abnormally(block)) return false;
+  if (block == single_succ(ENTRY_BLOCK_PTR_FOR_FN(fn))) return true;
+  if (dominates_all(CDI_DOMINATORS, block, block->succs)) return false;
+  return single_pred_p(block) || !dominates_all(CDI_POST_DOMINATORS, block, block->preds);
+}
+
+location_t first_location(function *fn, basic_block block) {
+  gimple *first = gsi_stmt(gsi_start_nondebug_after_labels_bb(block));
+  return first && gimple_has_location(first) ? gimple_location(first) : fn->function_start_locus;
+}
+
+void write_counters(function *fn, unsigned label, size_t count) {
+  std::string text;
+  if (label == 0)
+    text = "\t.pushsection rettoken_edges,\"awGR\",@nobits,rettoken_edges_frame,comdat\n"
+           "\t.balign 4096\n\t.popsection\n"
+           "\t.pushsection rettoken_after_edges,\"awGR\",@nobits,rettoken_edges_frame,comdat\n"
+           "\t.balign 4096\n\t.zero 1\n\t.popsection\n";
+  // The counters of an inline function go when the linker drops its copy of the code.
+  if (tree group = DECL_COMDAT_GROUP(fn->decl))
+    text += format("\t.pushsection rettoken_edges,\"awG\",@nobits,%s,comdat\n",
+                   targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
+  else
+    text += "\t.pushsection rettoken_edges,\"aw\",@nobits\n";
+  write_assembly(text + format(".Lrettoken_edges%u:\n\t.zero %zu\n\t.popsection\n", label, count));
+}
+
+} // namespace
+
+void add_coverage(function *fn) {
+  if (lookup_attribute("no_sanitize_coverage", DECL_ATTRIBUTES(fn->decl))) return;
+  split_critical_edges();
+  calculate_dominance_info(CDI_DOMINATORS);
+  calculate_dominance_info(CDI_POST_DOMINATORS);
+  std::vector<basic_block> counted;
+  basic_block block;
+  FOR_EACH_BB_FN(block, fn) if (needs_counter(fn, block)) counted.push_back(block);
+  free_dominance_info(CDI_POST_DOMINATORS);
+  if (counted.empty()) return;
+
+  static unsigned functions;
+  unsigned label = functions++;
+  write_counters(fn, label, counted.size());
+  for (size_t i = 0; i < counted.size(); i++) {
+    gimple_stmt_iterator at = gsi_after_labels(counted[i]);
+    gasm *count = Asm()
+                      .line(format("incb .Lrettoken_edges%u+%zu(%%%%rip)", label, i))
+                      .build(first_location(fn, counted[i]));
+    gsi_insert_before(&at, count, GSI_SAME_STMT);
+  }
+}
+
+} // namespace rettoken

@@ -1,0 +1,20 @@
+solib_PROGRAMS += lib/rettoken.so
+lib_rettoken_so_SOURCES = \
+	gcc-plugin/accesses.cc gcc-plugin/accesses.h \
+	gcc-plugin/checks.cc \
+	gcc-plugin/coverage.cc \
+	gcc-plugin/emit.cc gcc-plugin/emit.h \
+	gcc-plugin/flow.h \
+	gcc-plugin/frame.cc gcc-plugin/frame.h \
+	gcc-plugin/gcc.h \
+	gcc-plugin/globals.cc \
+	gcc-plugin/macros.cc \
+	gcc-plugin/module.cc \
+	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
+	gcc-plugin/redundancy.cc gcc-plugin/redundancy.h \
+	gcc-plugin/scopes.cc gcc-plugin/scopes.h \
+	gcc-plugin/stack.cc
+lib_rettoken_so_CPPFLAGS = -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
+lib_rettoken_so_CXXFLAGS = $(AM_CXXFLAGS) -std=gnu++17 -fPIC -fno-rtti -fno-exceptions
+# The compiler has a libstdc++ of its own linked in, perhaps of another version.
+lib_rettoken_so_LDFLAGS = -shared -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,-Bsymbolic

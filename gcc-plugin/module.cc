@@ -1,0 +1,95 @@
+// What lets an object link and run with or without the runtime: hidden stubs that forward to it if
+// it is there, and the rettoken_module that two constructors hand to it. All of it is in COMDAT
+// groups, so each executable or library keeps one copy.
+#include "emit.h"
+#include "plugin.h"
+
+namespace rettoken {
+namespace {
+
+int unit_flags;
+
+// The sanitizer interface, less the hooks that programs define themselves.
+bool is_runtime_function(const char *symbol) {
+  for (const char *hook : {"_default_", "_on_error", "_cov_", "_hook_", "_is_turned_off"})
+    if (strstr(symbol, hook)) return false;
+  for (const char *prefix : {"__asan_", "__lsan_", "__sanitizer_", "__rettoken_"})
+    if (startswith(symbol, prefix)) return true;
+  return strcmp(symbol, "rettoken_poison") == 0 || strcmp(symbol, "rettoken_unpoison") == 0;
+}
+
+std::string hidden_function(const std::string &symbol, const std::string &group,
+                            const std::string &body) {
+  const char *name = symbol.c_str();
+  return format("\t.pushsection .text.%s,\"axG\",@progbits,%s,comdat\n"
+                "\t.weak %s\n\t.hidden %s\n\t.type %s,@function\n\t.balign 16\n"
+                "%s:\n\t.cfi_startproc\n%s%s\t.cfi_endproc\n\t.size %s,.-%s\n\t.popsection\n",
+                name, group.c_str(), name, name, name, name,
+                flag_cf_protection & CF_BRANCH ? "\tendbr64\n" : "", body.c_str(), name, name);
+}
+
+// A plain call of a weak symbol is bound to 0 in a non-PIE link; the GOT stays dynamic.
+std::string stub(const std::string &symbol) {
+  std::string target = RETTOKEN_ENTRY_PREFIX + symbol;
+  const char *name = target.c_str();
+  const char *result = symbol == "__rettoken_slow" ? "" : "xor %eax,%eax; ";
+  return hidden_function(symbol, symbol,
+                         format("\t.weak %s\n\tcmpq $0,%s@GOTPCREL(%%rip)\n\tje 1f\n"
+                                "\tjmp *%s@GOTPCREL(%%rip)\n1:\t%sret\n",
+                                name, name, name, result));
+}
+
+// GCC registers globals at priority 99, and programs may use 101 and above.
+std::string constructor(const std::string &entry, int priority) {
+  need_stub(entry);
+  std::string name = entry + "_constructor";
+  return hidden_function(name, "__rettoken_this_module",
+                         "\tlea __rettoken_this_module(%rip),%rdi\n\tjmp " + entry + "\n") +
+         format(
+             "\t.pushsection .init_array.%05d,\"awG\",@init_array,__rettoken_this_module,comdat\n"
+             "\t.balign 8\n\t.quad %s\n\t.popsection\n",
+             priority, name.c_str());
+}
+
+std::string module_data() {
+  std::string text =
+      "\t.pushsection .data.rettoken,\"awG\",@progbits,__rettoken_this_module,comdat\n"
+      "\t.weak __rettoken_this_module\n\t.hidden __rettoken_this_module\n"
+      "\t.balign 8\n__rettoken_this_module:\n\t.quad 0\n";
+  for (const char *bound :
+       {"__start_rettoken_edges", "__stop_rettoken_edges", "__start_rettoken_after_edges",
+        "__start_rettoken_units", "__stop_rettoken_units", "__start_rettoken_commons",
+        "__stop_rettoken_commons"})
+    text += format("\t.weak %s\n\t.hidden %s\n\t.quad %s\n", bound, bound, bound);
+  // afl-fuzz runs only programs that hold this string.
+  return text + string_directive("__AFL_SHM_ID") + "\t.popsection\n";
+}
+
+} // namespace
+
+void note_external_functions() {
+  cgraph_node *node;
+  FOR_EACH_FUNCTION(node) {
+    if (node->definition || DECL_WEAK(node->decl) || fndecl_built_in_p(node->decl)) continue;
+    std::string symbol = symbol_of(node->decl);
+    if (is_runtime_function(symbol.c_str())) need_stub(symbol);
+    if (symbol == "dlopen") unit_flags |= RETTOKEN_UNIT_DLOPEN;
+    if (symbol == "__rettoken_start") unit_flags |= RETTOKEN_UNIT_DEFERRED;
+    if (symbol == "__rettoken_loop") unit_flags |= RETTOKEN_UNIT_LOOP;
+    if (symbol == "__rettoken_input") unit_flags |= RETTOKEN_UNIT_INPUT;
+  }
+}
+
+void write_module() {
+  if (settings.mode == Mode::token) unit_flags |= RETTOKEN_UNIT_TOKEN;
+  if (settings.mode == Mode::lite) unit_flags |= RETTOKEN_UNIT_LITE;
+  std::string text = module_data();
+  text += constructor("__rettoken_module", 1);
+  text += constructor("__rettoken_module_ready", 100);
+  text += format("\t.pushsection rettoken_units,\"aR\",@progbits\n\t.byte %d\n\t.popsection\n",
+                 unit_flags);
+  for (const std::string &symbol : needed_stubs()) text += stub(symbol);
+  write_assembly(text);
+}
+
+} // namespace rettoken

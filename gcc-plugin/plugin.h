@@ -1,0 +1,35 @@
+// The plugin's settings, and the steps that plugin.cc puts into GCC's pipeline.
+#ifndef RETTOKEN_PLUGIN_PLUGIN_H
+#define RETTOKEN_PLUGIN_PLUGIN_H
+
+#include "gcc.h"
+
+namespace rettoken {
+
+enum class Mode { token, lite, none };
+
+struct Settings {
+  Mode mode = Mode::token;
+  bool coverage = true;
+};
+extern Settings settings;
+
+// For each function, early: where GCC's own ASan pass stands.
+void add_coverage(function *fn);
+void add_checks(function *fn);
+void redirect_asan_calls(function *fn);
+
+// For each function, just before it is expanded.
+void keep_callers_visible(function *fn);
+void protect_stack(function *fn);
+
+// For the unit.
+void define_macros();
+void grow_common_symbols();
+void note_external_functions();
+void write_common_symbols();
+void write_module();
+
+} // namespace rettoken
+
+#endif
