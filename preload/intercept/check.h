@@ -8,6 +8,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+void check_init(void);
+
+/* The program has poisoned memory itself, so a block's bounds no longer tell the whole story. */
+extern bool check_inside_blocks;
+
+/* The first byte of a range that is poisoned, and not by a stale token; or 0. */
+uintptr_t check_find(uintptr_t start, size_t size);
+
 /* The part of a check that is out of line. */
 void check_range(const void *start, size_t size, bool write);
 

@@ -1,0 +1,130 @@
+/* What instrumented objects and the runtime agree on. Objects outlive releases, so nothing here
+ * may change its meaning; a new meaning takes a new name. C, C++ and assembly include this file.
+ *
+ * word      8 aligned bytes.
+ * mark      The byte 0xF7. Every word that is partly or wholly off limits has it on top.
+ * token     A word that is wholly off limits. It holds  base + (its address << 4) + tag.
+ * base      The mark on top of 48 random bits; one value per process.
+ * tag       kind << 3 | boundary.
+ * boundary  The size, modulo 8, of the object that ends in the word before. The bytes that pad
+ *           that word hold the mark.
+ *
+ *     | object: 13 bytes      F7 F7 F7 | token, boundary 5 | token | ...
+ *     |<-- word -->|<------ word ----->|
+ */
+#ifndef RETTOKEN_ABI_H
+#define RETTOKEN_ABI_H
+
+#define RETTOKEN_MARK 0xF7
+#define RETTOKEN_ADDRESS_SHIFT 4
+#define RETTOKEN_KIND_SHIFT 3
+#define RETTOKEN_TAGS 128
+
+/* The kinds of token. */
+#define RETTOKEN_STACK 0      /* redzone in a frame */
+#define RETTOKEN_FRAME 1      /* the same, directly after a rettoken_frame_header */
+#define RETTOKEN_SCOPE 2      /* a variable whose scope has ended */
+#define RETTOKEN_ALLOCA 3     /* redzone of an alloca or a variable-length array */
+#define RETTOKEN_ALLOCA_TOP 4 /* the same, directly after a rettoken_alloca_header */
+#define RETTOKEN_GLOBAL 5
+#define RETTOKEN_USER 6
+#define RETTOKEN_HEAP 7
+#define RETTOKEN_FREED 8
+/* From here on: the word before a heap block. The word before that is off limits too. */
+#define RETTOKEN_HEAD_MALLOC 12
+#define RETTOKEN_HEAD_NEW 13
+#define RETTOKEN_HEAD_NEW_ARRAY 14
+#define RETTOKEN_HEAD_FREED 15
+
+/* No redzone is narrower, so probes this far apart find any that a range crosses. */
+#define RETTOKEN_PROBE_STRIDE 16
+#define RETTOKEN_STACK_REDZONE 32
+
+/* Objects call hidden stubs, and the stub NAME jumps to the runtime's RETTOKEN_ENTRY_PREFIX NAME
+ * if that exists. Otherwise it returns 0.
+ *
+ *   __rettoken_slow                               see below
+ *   __rettoken_read, _write (address, size)       check a range
+ *   __rettoken_dead_use (name, size, write)       a variable in a register was used out of scope
+ *   __rettoken_scope_end (address, size)          poison a large variable
+ *   __rettoken_scope_begin (address, size, padded)
+ *   __rettoken_alloca (address, size, &last, return address)
+ *   __rettoken_alloca_release (&last, limit)      for the blocks below `limit`
+ *   __rettoken_globals (array, count)             GCC's array of __asan_global
+ *   __rettoken_module, _module_ready (&module)    before and after a module's globals
+ *   __rettoken_start, _loop, _input, _input_size  behind AFL++'s macros
+ */
+#define RETTOKEN_ENTRY_PREFIX "__rt1"
+
+/* The inline check. `byte` is the byte of the access that is probed.
+ *
+ *         lea   byte, %r11            cold:  lea   byte, %r11
+ *         or    $7, %r11                     call  __rettoken_slow
+ *         cmpb  $0xF7, (%r11)                jmp   back            (5 bytes)
+ *         je    cold                         test  $access, %eax   (5 bytes, never run)
+ *   back:
+ *
+ * __rettoken_slow keeps every register but %r11 and the flags. `access` is made of: */
+#define RETTOKEN_ACCESS_SIZE_MASK 0xff
+#define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
+#define RETTOKEN_ACCESS_WRITE 0x10000
+
+/* Each object adds one byte of these flags to its module's units. */
+#define RETTOKEN_UNIT_TOKEN 1
+#define RETTOKEN_UNIT_LITE 2
+#define RETTOKEN_UNIT_DLOPEN 4   /* calls dlopen */
+#define RETTOKEN_UNIT_DEFERRED 8 /* says where the fork server starts */
+#define RETTOKEN_UNIT_LOOP 16    /* has a persistent loop */
+#define RETTOKEN_UNIT_INPUT 32   /* takes its input from shared memory */
+
+/* A common symbol grows by this much. The linker keeps the largest of its definitions, and the odd
+ * number tells the runtime whether that is a grown one. */
+#define RETTOKEN_COMMON_GROWTH 61
+
+/* The bytes from the start of an alloca's header to the block; as many again follow the block. */
+#define RETTOKEN_ALLOCA_MARGIN 64
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+struct rettoken_variable {
+  uint32_t offset, size; /* in the frame */
+  uint32_t line;
+  uint32_t scoped; /* 1 if it is ever poisoned with RETTOKEN_SCOPE */
+  uint32_t name;   /* offset of a string from the rettoken_frame */
+};
+
+/* The layout of one function's protected variables; `count` of them follow it. */
+struct rettoken_frame {
+  uint32_t size, count;
+  uint32_t function; /* offset of a string from this structure */
+};
+
+/* The return addresses tell a live frame from the remains of an abandoned one. */
+struct rettoken_frame_header {
+  const struct rettoken_frame *frame;
+  uintptr_t return_address;
+};
+
+struct rettoken_alloca_header {
+  struct rettoken_alloca_header *previous;
+  uintptr_t size;
+  uintptr_t return_address;
+};
+
+struct rettoken_common {
+  uintptr_t address, size, linked_size;
+  const char *name;
+};
+
+/* One for each executable or shared library. */
+struct rettoken_module {
+  uint64_t base; /* the runtime sets it; until then frames write no tokens */
+  uint8_t *edges, *edges_end;
+  uint8_t *after_edges; /* starts the page after the counters, if nothing shares their pages */
+  const uint8_t *units, *units_end;
+  const struct rettoken_common *commons, *commons_end;
+};
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/process.h"
+
+#include "base/options.h"
+#include "base/real.h"
+#include "base/sys.h"
+#include "base/thread.h"
+#include "base/window.h"
+
+#include <unistd.h>
+
+struct process process;
+
+extern void *__libc_stack_end;
+EXPORT const char *__asan_default_options(void) __attribute__((weak));
+
+const char *process_variable(const char *name) {
+  char **entry = environ;
+  if (!entry && !process.ready) {
+    long *start = __libc_stack_end; /* argc, argv, NULL, the environment */
+    entry = (char **)(start + start[0] + 2);
+  }
+  for (; entry && *entry; entry++) {
+    size_t length = 0;
+    while (name[length] && name[length] == (*entry)[length]) length++;
+    if (!name[length] && (*entry)[length] == '=') return *entry + length + 1;
+  }
+  return NULL;
+}
+
+static void read_options(void) {
+  char error[256];
+  if (__asan_default_options)
+    options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
+  options_parse(&options, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
+  if (process.fuzzed) options.symbolize = options.malloc_context_size = 0;
+  if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
+                     sizeof error))
+    sys_fatal("RETTOKEN_OPTIONS: %s", error);
+  if (process.fuzzed) options.abort_on_error = 1;
+}
+
+void process_init(void) {
+  if (process.ready) return;
+  __builtin_cpu_init();
+  process.has_avx2 = __builtin_cpu_supports("avx2");
+  process.fuzzed = process_variable("__AFL_SHM_ID") != NULL;
+  window_init();
+  thread_init();
+  read_options();
+  process.ready = true;
+}
+
+const char *process_mode(void) {
+  if (process.unit_flags & RETTOKEN_UNIT_TOKEN) return "token";
+  return process.unit_flags & RETTOKEN_UNIT_LITE ? "lite" : "none";
+}

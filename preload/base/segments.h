@@ -1,0 +1,24 @@
+/* Writing to the read-only parts of loaded executables and libraries. */
+#ifndef RETTOKEN_BASE_SEGMENTS_H
+#define RETTOKEN_BASE_SEGMENTS_H
+
+#include "base/sys.h"
+
+#include <link.h>
+
+struct image {
+  uintptr_t bias;
+  const ElfW(Phdr) * headers;
+  size_t count;
+  struct range extent;
+  bool is_executable;
+};
+
+/* Finds the loaded file that holds `address`. */
+bool image_holding(uintptr_t address, struct image *image);
+
+/* Makes the pages of `range` writable, or gives them back the protection that they were loaded
+ * with. The image must have been relocated. */
+bool image_set_writable(const struct image *image, struct range range, bool writable);
+
+#endif

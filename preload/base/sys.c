@@ -1,0 +1,43 @@
+#include "base/sys.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+
+void *sys_map(size_t size, bool shared) {
+  long result = SYS(mmap, 0, size, PROT_READ | PROT_WRITE,
+                    (shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return sys_failed(result) ? NULL : (void *)result;
+}
+
+/* The kernel reads the word to compare it, and then moves no waiters. */
+bool sys_readable(uintptr_t address) {
+  static uint32_t other;
+  return SYS(futex, align_down(address, 4), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, 0) != -EFAULT;
+}
+
+bool sys_write_all(int fd, const void *data, size_t size) {
+  while (size) {
+    long written = SYS(write, fd, data, size);
+    if (written == -EINTR) continue;
+    if (written <= 0) return false;
+    data = (const char *)data + written;
+    size -= written;
+  }
+  return true;
+}
+
+void sys_fatal(const char *format, ...) {
+  char buffer[1536];
+  struct text message = text_on(buffer, sizeof buffer - 1);
+  text_add(&message, "rettoken: ");
+  va_list arguments;
+  va_start(arguments, format);
+  text_add_list(&message, format, arguments);
+  va_end(arguments);
+  buffer[message.length] = '\n';
+  sys_write_all(2, buffer, message.length + 1);
+  for (;;) SYS(exit_group, 1);
+}

@@ -1,0 +1,59 @@
+/* System calls that bypass libc, errno, the interceptors and the executors' watch.
+ *
+ * What they change is not put back between runs. Memory that belongs to the program, the heap's
+ * included, is therefore mapped and protected through libc. */
+#ifndef RETTOKEN_BASE_SYS_H
+#define RETTOKEN_BASE_SYS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+#define PAGE_BYTES ((uintptr_t)4096)
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline uintptr_t align_down(uintptr_t value, uintptr_t unit) { return value & -unit; }
+static inline uintptr_t align_up(uintptr_t value, uintptr_t unit) {
+  return (value + unit - 1) & -unit;
+}
+static inline uintptr_t lesser(uintptr_t a, uintptr_t b) { return a < b ? a : b; }
+static inline uintptr_t greater(uintptr_t a, uintptr_t b) { return a > b ? a : b; }
+
+struct range {
+  uintptr_t start, end;
+};
+static inline bool range_has(struct range range, uintptr_t address) {
+  return address - range.start < range.end - range.start;
+}
+static inline bool range_covers(struct range range, uintptr_t start, size_t size) {
+  return range_has(range, start) && size <= range.end - start;
+}
+
+/* Returns the kernel's result: a negated errno on failure. */
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+#define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+  sys_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+static inline bool sys_failed(long result) { return (unsigned long)result > -4096UL; }
+
+/* The code that holds these calls; the address just after sys_call's instruction; and a return
+ * from a signal handler that lies within that code. */
+extern const char sys_code[], sys_code_end[], sys_call_done[];
+void sys_signal_return(void);
+
+/* Calls function(argument) on the stack that ends at `top`. Unwinders see both stacks. */
+long sys_call_on_stack(void *argument, long (*function)(void *), uintptr_t top);
+
+/* Zeroed memory that takes no room until it is touched; NULL on failure. */
+void *sys_map(size_t size, bool shared);
+/* Whether the page that holds `address` can be read. */
+bool sys_readable(uintptr_t address);
+bool sys_write_all(int fd, const void *data, size_t size);
+
+/* Prints "rettoken: ..." and exits with status 1. */
+void sys_fatal(const char *format, ...) __attribute__((noreturn, cold, format(printf, 1, 2)));
+
+#endif

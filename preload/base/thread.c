@@ -1,0 +1,50 @@
+#include "base/thread.h"
+
+#include "base/lock.h"
+#include "base/window.h"
+
+THREAD_LOCAL struct thread this_thread;
+
+static struct lock lock;
+static struct thread *threads; /* under the lock; without the main thread */
+static unsigned last_number;
+
+void thread_init(void) { this_thread.stack = window.stack; }
+
+unsigned thread_next_number(void) { return __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED); }
+
+void thread_register(unsigned number, struct range stack) {
+  this_thread.number = number;
+  this_thread.stack = stack;
+  lock_take(&lock);
+  this_thread.next = threads;
+  if (threads) threads->previous = &this_thread;
+  threads = &this_thread;
+  lock_release(&lock);
+}
+
+void thread_unregister(void) {
+  lock_take(&lock);
+  *(this_thread.previous ? &this_thread.previous->next : &threads) = this_thread.next;
+  if (this_thread.next) this_thread.next->previous = this_thread.previous;
+  lock_release(&lock);
+}
+
+bool thread_owning(uintptr_t address, struct thread *found) {
+  *found = this_thread;
+  if (range_has(found->stack, address)) return true;
+  *found = (struct thread){.stack = window.stack};
+  if (range_has(found->stack, address)) return true;
+  lock_take(&lock);
+  struct thread *thread = threads;
+  while (thread && !range_has(thread->stack, address)) thread = thread->next;
+  if (thread) *found = *thread;
+  lock_release(&lock);
+  return thread != NULL;
+}
+
+void thread_forget_others(void) {
+  lock = (struct lock){LOCK_FREE};
+  this_thread.previous = this_thread.next = NULL;
+  threads = this_thread.number ? &this_thread : NULL;
+}

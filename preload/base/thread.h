@@ -1,0 +1,30 @@
+/* Each thread's number and stack. */
+#ifndef RETTOKEN_BASE_THREAD_H
+#define RETTOKEN_BASE_THREAD_H
+
+#include "base/sys.h"
+
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+struct thread {
+  unsigned number;    /* 0 for the main thread, and for one that pthread_create did not start */
+  struct range stack; /* empty if unknown */
+  bool unwinding;     /* the runtime is using the unwinder, which must not be entered again */
+  struct thread *previous, *next;
+};
+extern THREAD_LOCAL struct thread this_thread;
+
+/* Registers the main thread. */
+void thread_init(void);
+
+unsigned thread_next_number(void);
+void thread_register(unsigned number, struct range stack);
+void thread_unregister(void);
+
+/* Finds the running thread whose stack holds `address`. */
+bool thread_owning(uintptr_t address, struct thread *found);
+
+/* In the child of a fork, where only the calling thread lives on. */
+void thread_forget_others(void);
+
+#endif

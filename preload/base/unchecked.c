@@ -1,0 +1,17 @@
+/* Where the linker's --wrap sends the runtime's own, jemalloc's and the compiler's calls of five
+ * functions that the runtime also intercepts. */
+#include "base/real.h"
+
+#include <stddef.h>
+
+#define UNCHECKED(type, name, parameters, arguments)                                               \
+  DECLARE_REAL(type, name, EXPAND parameters);                                                     \
+  type __wrap_##name parameters;                                                                   \
+  type __wrap_##name parameters { return REAL(name) arguments; }
+#define EXPAND(...) __VA_ARGS__
+
+UNCHECKED(void *, memcpy, (void *to, const void *from, size_t size), (to, from, size))
+UNCHECKED(void *, memmove, (void *to, const void *from, size_t size), (to, from, size))
+UNCHECKED(void *, memset, (void *to, int byte, size_t size), (to, byte, size))
+UNCHECKED(int, memcmp, (const void *a, const void *b, size_t size), (a, b, size))
+UNCHECKED(size_t, strlen, (const char *text), (text))

@@ -1,0 +1,27 @@
+/* Walking the calling thread's stack, with no need for frame pointers. */
+#ifndef RETTOKEN_BASE_UNWIND_H
+#define RETTOKEN_BASE_UNWIND_H
+
+#include "base/sys.h"
+
+struct unwound_frame {
+  uintptr_t pc;     /* a return address, unless `interrupted` */
+  uintptr_t sp;     /* the stack pointer at that place */
+  bool interrupted; /* by a signal: pc is the instruction itself */
+};
+
+/* Visits frames from the caller's outwards while `visit` returns true. It takes any frame that
+ * libgcc does, at about a microsecond each. */
+void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data);
+
+struct unwind_cursor {
+  uintptr_t pc, sp, bp; /* pc is a return address, and was read from just below sp */
+};
+
+enum unwind_step { UNWIND_MOVED, UNWIND_AT_END, UNWIND_TOO_HARD };
+
+/* Moves to the caller by cached rules, reading only from `stack`. Signal frames and realigned ones
+ * are too hard. */
+enum unwind_step unwind_quickly(struct unwind_cursor *cursor, struct range stack);
+
+#endif

@@ -1,0 +1,142 @@
+/* jemalloc.syms renames what jemalloc exports, and the imports that this file supplies. */
+#include "heap/arena.h"
+
+#include "base/window.h"
+
+#include <errno.h>
+#include <jemalloc/jemalloc.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((uintptr_t)2 << 20)
+
+/* Nothing decays: large blocks drop their own pages, and small slots are soon used again. */
+const char *arena_configuration =
+    "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0";
+
+/* Small slots and large blocks have an arena each, since only the former suit huge pages. */
+static unsigned small_arena, large_arena;
+static bool started;
+static struct lock start_lock, extent_lock;
+static struct { void (*before)(void), (*in_parent)(void), (*in_child)(void); } fork_handlers;
+
+/* Extents outside the window; entries are only added, under the extent lock. */
+static struct range outside[1024];
+static size_t outside_count;
+
+/* A user's MALLOC_CONF is meant for another jemalloc. */
+char *arena_getenv(const char *name);
+char *arena_getenv(const char *name) {
+  (void)name;
+  return NULL;
+}
+
+/* jemalloc's locks are taken after the heap's, by the heap's own handlers. */
+int arena_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+int arena_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+  fork_handlers.before = before;
+  fork_handlers.in_parent = in_parent;
+  fork_handlers.in_child = in_child;
+  return 0;
+}
+
+/* Only jemalloc's profiler calls these, and it is off. Linking libm would make each fork dearer. */
+static double no_maths(double value) { sys_fatal("jemalloc's profiler ran on %ld", (long)value); }
+double arena_no_maths_exp(double) __attribute__((alias("no_maths")));
+double arena_no_maths_log(double) __attribute__((alias("no_maths")));
+double arena_no_maths_round(double) __attribute__((alias("no_maths")));
+
+static uintptr_t map_outside(size_t size, size_t alignment) {
+  if (outside_count == COUNT_OF(outside)) return 0;
+  /* Without MAP_NORESERVE the kernel refuses what it would refuse glibc's malloc. */
+  void *mapping =
+      mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return 0;
+  uintptr_t start = align_up((uintptr_t)mapping, alignment);
+  outside[outside_count] = (struct range){start, start + size};
+  __atomic_store_n(&outside_count, outside_count + 1, __ATOMIC_RELEASE);
+  return start;
+}
+
+static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, size_t alignment,
+                             bool *zero, bool *commit, unsigned arena) {
+  (void)hooks;
+  if (wanted) return NULL;
+  int error = errno;
+  lock_take(&extent_lock);
+  uintptr_t start = window_take(AREA_ARENA, size, greater(alignment, HUGE_PAGE));
+  if (!start) start = map_outside(size, greater(alignment, PAGE_BYTES));
+  lock_release(&extent_lock);
+  /* Extents grow as an arena does. A run that has come this far will fill them. */
+  if (start && started && arena == small_arena && size >= 2 * HUGE_PAGE)
+    madvise((void *)start, size, MADV_HUGEPAGE);
+  errno = error;
+  *zero = *commit = true;
+  return (void *)start;
+}
+
+static bool allow_split(extent_hooks_t *hooks, void *start, size_t size, size_t first,
+                        size_t second, bool committed, unsigned arena) {
+  (void)hooks, (void)start, (void)size, (void)first, (void)second, (void)committed, (void)arena;
+  return false;
+}
+
+static bool allow_merge(extent_hooks_t *hooks, void *first, size_t first_size, void *second,
+                        size_t second_size, bool committed, unsigned arena) {
+  (void)hooks, (void)first, (void)first_size, (void)second, (void)second_size, (void)committed;
+  (void)arena;
+  return false;
+}
+
+static bool create_arena(unsigned *index) {
+  static extent_hooks_t hooks = {
+      .alloc = allocate_extent, .split = allow_split, .merge = allow_merge};
+  extent_hooks_t *pointer = &hooks;
+  size_t size = sizeof *index;
+  return *index || mallctl("arenas.create", index, &size, (void *)&pointer, sizeof(void *)) == 0;
+}
+
+__attribute__((cold)) static bool start(void) {
+  int error = errno;
+  lock_take(&start_lock);
+  bool running = started || (create_arena(&small_arena) && create_arena(&large_arena));
+  __atomic_store_n(&started, running, __ATOMIC_RELEASE);
+  lock_release(&start_lock);
+  errno = error;
+  return running;
+}
+
+static inline bool running(void) {
+  return LIKELY(__atomic_load_n(&started, __ATOMIC_ACQUIRE)) || start();
+}
+
+uintptr_t arena_allocate(size_t size) {
+  return running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
+}
+
+uintptr_t arena_allocate_large(size_t size) {
+  return running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(large_arena) | MALLOCX_TCACHE_NONE) : 0;
+}
+
+void arena_free(uintptr_t memory, size_t size) { sdallocx((void *)memory, size, 0); }
+
+void arena_free_large(uintptr_t memory, size_t size) {
+  sdallocx((void *)memory, size, MALLOCX_TCACHE_NONE);
+}
+
+bool arena_holds(uintptr_t address) {
+  for (size_t i = __atomic_load_n(&outside_count, __ATOMIC_ACQUIRE); i-- > 0;)
+    if (range_has(outside[i], address)) return true;
+  return false;
+}
+
+void arena_before_fork(void) {
+  lock_take(&start_lock);
+  if (fork_handlers.before) fork_handlers.before();
+  lock_take(&extent_lock);
+}
+
+void arena_after_fork(bool in_child) {
+  lock_release(&extent_lock);
+  if (fork_handlers.before) (in_child ? fork_handlers.in_child : fork_handlers.in_parent)();
+  lock_release(&start_lock);
+}

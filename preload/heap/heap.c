@@ -1,0 +1,239 @@
+#include "heap/heap.h"
+
+#include "base/process.h"
+#include "base/window.h"
+#include "heap/arena.h"
+#include "heap/quarantine.h"
+#include "heap/slot.h"
+
+#include <string.h>
+
+/* So much beyond the nursery's last slot is always poisoned, and the rest of its page. */
+enum { POISON_AHEAD = 256 };
+
+static bool ready;
+static size_t largest_block, heap_limit; /* heap_limit is 0 if there is none */
+static size_t live_bytes;                /* counted only under a limit */
+
+void heap_init(void) {
+  if (ready) return;
+  process_init();
+  poison_init();
+  static const size_t gigabytes[] = {
+      [HEAP_1G] = 1, [HEAP_4G] = 4, [HEAP_8G] = 8, [HEAP_16G] = 16, [HEAP_UNLIMITED] = 0};
+  heap_limit = gigabytes[options.heap] << 30;
+  largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
+  options.redzone = options.redzone <= 16 ? 16 : 1U << (32 - __builtin_clz(options.redzone - 1));
+  /* An underflow of the first block must find poison too. */
+  uintptr_t start = window_take(AREA_SMALL, PAGE_BYTES, 1);
+  poison_fill(start, start + PAGE_BYTES, RETTOKEN_HEAP);
+  window.marks->small_next = start + POISON_AHEAD;
+  ready = true;
+  quarantine_init();
+}
+
+static unsigned alignment_class(size_t alignment) {
+  return alignment ? lesser(greater(__builtin_ctzl(alignment), 4) - 3, 7) : 0;
+}
+
+/* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
+ * metadata and of the quarantine. Returns a slot whose block is zero from `cleared_from` on. */
+static inline uintptr_t from_nursery(size_t slot_size, size_t left, size_t alignment, size_t size,
+                                     size_t cleared_from) {
+  struct window_marks *marks = window.marks;
+  uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
+  if (__atomic_load_n(&marks->small_next, __ATOMIC_RELAXED) >= limit) return 0;
+  lock_take(&marks->small_lock);
+  uintptr_t slot = align_up(marks->small_next, alignment), end = slot + slot_size;
+  uintptr_t poisoned = marks->mark[AREA_SMALL];
+  __atomic_store_n(&marks->small_next, end, __ATOMIC_RELAXED);
+  if (end <= limit && end + POISON_AHEAD > poisoned) {
+    marks->mark[AREA_SMALL] = align_up(end + POISON_AHEAD, PAGE_BYTES);
+    poison_fill(greater(poisoned, end), marks->mark[AREA_SMALL], RETTOKEN_HEAP);
+  }
+  lock_release(&marks->small_lock);
+  if (end > limit) return 0;
+  uintptr_t from = slot + left + cleared_from, to = lesser(slot + left + size, poisoned);
+  if (from < to) memset((void *)from, 0, to - from);
+  return slot;
+}
+
+/* jemalloc aligns a size that is a multiple of a power of two, up to a page, to that power. */
+static inline size_t slot_size_of(size_t left, size_t size) {
+  size_t exact = slot_end(left, size);
+  return left > redzone_for(size) ? align_up(exact, left) : exact;
+}
+
+static inline uintptr_t place_block(const struct request *request, size_t filled,
+                                    union facts *facts) {
+  size_t size = request->size, alignment = greater(request->alignment, HEAP_ALIGNMENT);
+  size_t redzone = redzone_for(size);
+  if (UNLIKELY(size >= LARGE_BLOCK || alignment > PAGE_BYTES / 2))
+    return large_allocate(size, alignment);
+  /* A left side wider than the redzone tells that the slot was rounded for its alignment. */
+  size_t left = alignment > HEAP_ALIGNMENT ? greater(alignment, 2 * redzone) : redzone;
+  size_t slot_size = slot_size_of(left, size);
+  facts->size = size;
+  facts->left_log = __builtin_ctzl(left);
+  uintptr_t slot = from_nursery(slot_size, left, alignment, align_up(size, 8), filled);
+  if (!slot) slot = arena_allocate(slot_size);
+  return slot ? slot + left : 0;
+}
+
+static inline size_t left_side(union facts facts) {
+  return facts.left_log ? (size_t)1 << facts.left_log : WIDEST_REDZONE;
+}
+
+static bool within_limit(size_t size) {
+  if (__atomic_add_fetch(&live_bytes, size, __ATOMIC_RELAXED) <= heap_limit) return true;
+  __atomic_sub_fetch(&live_bytes, size, __ATOMIC_RELAXED);
+  return false;
+}
+
+CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
+  if (UNLIKELY(!ready)) heap_init();
+  size_t size = request->size;
+  if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return NULL;
+  if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
+  size_t filled = request->zeroed ? 0 : lesser(size, options.max_malloc_fill_size);
+  union facts facts = {.allocated_by = request->trace, .mark = RETTOKEN_MARK};
+  uintptr_t block;
+  for (bool retried = false; !(block = place_block(request, filled, &facts)); retried = true) {
+    if (retried) {
+      if (heap_limit) __atomic_sub_fetch(&live_bytes, size, __ATOMIC_RELAXED);
+      return NULL;
+    }
+    quarantine_empty();
+    large_empty_quarantine();
+  }
+  if (left_side(facts) > HEADER_BYTES)
+    poison_fill(block - left_side(facts), block - HEADER_BYTES, RETTOKEN_HEAP);
+  *word_at(block - HEADER_BYTES) = facts.word;
+  *word_at(block - 8) =
+      token_for(block - 8, tag_of(request->family, alignment_class(request->alignment)));
+  memset((void *)block, (int)options.malloc_fill_byte, filled);
+  poison_after(block + size, slot_end(block, size), RETTOKEN_HEAP);
+  return (void *)block;
+}
+
+static inline bool read_header(uintptr_t start, struct block *block) {
+  if (UNLIKELY(start % HEAP_ALIGNMENT)) return false;
+  if (UNLIKELY(!range_has(window.heap, start - HEADER_BYTES)) && !arena_holds(start - HEADER_BYTES))
+    return false;
+  uint64_t tag = tag_at(start - 8);
+  if (UNLIKELY(!is_tag(tag) || kind_of(tag) < RETTOKEN_HEAD_MALLOC)) return false;
+  union facts facts = facts_of(start);
+  if (UNLIKELY(facts.mark != RETTOKEN_MARK)) return false;
+  *block = (struct block){start,
+                          facts.left_log ? facts.size : large_of(start)->size,
+                          kind_of(tag),
+                          boundary_of(tag),
+                          facts.allocated_by,
+                          facts.freed_by};
+  return true;
+}
+
+CLEARS_REGISTERS bool heap_block_at(const void *pointer, struct block *block) {
+  return read_header((uintptr_t)pointer, block);
+}
+
+static inline uintptr_t find_damage(const struct block *block) {
+  uintptr_t start = block->start, end = start + block->size, first = align_up(end, 8);
+  uint64_t tag = tag_at(first);
+  if (UNLIKELY(tag >> RETTOKEN_KIND_SHIFT != RETTOKEN_HEAP)) return end;
+  if (boundary_of(tag)) {
+    uint64_t changed = (*word_at(first - 8) ^ 0x0101010101010101UL * RETTOKEN_MARK) >> end % 8 * 8;
+    if (UNLIKELY(changed)) return end + __builtin_ctzl(changed) / 8;
+  }
+  uintptr_t damaged = poison_first_damaged(first + 8, slot_end(start, block->size), RETTOKEN_HEAP);
+  size_t left = left_side(facts_of(start));
+  if (damaged || left == HEADER_BYTES) return damaged;
+  return poison_first_damaged(start - left, start - HEADER_BYTES, RETTOKEN_HEAP);
+}
+
+uintptr_t heap_damage(const struct block *block) { return find_damage(block); }
+
+CLEARS_REGISTERS void heap_change_family(void *pointer, enum family family, size_t alignment) {
+  uintptr_t head = (uintptr_t)pointer - 8;
+  *word_at(head) = token_for(head, tag_of(family, alignment_class(alignment)));
+}
+
+static inline enum free_error judge(const struct block *block, const struct claim *claim) {
+  if (UNLIKELY(block->family != claim->family)) {
+    if (block->family == FAMILY_FREED) return FREE_TWICE;
+    if (options.alloc_dealloc_mismatch) return FREE_WRONG_FAMILY;
+  } else if (claim->family != FAMILY_MALLOC && options.new_delete_type_mismatch &&
+             ((claim->size != SIZE_UNKNOWN && claim->size != block->size) ||
+              alignment_class(claim->alignment) != block->alignment_class)) {
+    return FREE_WRONG_TYPE;
+  }
+  return find_damage(block) ? FREE_REDZONE_DAMAGED : FREE_OK;
+}
+
+CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *claim) {
+  struct block block;
+  uintptr_t start = (uintptr_t)pointer, head = start - 8;
+  if (!read_header(start, &block)) return FREE_NOT_A_BLOCK;
+  enum free_error error = judge(&block, claim);
+  if (error) return error;
+  uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));
+  if (__libc_single_threaded)
+    *word_at(head) = freed;
+  else if (__atomic_exchange_n(word_at(head), freed, __ATOMIC_ACQ_REL) == freed)
+    return FREE_TWICE;
+  union facts facts = facts_of(start);
+  facts.freed_by = claim->trace;
+  *word_at(start - HEADER_BYTES) = facts.word;
+  if (UNLIKELY(heap_limit)) __atomic_sub_fetch(&live_bytes, block.size, __ATOMIC_RELAXED);
+  if (UNLIKELY(!facts.left_log)) {
+    large_free(start);
+    return FREE_OK;
+  }
+  poison_fill(start, align_up(start + block.size, 8), RETTOKEN_FREED);
+  if (!range_has(window.area[AREA_SMALL], start))
+    quarantine_put(start - left_side(facts), slot_size_of(left_side(facts), block.size));
+  return FREE_OK;
+}
+
+/* The nearest header among those at `from`, `from + step` and so on. */
+static bool next_header(uintptr_t from, intptr_t step, size_t reach, struct block *block) {
+  uintptr_t readable_page = 0;
+  for (size_t distance = 0; distance <= reach; distance += HEAP_ALIGNMENT, from += step) {
+    uintptr_t page = align_down(from - HEADER_BYTES, PAGE_BYTES);
+    if (page != readable_page && !sys_readable(page)) return false;
+    readable_page = page;
+    if (marked(from - 8) && read_header(from, block)) return true;
+  }
+  return false;
+}
+
+bool heap_block_near(uintptr_t address, struct block *block) {
+  uintptr_t large = large_holding(address), unit = align_down(address, HEAP_ALIGNMENT);
+  if (large) return read_header(large, block);
+  struct block after;
+  bool has_before = next_header(unit, -HEAP_ALIGNMENT, LARGE_BLOCK + 3 * PAGE_BYTES, block);
+  if (has_before && address < block->start + block->size) return true;
+  if (!next_header(unit + HEAP_ALIGNMENT, HEAP_ALIGNMENT, PAGE_BYTES, &after)) return has_before;
+  /* Between two blocks, a live one is the likelier source of the pointer, and then the nearer. */
+  bool before_freed = has_before && block->family == FAMILY_FREED;
+  bool after_freed = after.family == FAMILY_FREED;
+  if (!has_before || (before_freed != after_freed
+                          ? before_freed
+                          : after.start - address <= address - (block->start + block->size)))
+    *block = after;
+  return true;
+}
+
+void heap_before_fork(void) {
+  lock_take(&window.marks->small_lock);
+  lock_take(&window.marks->large_lock);
+  quarantine_lock();
+  arena_before_fork();
+}
+
+void heap_after_fork(bool in_child) {
+  arena_after_fork(in_child);
+  quarantine_unlock();
+  lock_release(&window.marks->large_lock);
+  lock_release(&window.marks->small_lock);
+}

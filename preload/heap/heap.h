@@ -1,0 +1,82 @@
+/* The heap: blocks between redzones, from the nursery or the arena, through the quarantine.
+ *
+ * block  The bytes that the program asked for.
+ * slot   A block with its header and redzones:
+ *
+ *     | redzone | facts | head token | block, padding | redzone |
+ *
+ * All of it is thread-safe and keeps errno. Free memory is always zero. */
+#ifndef RETTOKEN_HEAP_HEAP_H
+#define RETTOKEN_HEAP_HEAP_H
+
+#include "poison/poison.h"
+
+enum family {
+  FAMILY_MALLOC = RETTOKEN_HEAD_MALLOC,
+  FAMILY_NEW = RETTOKEN_HEAD_NEW,
+  FAMILY_NEW_ARRAY = RETTOKEN_HEAD_NEW_ARRAY,
+  FAMILY_FREED = RETTOKEN_HEAD_FREED,
+};
+
+enum { HEAP_ALIGNMENT = 16 };
+#define SIZE_UNKNOWN ((size_t)-1)
+
+struct block {
+  uintptr_t start;
+  size_t size;
+  enum family family;
+  unsigned alignment_class;        /* of what the program asked for */
+  uint32_t allocated_by, freed_by; /* traces, or 0 */
+};
+
+struct request {
+  size_t size;
+  size_t alignment; /* a power of two, or 0 for the default */
+  enum family family;
+  bool zeroed;
+  uint32_t trace;
+};
+
+/* What the program says of a block that it frees. */
+struct claim {
+  enum family family;
+  size_t size; /* or SIZE_UNKNOWN */
+  size_t alignment;
+  uint32_t trace;
+};
+
+enum free_error {
+  FREE_OK,
+  FREE_NOT_A_BLOCK,
+  FREE_TWICE,
+  FREE_WRONG_FAMILY,
+  FREE_WRONG_TYPE,
+  FREE_REDZONE_DAMAGED,
+};
+
+/* Readies the process, the poison and the heap. The first allocation calls it if nothing has. */
+void heap_init(void);
+
+/* NULL if there is no memory. */
+void *heap_allocate(const struct request *request);
+
+/* A block is left alone if the result is an error. */
+enum free_error heap_free(void *pointer, const struct claim *claim);
+
+/* The block, live or freed, that starts at `pointer`. */
+bool heap_block_at(const void *pointer, struct block *block);
+/* The first byte of a live block's padding or redzones that has been overwritten, or 0. */
+uintptr_t heap_damage(const struct block *block);
+void heap_change_family(void *pointer, enum family family, size_t alignment);
+
+/* The block that holds `address`, or has it in a redzone. It is slow. */
+bool heap_block_near(uintptr_t address, struct block *block);
+/* Whether `address` is in a freed block's inaccessible pages. */
+bool heap_protects(uintptr_t address);
+/* Whether a range is known to lie inside one large live block. */
+bool heap_covers(uintptr_t start, size_t size);
+
+void heap_before_fork(void);
+void heap_after_fork(bool in_child);
+
+#endif

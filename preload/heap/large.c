@@ -1,0 +1,162 @@
+/* Large blocks. Programs often touch little of one, so a freed one is not filled with tokens: its
+ * whole pages are made inaccessible, and the fault handler reports their use. */
+#include "base/process.h"
+#include "base/window.h"
+#include "heap/arena.h"
+#include "heap/slot.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+  /* Each protected block costs two mappings, of which a process may have 65,530. */
+  MOST_QUARANTINED = 4096,
+  /* heap_covers gives up after the newest so many. */
+  MOST_SEARCHED = 64,
+};
+
+/* All under the large lock. */
+static struct large *oldest_freed, *newest_freed;
+static size_t freed_bytes, freed_count;
+
+static struct range whole_pages(const struct large *large) {
+  uintptr_t block = block_of_large(large), start = align_up(block, PAGE_BYTES);
+  return (struct range){start, greater(start, align_down(block + large->size, PAGE_BYTES))};
+}
+
+static bool protect(struct range pages, int protection) {
+  int error = errno;
+  bool done = mprotect((void *)pages.start, pages.end - pages.start, protection) == 0;
+  errno = error;
+  return done;
+}
+
+/* Fails on locked pages. */
+static bool discard(struct range pages) {
+  int error = errno;
+  bool done = madvise((void *)pages.start, pages.end - pages.start, MADV_DONTNEED) == 0;
+  errno = error;
+  return done;
+}
+
+uintptr_t large_allocate(size_t size, size_t alignment) {
+  struct window_marks *marks = window.marks;
+  alignment = greater(alignment, _Alignof(struct large));
+  size_t before = sizeof(struct large) + WIDEST_REDZONE;
+  size_t memory_size = align_up(slot_end(before, size) + alignment, _Alignof(struct large));
+  lock_take(&marks->large_lock);
+  uintptr_t memory = window_take(AREA_LARGE, memory_size, _Alignof(struct large));
+  lock_release(&marks->large_lock);
+  if (!memory && !(memory = arena_allocate_large(memory_size))) return 0;
+
+  uintptr_t block = align_up(memory + before, alignment);
+  struct large *large = large_of(block);
+  lock_take(&marks->large_lock);
+  *large = (struct large){
+      .next = marks->large_blocks, .memory = memory, .memory_size = memory_size, .size = size};
+  if (large->next) large->next->previous = large;
+  marks->large_blocks = large;
+  lock_release(&marks->large_lock);
+  return block;
+}
+
+static void give_back(struct large *large) {
+  struct large freed = *large;
+  struct range pages = whole_pages(large);
+  uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
+  /* Pages that stay inaccessible must not be used again. */
+  if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
+  if (freed.is_protected && discard(pages)) {
+    memset(large, 0, pages.start - (uintptr_t)large);
+    memset((void *)pages.end, 0, end - pages.end);
+  } else {
+    memset(large, 0, end - (uintptr_t)large);
+  }
+  arena_free_large(freed.memory, freed.memory_size);
+}
+
+/* The newest block stays whatever its size: its pages take no memory. */
+static void shrink_quarantine(size_t bytes, size_t count) {
+  for (;;) {
+    lock_take(&window.marks->large_lock);
+    struct large *large = oldest_freed;
+    if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
+      if (!(oldest_freed = large->freed_after)) newest_freed = NULL;
+      freed_bytes -= large->memory_size;
+      freed_count--;
+      *(large->previous ? &large->previous->next : &window.marks->large_blocks) = large->next;
+      if (large->next) large->next->previous = large->previous;
+    } else {
+      large = NULL;
+    }
+    lock_release(&window.marks->large_lock);
+    if (!large) return;
+    give_back(large);
+  }
+}
+
+void large_free(uintptr_t block) {
+  struct large *large = large_of(block);
+  struct range pages = whole_pages(large);
+  uintptr_t end = align_up(block + large->size, 8);
+  bool in_nursery = range_has(window.area[AREA_LARGE], block);
+  large->is_protected = large->size >= LARGE_BLOCK && protect(pages, PROT_NONE);
+  if (large->is_protected) {
+    poison_fill(block, pages.start, RETTOKEN_FREED);
+    poison_fill(pages.end, end, RETTOKEN_FREED);
+    /* A fuzzed run ends soon, or will want the nursery's pages again. */
+    if (!in_nursery || !process.fuzzed) discard(pages);
+  } else {
+    poison_fill(block, end, RETTOKEN_FREED);
+  }
+  if (in_nursery) return;
+  lock_take(&window.marks->large_lock);
+  *(newest_freed ? &newest_freed->freed_after : &oldest_freed) = large;
+  newest_freed = large;
+  freed_bytes += large->memory_size;
+  freed_count++;
+  lock_release(&window.marks->large_lock);
+  size_t bytes = (size_t)options.quarantine_size_mb << 20;
+  shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
+}
+
+void large_empty_quarantine(void) { shrink_quarantine(0, 0); }
+
+static struct large *search(uintptr_t address, size_t steps) {
+  struct large *large = window.marks->large_blocks;
+  for (; large && steps; large = large->next, steps--)
+    if (address - large->memory < large->memory_size) return large;
+  return NULL;
+}
+
+/* For fault handlers and reports: the holder of the lock may be the very code that was stopped. */
+static bool take_lock_if_possible(void) {
+  for (int tries = 0; tries < 1000; tries++) {
+    if (lock_try(&window.marks->large_lock)) return true;
+    SYS(sched_yield, 0);
+  }
+  return false;
+}
+
+uintptr_t large_holding(uintptr_t address) {
+  bool locked = take_lock_if_possible();
+  struct large *large = search(address, SIZE_MAX);
+  if (locked) lock_release(&window.marks->large_lock);
+  return large ? block_of_large(large) : 0;
+}
+
+bool heap_protects(uintptr_t address) {
+  uintptr_t block = large_holding(address);
+  return block && large_of(block)->is_protected && range_has(whole_pages(large_of(block)), address);
+}
+
+bool heap_covers(uintptr_t start, size_t size) {
+  if (!window.marks || !lock_try(&window.marks->large_lock)) return false;
+  struct large *large = search(start, MOST_SEARCHED);
+  uintptr_t block = large ? block_of_large(large) : 0;
+  bool covered = large && range_covers((struct range){block, block + large->size}, start, size) &&
+                 !token_is(block - 8, FAMILY_FREED);
+  lock_release(&window.marks->large_lock);
+  return covered;
+}

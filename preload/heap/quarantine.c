@@ -1,0 +1,100 @@
+#include "heap/quarantine.h"
+
+#include "base/lock.h"
+#include "base/options.h"
+#include "base/thread.h"
+#include "heap/arena.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { BATCH_SLOTS = 61, BATCH_BYTES = 64 << 10, SIZE_UNIT = 16, PREFETCH_DISTANCE = 8 };
+
+/* A thread gathers slots without the lock, and queues them a batch at a time. */
+struct batch {
+  struct batch *next;
+  size_t count, bytes;
+  struct entry {
+    uint64_t slot : 48, units : 16;
+  } entries[BATCH_SLOTS];
+};
+
+static THREAD_LOCAL struct batch *filling;
+static THREAD_LOCAL bool watched, ending; /* whether the thread's end is awaited, or has come */
+static pthread_key_t thread_end;
+
+static struct lock lock;
+static struct batch *oldest, *newest; /* these three are under the lock */
+static size_t held_bytes;
+
+static void prefetch(struct entry entry) {
+  uintptr_t slot = entry.slot;
+  __builtin_prefetch((void *)slot, 1);
+  __builtin_prefetch((void *)(slot + lesser((size_t)entry.units * SIZE_UNIT - 1, 64)), 1);
+}
+
+static void recycle(struct batch *batch) {
+  for (size_t i = 0; i < lesser(PREFETCH_DISTANCE, batch->count); i++) prefetch(batch->entries[i]);
+  for (size_t i = 0; i < batch->count; i++) {
+    if (i + PREFETCH_DISTANCE < batch->count) prefetch(batch->entries[i + PREFETCH_DISTANCE]);
+    uintptr_t slot = batch->entries[i].slot;
+    size_t size = (size_t)batch->entries[i].units * SIZE_UNIT;
+    memset((void *)slot, 0, size);
+    arena_free(slot, size);
+  }
+  memset(batch, 0, sizeof *batch);
+  arena_free((uintptr_t)batch, sizeof *batch);
+}
+
+/* Queues the thread's batch, then recycles until at most `limit` bytes are held. */
+static void settle(size_t limit) {
+  struct batch *batch = filling;
+  filling = NULL;
+  lock_take(&lock);
+  if (batch) {
+    *(newest ? &newest->next : &oldest) = batch;
+    newest = batch;
+    held_bytes += batch->bytes;
+  }
+  struct batch *first = oldest;
+  size_t count = 0;
+  for (; oldest && held_bytes > limit; oldest = oldest->next, count++) held_bytes -= oldest->bytes;
+  if (!oldest) newest = NULL;
+  lock_release(&lock);
+  while (count--) {
+    struct batch *next = first->next;
+    __builtin_prefetch(next);
+    recycle(first);
+    first = next;
+  }
+}
+
+static size_t capacity(void) { return (size_t)options.quarantine_size_mb << 20; }
+
+static void on_thread_end(void *unused) {
+  (void)unused;
+  ending = true;
+  settle(capacity());
+}
+
+void quarantine_init(void) { pthread_key_create(&thread_end, on_thread_end); }
+
+void quarantine_put(uintptr_t slot, size_t size) {
+  struct batch *batch = filling;
+  if (UNLIKELY(!batch)) {
+    if (!watched) pthread_setspecific(thread_end, &watched);
+    watched = true;
+    /* With no memory for a batch, the slot stays poisoned for good. */
+    if (!(batch = filling = (struct batch *)arena_allocate(sizeof *batch))) return;
+    batch->bytes = sizeof *batch;
+  }
+  batch->entries[batch->count++] = (struct entry){slot, size / SIZE_UNIT};
+  /* jemalloc rounds sizes above 128 bytes up, by an eighth on average. */
+  batch->bytes += size > 128 ? size + size / 8 : size;
+  if (batch->count == BATCH_SLOTS || batch->bytes > BATCH_BYTES || ending || !capacity())
+    settle(capacity());
+}
+
+void quarantine_empty(void) { settle(0); }
+void quarantine_lock(void) { lock_take(&lock); }
+void quarantine_unlock(void) { lock_release(&lock); }

@@ -1,0 +1,16 @@
+/* The queue that keeps the arena's freed small slots poisoned, up to quarantine_size_mb of them.
+ * The oldest are zeroed and go back to the arena. */
+#ifndef RETTOKEN_HEAP_QUARANTINE_H
+#define RETTOKEN_HEAP_QUARANTINE_H
+
+#include "base/sys.h"
+
+void quarantine_init(void);
+void quarantine_put(uintptr_t slot, size_t size);
+void quarantine_empty(void);
+
+/* Around a fork. */
+void quarantine_lock(void);
+void quarantine_unlock(void);
+
+#endif

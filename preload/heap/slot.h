@@ -1,0 +1,72 @@
+/* The header of a slot, and the two kinds of slot. For the heap's own files. */
+#ifndef RETTOKEN_HEAP_SLOT_H
+#define RETTOKEN_HEAP_SLOT_H
+
+#include "base/options.h"
+#include "heap/heap.h"
+#include "heap/trace.h"
+
+enum {
+  HEADER_BYTES = 16,
+  WIDEST_REDZONE = 2048,
+  /* From this size on, a freed block is protected by the page rather than filled. */
+  LARGE_BLOCK = 64 << 10,
+};
+
+/* The word before the head token, whose boundary bits hold the alignment class. */
+union facts {
+  uint64_t word;
+  struct {
+    uint64_t size : 16;    /* of a small block */
+    uint64_t left_log : 4; /* the slot starts 1 << left_log before a small block; 0 if large */
+    uint64_t allocated_by : TRACE_BITS, freed_by : TRACE_BITS;
+    uint64_t mark : 8;
+  };
+};
+_Static_assert(sizeof(union facts) == 8, "the facts are one marked word");
+
+static inline union facts facts_of(uintptr_t block) {
+  return (union facts){*word_at(block - HEADER_BYTES)};
+}
+
+/* At least what ASan gives a block of this size. */
+static inline size_t redzone_for(size_t size) {
+  size_t width = size <= 48      ? 16
+                 : size <= 96    ? 32
+                 : size <= 448   ? 64
+                 : size <= 3968  ? 128
+                 : size <= 16128 ? 256
+                 : size <= 32256 ? 512
+                 : size <= 64512 ? 1024
+                                 : WIDEST_REDZONE;
+  return greater(width, options.redzone);
+}
+
+static inline uintptr_t slot_end(uintptr_t block, size_t size) {
+  return align_up(block + size + redzone_for(size), HEAP_ALIGNMENT);
+}
+
+/* Precedes the left redzone of a large block. */
+struct large {
+  struct large *previous, *next; /* among all large blocks, newest first */
+  struct large *freed_after;     /* in the quarantine */
+  uintptr_t memory;
+  size_t memory_size, size;
+  bool is_protected;
+} __attribute__((aligned(64)));
+
+static inline struct large *large_of(uintptr_t block) {
+  return (struct large *)(block - WIDEST_REDZONE) - 1;
+}
+static inline uintptr_t block_of_large(const struct large *large) {
+  return (uintptr_t)(large + 1) + WIDEST_REDZONE;
+}
+
+/* Returns the block, with no poison yet, or 0. */
+uintptr_t large_allocate(size_t size, size_t alignment);
+void large_free(uintptr_t block);
+/* The start of the large block whose slot holds `address`, or 0. */
+uintptr_t large_holding(uintptr_t address);
+void large_empty_quarantine(void);
+
+#endif

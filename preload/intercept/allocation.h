@@ -1,0 +1,27 @@
+/* What the malloc and new families share. */
+#ifndef RETTOKEN_INTERCEPT_ALLOCATION_H
+#define RETTOKEN_INTERCEPT_ALLOCATION_H
+
+#include "base/real.h"
+#include "heap/trace.h"
+#include "report/report.h"
+
+/* Opens the definition of an exported function that replaces libc's or libstdc++'s outright. */
+#define REPLACE(type, name, ...)                                                                   \
+  EXPORT type replacement_##name(__VA_ARGS__) __asm__(#name);                                      \
+  type replacement_##name(__VA_ARGS__)
+
+/* For helpers of those functions, so that the trace starts at the program's call. */
+#define IN_CALLER static inline __attribute__((always_inline))
+
+IN_CALLER void release(void *pointer, enum family family, size_t size, size_t alignment) {
+  if (!pointer) return;
+  struct claim claim = {family, size, alignment, TRACE_OF_CALLER()};
+  enum free_error error = heap_free(pointer, &claim);
+  if (UNLIKELY(error)) report_free(error, pointer, &claim);
+}
+
+/* Finds out whether the program has replaced some of the operators new and delete. */
+void operators_init(void);
+
+#endif

@@ -1,0 +1,112 @@
+#include "intercept/check.h"
+
+#include "base/real.h"
+#include "base/thread.h"
+#include "base/window.h"
+#include "poison/globals.h"
+#include "report/report.h"
+
+#include <cpuid.h>
+
+/* From this size on, looking up an object's bounds beats reading it, and touches no fresh page. */
+enum { WORTH_A_LOOKUP = 16 << 10 };
+
+bool check_inside_blocks;
+bool slow_path_has_xsave;
+
+void check_init(void) {
+  unsigned a, b, c = 0, d;
+  __get_cpuid(1, &a, &b, &c, &d);
+  slow_path_has_xsave = c & bit_OSXSAVE;
+}
+
+/* Sets *object to NULL unless the poison is on a stack. */
+static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object) {
+  for (uintptr_t end = start + size, byte; (byte = poison_find(start, end - start)); start = byte) {
+    uintptr_t token = poison_token_of(byte);
+    if (!kind_is_on_stack(kind_of(tag_at(token))))
+      *object = NULL;
+    else if (!stack_token_is_live(token, *object))
+      continue;
+    return byte;
+  }
+  return 0;
+}
+
+static bool inside_one_object(uintptr_t start, size_t size) {
+  return size >= WORTH_A_LOOKUP && !check_inside_blocks &&
+         (globals_cover(start, size) || heap_covers(start, size));
+}
+
+uintptr_t check_find(uintptr_t start, size_t size) {
+  struct stack_object room, *object = &room;
+  return find(start, size, &object);
+}
+
+__attribute__((noinline, cold)) static void judge_range(uintptr_t start, size_t size, bool write) {
+  struct stack_object room, *object = &room;
+  uintptr_t byte = find(start, size, &object);
+  if (byte) report_access(&(struct access){byte, size, write, byte}, object, NULL);
+}
+
+void check_range(const void *range, size_t size, bool write) {
+  uintptr_t start = (uintptr_t)range;
+  if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
+  if (inside_one_object(start, size)) return;
+  if (UNLIKELY(poison_find(start, lesser(size, -start - 8)))) judge_range(start, size, write);
+}
+
+/* The end of the memory at `address` that is sure to be mapped, or 0 if that page is not. */
+static uintptr_t mapped_until(uintptr_t address) {
+  if (range_has(window.heap, address)) return window.heap.end;
+  if (range_has(this_thread.stack, address)) return this_thread.stack.end;
+  return sys_readable(address) ? align_down(address, PAGE_BYTES) + PAGE_BYTES : 0;
+}
+
+size_t check_room(const void *buffer, size_t limit) {
+  uintptr_t start = (uintptr_t)buffer;
+  if (inside_one_object(start, limit)) return limit;
+  for (size_t done = 0; done < limit;) {
+    uintptr_t at = start + done, end = mapped_until(at);
+    if (!end) break;
+    size_t size = lesser(limit - done, end - at);
+    uintptr_t byte = check_find(at, size);
+    if (byte) return byte - start;
+    done += size;
+  }
+  return limit;
+}
+
+void check_overlap_failed(const char *function, const void *to, size_t to_size, const void *from,
+                          size_t from_size) {
+  report_overlap(function, (struct range){(uintptr_t)to, (uintptr_t)to + to_size},
+                 (struct range){(uintptr_t)from, (uintptr_t)from + from_size});
+}
+
+/* slow_path.S calls this with all registers saved. */
+void check_byte(uintptr_t byte, unsigned description);
+void check_byte(uintptr_t byte, unsigned description) {
+  struct stack_object room, *object = &room;
+  struct access access = {byte - (description >> RETTOKEN_ACCESS_OFFSET_SHIFT & 0xff),
+                          description & RETTOKEN_ACCESS_SIZE_MASK,
+                          description & RETTOKEN_ACCESS_WRITE, byte};
+  if (!sys_readable(byte)) {
+    if (heap_protects(byte)) access.bad_byte = access.address;
+    if (heap_protects(access.bad_byte)) report_access(&access, NULL, NULL);
+    return;
+  }
+  if (!find(byte, 1, &object)) return;
+  struct stack_object earlier, *earlier_object = &earlier;
+  uintptr_t first = sys_readable(access.address)
+                        ? find(access.address, byte - access.address, &earlier_object)
+                        : 0;
+  if (first) access.bad_byte = first;
+  report_access(&access, first ? earlier_object : object, NULL);
+}
+
+ENTRY(void, __rettoken_read, const void *start, size_t size) { check_range(start, size, false); }
+ENTRY(void, __rettoken_write, const void *start, size_t size) { check_range(start, size, true); }
+
+ENTRY(void, __rettoken_dead_use, const char *name, size_t size, int write) {
+  report_dead_variable(name, size, write);
+}

@@ -1,0 +1,143 @@
+/* Some faults are the runtime's: a use of a freed block's protected pages, or a check that touches
+ * a bad address just before the access does. So our SIGSEGV handler stays installed, and calls the
+ * program's own for the rest. */
+#include "intercept/signals.h"
+
+#include "base/options.h"
+#include "base/window.h"
+#include "intercept/intercept.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <string.h>
+
+extern const char slow_path_load[] __attribute__((visibility("hidden")));
+extern const char slow_path_judge[] __attribute__((visibility("hidden")));
+
+static bool installed;
+static struct sigaction programs; /* what the program believes its action for SIGSEGV to be */
+
+static int install_segv(const struct sigaction *wanted);
+
+/* If `pc` is at an inline check's compare: where its branch goes if taken, and if not. */
+static bool decode_check(const uint8_t *pc, greg_t *cold, greg_t *back) {
+  static const uint8_t compare[] = {0x41, 0x80, 0x3b, RETTOKEN_MARK};
+  if (!sys_readable((uintptr_t)pc) || !sys_readable((uintptr_t)pc + 9) ||
+      memcmp(pc, compare, sizeof compare) != 0)
+    return false;
+  const uint8_t *branch = pc + sizeof compare;
+  int32_t distance = (int8_t)branch[1];
+  bool is_short = branch[0] == 0x74;
+  if (!is_short && (branch[0] != 0x0f || branch[1] != 0x84)) return false;
+  if (!is_short) memcpy(&distance, branch + 2, sizeof distance);
+  *back = (greg_t)(branch + (is_short ? 2 : 6));
+  *cold = *back + distance;
+  return true;
+}
+
+/* Returns true if the thread can go on. */
+static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
+  greg_t *registers = context->uc_mcontext.gregs, cold, back;
+  uintptr_t address = (uintptr_t)info->si_addr;
+  if (info->si_code <= 0) return false;
+  if (registers[REG_RIP] == (greg_t)slow_path_load) {
+    registers[REG_RIP] = (greg_t)slow_path_judge;
+    return true;
+  }
+  bool freed = info->si_code == SEGV_ACCERR && heap_protects(address);
+  /* The slow path knows the access's size; or else the access itself will fault, more exactly. */
+  if (decode_check((const uint8_t *)registers[REG_RIP], &cold, &back)) {
+    registers[REG_RIP] = freed ? cold : back;
+    return true;
+  }
+  if (freed)
+    report_access(&(struct access){address, 1, registers[REG_ERR] & 2, address}, NULL, context);
+  return false;
+}
+
+static void on_fatal(int number, siginfo_t *info, void *context) {
+  (void)number;
+  report_signal(info, context);
+}
+
+static bool is_handler(const struct sigaction *action) {
+  return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sigaction *old) {
+  if (action) check_read(action, sizeof *action);
+  if (old) check_write(old, sizeof *old);
+  if (number != SIGSEGV || !installed) {
+    int result = REAL(sigaction)(number, action, old);
+    if (result == 0 && old && old->sa_sigaction == on_fatal) *old = (struct sigaction){0};
+    return result;
+  }
+  struct sigaction previous = programs;
+  if (action && install_segv(action) != 0) return -1;
+  if (old) *old = previous;
+  return 0;
+}
+
+static void on_segv(int number, siginfo_t *info, void *context) {
+  if (handle_own_fault(info, context)) return;
+  struct sigaction action = programs;
+  if (is_handler(&action)) {
+    if (action.sa_flags & SA_RESETHAND) install_segv(&(struct sigaction){0});
+    action.sa_sigaction(number, info, context);
+    return;
+  }
+  if (action.sa_handler == SIG_IGN && info->si_code <= 0) return;
+  if (options.handle_segv) report_signal(info, context);
+  REAL(sigaction)(SIGSEGV, &(struct sigaction){0}, NULL);
+  if (info->si_code <= 0) raise(SIGSEGV);
+}
+
+/* A report's own fault must reach the handler too, hence SA_NODEFER. */
+enum { REPORTING_FLAGS = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+
+static int install_segv(const struct sigaction *wanted) {
+  struct sigaction ours = {.sa_sigaction = on_segv, .sa_flags = REPORTING_FLAGS};
+  if (is_handler(wanted)) {
+    ours.sa_mask = wanted->sa_mask;
+    ours.sa_flags = (int)(wanted->sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+  }
+  programs = *wanted;
+  return REAL(sigaction)(SIGSEGV, &ours, NULL);
+}
+
+static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
+  sighandler_t previous = programs.sa_handler;
+  return install_segv(&(struct sigaction){.sa_handler = handler, .sa_flags = flags}) ? SIG_ERR
+                                                                                     : previous;
+}
+
+#define SIGNAL(name, flags)                                                                        \
+  INTERCEPT(sighandler_t, name, int number, sighandler_t handler) {                                \
+    if (number == SIGSEGV && installed && handler != SIG_ERR)                                      \
+      return set_segv_handler(handler, flags);                                                     \
+    sighandler_t previous = REAL(name)(number, handler);                                           \
+    return (void *)previous == (void *)on_fatal ? SIG_DFL : previous;                              \
+  }
+SIGNAL(signal, SA_RESTART)
+SIGNAL(__sysv_signal, (int)SA_RESETHAND | SA_NODEFER)
+
+static void report_on(int number, bool wanted) {
+  struct sigaction current;
+  if (wanted && REAL(sigaction)(number, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+    REAL(sigaction)
+    (number, &(struct sigaction){.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS}, NULL);
+}
+
+void signals_init(void) {
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
+    struct range ours = window.signal_stack;
+    sigaltstack(&(stack_t){(void *)ours.start, 0, ours.end - ours.start}, NULL);
+  }
+  struct sigaction current;
+  installed = REAL(sigaction)(SIGSEGV, NULL, &current) == 0 && install_segv(&current) == 0;
+  report_on(SIGBUS, options.handle_sigbus);
+  report_on(SIGFPE, options.handle_sigfpe);
+  report_on(SIGILL, options.handle_sigill);
+  report_on(SIGABRT, options.handle_abort);
+}

@@ -1,0 +1,114 @@
+/* Where an inline check goes when it sees the mark. %r11 is the byte to judge. Every register but
+ * %r11 and the flags is kept, and the stack may have any alignment. */
+#include "rettoken-abi.h"
+
+#define PUSH(reg) push reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
+#define POP(reg) pop reg; .cfi_adjust_cfa_offset -8; .cfi_restore reg
+
+/* Leaves in %rcx what turns the word at %rax + offset into its tag. */
+#define UNDO_TOKEN(offset) \
+	lea offset(%rax), %rcx; shl $RETTOKEN_ADDRESS_SHIFT, %rcx; add poison_base(%rip), %rcx; \
+	neg %rcx
+
+/* x87, SSE, AVX and AVX-512: all that the code behind check_byte may change. */
+#define SAVED_FEATURES 0xe7
+#define SAVED_BYTES 2752
+#define XSAVE_HEADER 512
+
+	.text
+	.globl	__rt1__rettoken_slow, slow_path_load, slow_path_judge
+	.hidden	slow_path_load, slow_path_judge
+	.type	__rt1__rettoken_slow, @function
+	.balign	64
+__rt1__rettoken_slow:
+	.cfi_startproc
+	PUSH(%rax)
+	PUSH(%rcx)
+	mov	%r11, %rax
+	and	$-8, %rax
+	UNDO_TOKEN(0)
+slow_path_load:			/* if this faults, the handler resumes at slow_path_judge */
+	add	(%rax), %rcx
+	cmp	$RETTOKEN_TAGS, %rcx
+	jb	slow_path_judge
+	lea	8(%rax), %ecx
+	test	$0xfff, %ecx
+	jz	.Lends_page
+	UNDO_TOKEN(8)
+	add	8(%rax), %rcx
+	cmp	$RETTOKEN_TAGS, %rcx
+	jae	.Lgood
+	cmp	$RETTOKEN_HEAD_MALLOC << RETTOKEN_KIND_SHIFT, %ecx
+	jae	slow_path_judge
+	dec	%ecx		/* the last good byte: boundary 0 means all eight */
+	and	$7, %ecx
+	add	%rcx, %rax
+	cmp	%rax, %r11
+	ja	slow_path_judge
+.Lgood:
+	.cfi_remember_state
+	POP(%rcx)
+	POP(%rax)
+	ret
+	.cfi_restore_state
+.Lends_page:			/* the next page may be missing; only padding is at stake */
+	cmpb	$RETTOKEN_MARK, (%r11)
+	jne	.Lgood
+
+slow_path_judge:
+	PUSH(%rbp)
+	mov	%rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	push	24(%rbp)	/* the return address, at -8(%rbp) */
+	push	%rdx
+	push	%rsi
+	push	%rdi
+	push	%r8
+	push	%r9
+	push	%r10
+	sub	$SAVED_BYTES, %rsp
+	and	$-64, %rsp
+	cmpb	$0, slow_path_has_xsave(%rip)
+	jne	1f
+	fxsave	(%rsp)
+	jmp	2f
+1:	xor	%edx, %edx
+	.irp	offset, 0, 8, 16, 24, 32, 40, 48, 56
+	mov	%rdx, XSAVE_HEADER + \offset(%rsp)
+	.endr
+	mov	$SAVED_FEATURES, %eax
+	xsave	(%rsp)
+	/* The cold code has no unwind entry. While we are here, pretend to return to the check. */
+2:	mov	24(%rbp), %rax
+	mov	6(%rax), %esi
+	movslq	1(%rax), %rcx
+	lea	5(%rax,%rcx), %rax
+	mov	%rax, 24(%rbp)
+	mov	%r11, %rdi
+	call	check_byte
+	mov	-8(%rbp), %rax
+	mov	%rax, 24(%rbp)
+	cmpb	$0, slow_path_has_xsave(%rip)
+	jne	3f
+	fxrstor	(%rsp)
+	jmp	4f
+3:	xor	%edx, %edx
+	mov	$SAVED_FEATURES, %eax
+	xrstor	(%rsp)
+4:	lea	-56(%rbp), %rsp
+	pop	%r10
+	pop	%r9
+	pop	%r8
+	pop	%rdi
+	pop	%rsi
+	pop	%rdx
+	leave
+	.cfi_def_cfa %rsp, 24
+	.cfi_restore %rbp
+	POP(%rcx)
+	POP(%rax)
+	ret
+	.cfi_endproc
+	.size	__rt1__rettoken_slow, . - __rt1__rettoken_slow
+
+	.section .note.GNU-stack, "", @progbits

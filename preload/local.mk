@@ -1,0 +1,88 @@
+include preload/intercept/libc/local.mk
+
+runtime_cflags = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fno-plt -fno-stack-protector \
+	-fasynchronous-unwind-tables -fno-strict-aliasing -fcf-protection=none
+runtime_cppflags = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
+
+# All but the exports, so that unit tests can link it and keep libc's malloc.
+noinst_LIBRARIES += preload/libcore.a
+preload_libcore_a_SOURCES = \
+	preload/base/cfi.c preload/base/cfi.h \
+	preload/base/lock.h \
+	preload/base/options.c preload/base/options.h \
+	preload/base/process.c preload/base/process.h \
+	preload/base/real.c preload/base/real.h \
+	preload/base/segments.c preload/base/segments.h \
+	preload/base/sys.c preload/base/sys.h preload/base/sys_call.S \
+	preload/base/text.c preload/base/text.h \
+	preload/base/thread.c preload/base/thread.h \
+	preload/base/unwind.c preload/base/unwind.h \
+	preload/base/window.c preload/base/window.h \
+	preload/heap/arena.c preload/heap/arena.h \
+	preload/heap/heap.c preload/heap/heap.h \
+	preload/heap/large.c \
+	preload/heap/quarantine.c preload/heap/quarantine.h \
+	preload/heap/slot.h \
+	preload/heap/trace.c preload/heap/trace.h \
+	preload/poison/globals.c preload/poison/globals.h \
+	preload/poison/liveness.c \
+	preload/poison/poison.h \
+	preload/poison/stack.c preload/poison/stack.h \
+	preload/poison/token.c \
+	preload/poison/vector.c
+preload_libcore_a_CPPFLAGS = $(runtime_cppflags)
+preload_libcore_a_CFLAGS = $(runtime_cflags)
+
+noinst_LIBRARIES += preload/libinterceptors.a
+preload_libinterceptors_a_SOURCES = $(libc_interceptor_sources)
+preload_libinterceptors_a_CPPFLAGS = $(runtime_cppflags)
+preload_libinterceptors_a_CFLAGS = $(runtime_cflags) -fno-builtin
+
+solib_PROGRAMS += lib/libminshadow.so
+lib_libminshadow_so_SOURCES = \
+	preload/base/unchecked.c \
+	preload/intercept/allocation.h \
+	preload/intercept/check.c preload/intercept/check.h \
+	preload/intercept/dlopen.c \
+	preload/intercept/intercept.h \
+	preload/intercept/interface.c \
+	preload/intercept/jumps.c \
+	preload/intercept/malloc.c \
+	preload/intercept/operators.c preload/intercept/operators.def \
+	preload/intercept/signals.c preload/intercept/signals.h \
+	preload/intercept/slow_path.S \
+	preload/intercept/threads.c \
+	preload/report/describe.c preload/report/describe.h \
+	preload/report/output.c preload/report/output.h \
+	preload/report/report.c preload/report/report.h \
+	preload/report/symbols.c preload/report/symbols.h \
+	preload/server/server.c preload/server/server.h \
+	preload/start/start.c
+lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
+lib_libminshadow_so_CFLAGS = $(runtime_cflags)
+runtime_archives = preload/libcore.a preload/libinterceptors.a
+EXTRA_lib_libminshadow_so_DEPENDENCIES = preload/exports.map
+lib_libminshadow_so_DEPENDENCIES = $(runtime_archives) preload/libjemalloc.a preload/libunwinder.a
+# Each shared object makes a fork dearer, so the runtime needs libc alone.
+lib_libminshadow_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libminshadow.so \
+	-Wl,-z,defs,-z,now,-z,relro,-z,nodelete,-z,noseparate-code -Wl,--gc-sections \
+	-Wl,--version-script,$(srcdir)/preload/exports.map \
+	-Wl,--exclude-libs,libjemalloc.a:libunwinder.a:libbacktrace.a:libgcc.a:libc_nonshared.a \
+	-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen \
+	-Wl,--whole-archive,preload/libcore.a,preload/libinterceptors.a,--no-whole-archive
+lib_libminshadow_so_LDADD = preload/libjemalloc.a $(BACKTRACE_ARCHIVE) preload/libunwinder.a
+
+# Without its constructor, jemalloc starts when it is first needed.
+preload/libjemalloc.a: preload/heap/jemalloc.syms $(JEMALLOC_ARCHIVE)
+	$(AM_V_GEN)$(MKDIR_P) preload && \
+	$(OBJCOPY) --redefine-syms=$(srcdir)/preload/heap/jemalloc.syms \
+		--remove-section=.init_array $(JEMALLOC_ARCHIVE) $@
+
+# A private copy of libgcc's unwinder, less the one function that the runtime intercepts.
+preload/libunwinder.a:
+	$(AM_V_GEN)$(MKDIR_P) preload && \
+	$(OBJCOPY) --redefine-sym=_Unwind_SetIP=unused_set_ip "$$($(CC) -print-file-name=libgcc_eh.a)" $@
+
+CLEANFILES += preload/libjemalloc.a preload/libunwinder.a
+EXTRA_DIST += preload/exports.map preload/heap/jemalloc.syms
+noinst_HEADERS += include/rettoken-abi.h

@@ -1,0 +1,32 @@
+/* Redzones of globals and string literals. Their tokens stay until the memory is unmapped. */
+#ifndef RETTOKEN_POISON_GLOBALS_H
+#define RETTOKEN_POISON_GLOBALS_H
+
+#include "poison/poison.h"
+
+/* GCC's __asan_global. */
+struct global {
+  uintptr_t start;
+  size_t size, size_with_redzone;
+  const char *name, *unit;
+  uintptr_t has_dynamic_init;
+  const struct global_place {
+    const char *file;
+    int line, column;
+  } * place;
+  uintptr_t odr_indicator;
+};
+
+/* Call before a module's own globals are added; it also adds the module's common symbols. */
+void globals_begin_module(const struct rettoken_module *module);
+void globals_add(const struct global *globals, size_t count);
+
+/* The global whose redzone holds `address`. */
+bool globals_find(uintptr_t address, struct global *found);
+
+/* Whether a range lies inside one large global of the executable. */
+bool globals_cover(uintptr_t start, size_t size);
+
+void globals_after_fork(void);
+
+#endif

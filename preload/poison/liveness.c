@@ -1,0 +1,99 @@
+/* Tells live stack tokens from stale ones. */
+#include "base/segments.h"
+#include "base/thread.h"
+#include "base/unwind.h"
+#include "base/window.h"
+#include "poison/stack.h"
+
+/* Where the headers that speak for a token may lie. */
+struct activation {
+  uintptr_t token;
+  struct range extent;
+  uintptr_t return_address; /* 0 if unknown */
+  bool found;
+};
+
+static bool find_activation(const struct unwound_frame *frame, void *data) {
+  struct activation *activation = data;
+  activation->extent = (struct range){activation->extent.end, frame->sp};
+  activation->return_address = frame->pc;
+  /* Across a signal or a switch of stacks, what lies between two frames belongs to neither. */
+  activation->found =
+      activation->extent.start && activation->extent.start < frame->sp &&
+      range_has(activation->extent, activation->token) && !frame->interrupted &&
+      range_has(window.stack, frame->sp) == range_has(window.stack, activation->extent.start);
+  return !activation->found;
+}
+
+enum verdict { SILENT, GUARDS, HOLDS_DATA };
+
+static enum verdict judge_frame(const struct rettoken_frame_header *header, uintptr_t token,
+                                struct stack_object *object) {
+  const struct rettoken_frame *frame = header->frame;
+  uintptr_t start = (uintptr_t)header, offset = token - start;
+  /* A stale header may be half overwritten, or its library gone. */
+  struct image image;
+  if ((uintptr_t)frame % 4 || !image_holding((uintptr_t)frame, &image) ||
+      !range_covers(image.extent, (uintptr_t)frame,
+                    sizeof *frame + frame->count * sizeof(struct rettoken_variable)) ||
+      offset >= frame->size)
+    return SILENT;
+  for (uint32_t i = 0; i < frame->count; i++) {
+    const struct rettoken_variable *variable = &variables_of(frame)[i];
+    if (offset - variable->offset >= variable->size) continue;
+    if (!variable->scoped || !token_is(token, RETTOKEN_SCOPE) ||
+        !token_is(start + variable->offset, RETTOKEN_SCOPE))
+      return HOLDS_DATA;
+  }
+  *object = (struct stack_object){frame, start, frame->size};
+  return GUARDS;
+}
+
+static enum verdict judge_alloca(const struct rettoken_alloca_header *header, uintptr_t token,
+                                 struct stack_object *object) {
+  uintptr_t start = (uintptr_t)header + RETTOKEN_ALLOCA_MARGIN;
+  if (token - start < header->size) return HOLDS_DATA;
+  if (token >= align_down(start + header->size + RETTOKEN_ALLOCA_MARGIN, 8)) return SILENT;
+  *object = (struct stack_object){NULL, start, header->size};
+  return GUARDS;
+}
+
+/* A live header is always intact. So a token is stale if any header puts it inside a variable, and
+ * otherwise live if one puts it in a redzone. */
+static bool headers_vouch_for(const struct activation *activation, struct stack_object *object) {
+  bool guarded = false;
+  uintptr_t end = activation->token + 8, first = activation->extent.start;
+  for (uintptr_t word = align_up(first, 8); (word = poison_next_mark(word, end)) != end;
+       word += 8) {
+    bool is_frame = token_is(word, RETTOKEN_FRAME);
+    size_t size =
+        is_frame ? sizeof(struct rettoken_frame_header) : sizeof(struct rettoken_alloca_header);
+    if ((!is_frame && !token_is(word, RETTOKEN_ALLOCA_TOP)) || word - size < first) continue;
+    /* Both headers end with the return address. */
+    if (activation->return_address && *word_at(word - 8) != activation->return_address) continue;
+    enum verdict verdict = is_frame
+                               ? judge_frame((void *)(word - size), activation->token, object)
+                               : judge_alloca((void *)(word - size), activation->token, object);
+    if (verdict == HOLDS_DATA) return false;
+    guarded |= verdict == GUARDS;
+  }
+  return guarded;
+}
+
+bool stack_token_is_live(uintptr_t token, struct stack_object *object) {
+  /* The unwinder's own buffers are on the stack, where a dead frame may have been. */
+  struct activation activation = {.token = token};
+  bool nested = this_thread.unwinding;
+  unwind_slowly(find_activation, &activation);
+  struct thread owner;
+  /* The unwinder cannot reach another thread's frames. A suspended coroutine's cannot be told from
+   * an abandoned one's, so its tokens count as stale. */
+  if (!activation.found && !nested && thread_owning(token, &owner)) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t lowest = range_has(owner.stack, here) ? here : owner.stack.start;
+    activation = (struct activation){token, {lowest, owner.stack.end}, 0, token > lowest};
+  }
+  if (activation.found && headers_vouch_for(&activation, object)) return true;
+  *word_at(token) = 0;
+  return false;
+}

@@ -1,0 +1,74 @@
+/* Poison: which bytes the program may not touch. rettoken-abi.h has the words and the layout.
+ * Nothing here allocates, takes a lock or changes errno. */
+#ifndef RETTOKEN_POISON_POISON_H
+#define RETTOKEN_POISON_POISON_H
+
+#include "base/sys.h"
+#include "rettoken-abi.h"
+
+/* Chosen by poison_init. Until then no word is a token. */
+extern uint64_t poison_base;
+/* Whether objects end at their last byte; if not, at their last word. */
+extern bool poison_exact;
+
+void poison_init(void);
+
+/* Words and bytes of the program's memory, whatever their types. */
+typedef uint64_t __attribute__((may_alias)) word_t;
+static inline word_t *word_at(uintptr_t address) { return (word_t *)address; }
+
+static inline unsigned tag_of(unsigned kind, unsigned boundary) {
+  return kind << RETTOKEN_KIND_SHIFT | boundary;
+}
+static inline unsigned kind_of(uint64_t tag) { return tag >> RETTOKEN_KIND_SHIFT; }
+static inline unsigned boundary_of(uint64_t tag) { return tag % 8; }
+static inline bool is_tag(uint64_t tag) { return tag < RETTOKEN_TAGS; }
+
+static inline uint64_t token_for(uintptr_t word, unsigned tag) {
+  return poison_base + (word << RETTOKEN_ADDRESS_SHIFT) + tag;
+}
+/* The word's tag; is_tag tells whether it is a token at all. */
+static inline uint64_t tag_at(uintptr_t word) { return *word_at(word) - token_for(word, 0); }
+static inline bool token_is(uintptr_t word, unsigned kind) {
+  return tag_at(word) >> RETTOKEN_KIND_SHIFT == kind;
+}
+static inline bool kind_is_on_stack(unsigned kind) { return kind <= RETTOKEN_ALLOCA_TOP; }
+
+static inline bool marked(uintptr_t byte) { return *(const uint8_t *)(byte | 7) == RETTOKEN_MARK; }
+
+/* For functions that handle tokens, lest a later prologue spill one to its own address. */
+#define CLEARS_REGISTERS __attribute__((zero_call_used_regs("used")))
+
+/* Makes tokens of the words from `start` to `end`. */
+void poison_fill(uintptr_t start, uintptr_t end, unsigned kind);
+/* The first word there that is not a token of this kind, or 0. */
+uintptr_t poison_first_damaged(uintptr_t start, uintptr_t end, unsigned kind);
+
+/* Poisons from an object's end, which may be in the middle of a word, up to the word `limit`. */
+void poison_after(uintptr_t end, uintptr_t limit, unsigned kind);
+
+/* Zeroes the words from `start` to `end` that are tokens of the kinds `first` to `last`. */
+void poison_clear(uintptr_t start, uintptr_t end, unsigned first, unsigned last);
+
+/* The first word from `start` to `end` with the mark on top, or `end`. */
+uintptr_t poison_next_mark(uintptr_t start, uintptr_t end);
+
+/* The first poisoned byte of a range, or 0. It reads no page but the range's unless it is there. */
+uintptr_t poison_find(uintptr_t start, size_t size);
+
+/* The token that makes a poisoned byte so: its own word or the next. */
+static inline uintptr_t poison_token_of(uintptr_t byte) {
+  uintptr_t word = align_down(byte, 8);
+  return is_tag(tag_at(word)) ? word : word + 8;
+}
+
+/* A quick test for short ranges; false means only that it takes a closer look. */
+static inline bool poison_plainly_absent(const void *range, size_t size) {
+  uintptr_t start = (uintptr_t)range, last = start + size - 1;
+  if (size - 1 >= 4UL * RETTOKEN_PROBE_STRIDE) return size == 0;
+  if (marked(start) || marked(last)) return false;
+  if (size <= RETTOKEN_PROBE_STRIDE) return true;
+  return !marked(start + size / 2) && !marked(start + size / 4) && !marked(last - size / 4);
+}
+
+#endif

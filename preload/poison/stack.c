@@ -1,0 +1,86 @@
+/* What frames leave to the runtime: large variables, alloca blocks, and scrubbing. */
+#include "poison/stack.h"
+
+#include "base/real.h"
+#include "base/thread.h"
+
+/* Poisoning costs time in proportion to size, and touches pages that the program may never use. */
+enum { SCOPE_POISON_LIMIT = 4096 };
+
+static void scrub(uintptr_t start, uintptr_t end) {
+  poison_clear(align_down(start, 8), align_down(end, 8), RETTOKEN_STACK, RETTOKEN_ALLOCA_TOP);
+}
+
+void stack_scrub_up_to(uintptr_t live) {
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (range_has(this_thread.stack, here) && range_has(this_thread.stack, live)) scrub(here, live);
+}
+
+void stack_scrub_dead_part(void) {
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (!range_has(this_thread.stack, here)) return;
+  unsigned char resident[256];
+  for (uintptr_t page = align_up(this_thread.stack.start, PAGE_BYTES); page < here;) {
+    size_t count = lesser(sizeof resident, (here - page - 1) / PAGE_BYTES + 1);
+    if (SYS(mincore, page, count * PAGE_BYTES, resident) != 0) return;
+    for (size_t i = 0; i < count; i++, page += PAGE_BYTES)
+      if (resident[i] & 1) scrub(page, lesser(page + PAGE_BYTES, here));
+  }
+}
+
+static uintptr_t scope_limit(uintptr_t start, size_t size) {
+  return start + lesser(align_up(size, 8), SCOPE_POISON_LIMIT);
+}
+
+ENTRY(void, __rettoken_scope_end, uintptr_t start, size_t size) {
+  poison_fill(start, scope_limit(start, size), RETTOKEN_SCOPE);
+}
+
+CLEARS_REGISTERS ENTRY(void, __rettoken_scope_begin, uintptr_t start, size_t size, int padded) {
+  if (!token_is(start, RETTOKEN_SCOPE)) return;
+  __builtin_memset((void *)start, 0, scope_limit(start, size) - start);
+  if (padded) *word_at(start + align_down(size, 8)) = 0x0101010101010101UL * RETTOKEN_MARK;
+}
+
+/*   | header | ALLOCA_TOP, redzone | block, padding | redzone |
+ *   |<---------- margin --------->|        |<---- margin ---->|   */
+static uintptr_t redzone_of(const struct rettoken_alloca_header *header) {
+  return (uintptr_t)(header + 1);
+}
+static uintptr_t block_of(const struct rettoken_alloca_header *header) {
+  return (uintptr_t)header + RETTOKEN_ALLOCA_MARGIN;
+}
+static uintptr_t limit_of(const struct rettoken_alloca_header *header) {
+  return align_down(block_of(header) + header->size + RETTOKEN_ALLOCA_MARGIN, 8);
+}
+
+ENTRY(void, __rettoken_alloca, uintptr_t block, size_t size, struct rettoken_alloca_header **last,
+      uintptr_t return_address) {
+  /* A negative size has moved the stack pointer the wrong way; the first use of it will tell. */
+  if (block % 8 || (intptr_t)size < 0) return;
+  struct rettoken_alloca_header *header = (void *)(block - RETTOKEN_ALLOCA_MARGIN);
+  *header = (struct rettoken_alloca_header){*last, size, return_address};
+  *last = header;
+  poison_fill(redzone_of(header), redzone_of(header) + 8, RETTOKEN_ALLOCA_TOP);
+  poison_fill(redzone_of(header) + 8, block, RETTOKEN_ALLOCA);
+  poison_after(block + size, limit_of(header), RETTOKEN_ALLOCA);
+}
+
+ENTRY(void, __rettoken_alloca_release, struct rettoken_alloca_header **last, uintptr_t limit) {
+  uintptr_t live = (uintptr_t)__builtin_frame_address(0);
+  for (struct rettoken_alloca_header *header; (header = *last) && (uintptr_t)header < limit;) {
+    /* After a longjmp back into the function, the newest blocks may be gone. */
+    bool intact = (uintptr_t)header >= live && header < (struct rettoken_alloca_header *)last &&
+                  token_is(redzone_of(header), RETTOKEN_ALLOCA_TOP) &&
+                  limit_of(header) - block_of(header) < (uintptr_t)last - (uintptr_t)header;
+    if (!intact) {
+      scrub(live, lesser(limit, (uintptr_t)last));
+      *last = NULL;
+      return;
+    }
+    *last = header->previous;
+    live = limit_of(header);
+    scrub(redzone_of(header), block_of(header));
+    scrub(block_of(header) + header->size, live);
+  }
+}

@@ -1,0 +1,34 @@
+/* Tokens on stacks.
+ *
+ * A frame that is left by a jump, an exception, a thread's end or a vfork child's exec, or that
+ * sits on an abandoned coroutine stack, never clears its tokens. The usual ways out are intercepted
+ * and scrub the dead frames. What makes false reports impossible, though, is that no stack token is
+ * reported before its frame has been shown to be live. */
+#ifndef RETTOKEN_POISON_STACK_H
+#define RETTOKEN_POISON_STACK_H
+
+#include "poison/poison.h"
+
+/* The protected frame or alloca block that an address lies in. */
+struct stack_object {
+  const struct rettoken_frame *frame; /* NULL for an alloca block */
+  uintptr_t start;                    /* of the frame, or of the block's usable bytes */
+  size_t size;
+};
+
+static inline const struct rettoken_variable *variables_of(const struct rettoken_frame *frame) {
+  return (const struct rettoken_variable *)(frame + 1);
+}
+
+/* Finds the live object that the stack token at `token` guards. If there is none, the token is
+ * stale, and is cleared. */
+bool stack_token_is_live(uintptr_t token, struct stack_object *object);
+
+/* Clears the calling thread's stack of tokens from the caller's frame up to `live`. Does nothing if
+ * either is on another stack. */
+void stack_scrub_up_to(uintptr_t live);
+
+/* Clears all of the calling thread's stack below the caller's frame. */
+void stack_scrub_dead_part(void);
+
+#endif

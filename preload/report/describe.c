@@ -1,0 +1,159 @@
+#include "report/describe.h"
+
+#include "base/thread.h"
+#include "heap/heap.h"
+#include "heap/trace.h"
+#include "poison/globals.h"
+#include "report/output.h"
+#include "report/symbols.h"
+
+static const struct {
+  const char *label, *error;
+} kinds[RETTOKEN_TAGS >> RETTOKEN_KIND_SHIFT] = {
+    [RETTOKEN_STACK] = {"stack redzone", "stack-buffer-overflow"},
+    [RETTOKEN_FRAME] = {"start of a frame", "stack-buffer-underflow"},
+    [RETTOKEN_SCOPE] = {"out of scope", "stack-use-after-scope"},
+    [RETTOKEN_ALLOCA] = {"alloca redzone", "dynamic-stack-buffer-overflow"},
+    [RETTOKEN_ALLOCA_TOP] = {"alloca redzone", "dynamic-stack-buffer-overflow"},
+    [RETTOKEN_GLOBAL] = {"global redzone", "global-buffer-overflow"},
+    [RETTOKEN_USER] = {"poisoned by the program", "use-after-poison"},
+    [RETTOKEN_HEAP] = {"heap redzone", "heap-buffer-overflow"},
+    [RETTOKEN_FREED] = {"freed", "heap-use-after-free"},
+    [RETTOKEN_HEAD_MALLOC] = {"head of a block from malloc", "heap-buffer-overflow"},
+    [RETTOKEN_HEAD_NEW] = {"head of a block from new", "heap-buffer-overflow"},
+    [RETTOKEN_HEAD_NEW_ARRAY] = {"head of a block from new[]", "heap-buffer-overflow"},
+    [RETTOKEN_HEAD_FREED] = {"head of a freed block", "heap-buffer-overflow"},
+};
+
+const char *describe_error_kind(uintptr_t byte, const struct stack_object *object) {
+  if (heap_protects(byte)) return kinds[RETTOKEN_FREED].error;
+  uint64_t tag = tag_at(poison_token_of(byte));
+  if (!is_tag(tag) || !kinds[kind_of(tag)].error) return "unknown-crash";
+  if (kind_of(tag) == RETTOKEN_STACK && object && object->frame &&
+      byte - object->start < variables_of(object->frame)->offset)
+    return kinds[RETTOKEN_FRAME].error;
+  return kinds[kind_of(tag)].error;
+}
+
+static void print_position(uintptr_t address, uintptr_t start, size_t size) {
+  output("0x%012lx is located ", address);
+  if (address < start)
+    output("%lu bytes to the left of ", start - address);
+  else if (address >= start + size)
+    output("%lu bytes to the right of ", address - (start + size));
+  else
+    output("%lu bytes inside of ", address - start);
+}
+
+static void print_trace(const char *what, uint32_t number) {
+  const struct trace *trace = trace_by_number(number);
+  uintptr_t pcs[TRACE_DEEPEST];
+  if (!trace) {
+    output("%s by thread T0 here:\n    <empty stack>\n\n", what);
+    return;
+  }
+  for (uint32_t i = 0; i < trace->depth; i++) pcs[i] = trace->frames[i].pc - 1;
+  output("%s by thread T%u here:\n", what, trace->thread);
+  symbols_print_stack(pcs, trace->depth);
+}
+
+static void print_block(uintptr_t address, const struct block *block) {
+  print_position(address, block->start, block->size);
+  output("%zu-byte region [0x%012lx,0x%012lx)\n", block->size, block->start,
+         block->start + block->size);
+  bool freed = block->family == FAMILY_FREED;
+  if (freed) print_trace("freed", block->freed_by);
+  print_trace(freed ? "previously allocated" : "allocated", block->allocated_by);
+}
+
+static void print_global(uintptr_t address, const struct global *global) {
+  print_position(address, global->start, global->size);
+  bool literal = global->name[0] == '*';
+  output("global variable '%s'", literal ? "<string literal>" : global->name);
+  if (global->place)
+    output(" defined in '%s:%d:%d'", symbols_shorten(global->place->file), global->place->line,
+           global->place->column);
+  else if (global->unit)
+    output(" defined in '%s'", symbols_shorten(global->unit));
+  output(" (0x%lx) of size %zu\n", global->start, global->size);
+  if (literal) output("  '<string literal>' is ascii string '%.*s'\n", 200, (char *)global->start);
+  output("\n");
+}
+
+static size_t distance(size_t offset, const struct rettoken_variable *variable) {
+  size_t end = variable->offset + variable->size;
+  return offset < variable->offset ? variable->offset - offset
+         : offset < end            ? 0
+                                   : offset - end + 1;
+}
+
+static void print_frame(size_t offset, const struct rettoken_frame *frame) {
+  const struct rettoken_variable *variables = variables_of(frame), *nearest = variables;
+  for (uint32_t i = 1; i < frame->count; i++)
+    if (distance(offset, &variables[i]) < distance(offset, nearest)) nearest = &variables[i];
+  output(" at offset %zu in frame of %s\n\n  This frame has %u object(s):\n", offset,
+         (const char *)frame + frame->function, frame->count);
+  for (const struct rettoken_variable *at = variables; at < variables + frame->count; at++) {
+    output("    [%u, %u) '%s' (line %u)", at->offset, at->offset + at->size,
+           (const char *)frame + at->name, at->line);
+    if (at == nearest)
+      output(" <== Memory access at offset %zu %s this variable", offset,
+             offset < at->offset    ? "underflows"
+             : distance(offset, at) ? "overflows"
+                                    : "is inside");
+    output("\n");
+  }
+  output("\n");
+}
+
+static void print_stack_address(uintptr_t address, const struct stack_object *object) {
+  struct thread owner;
+  output("Address 0x%012lx is located in stack of thread T%u", address,
+         thread_owning(address, &owner) ? owner.number : this_thread.number);
+  if (object && object->frame) {
+    print_frame(address - object->start, object->frame);
+    return;
+  }
+  output("\n");
+  if (object) {
+    print_position(address, object->start, object->size);
+    output("%zu-byte alloca block or variable-length array\n", object->size);
+  }
+  output("\n");
+}
+
+void describe_address(uintptr_t address, const struct stack_object *object) {
+  struct thread owner;
+  struct global global;
+  struct block block;
+  if (object || thread_owning(address, &owner))
+    print_stack_address(address, object);
+  else if (globals_find(address, &global))
+    print_global(address, &global);
+  else if (heap_block_near(address, &block))
+    print_block(address, &block);
+}
+
+static void print_word(uintptr_t word, bool faulty) {
+  output("%s0x%012lx: ", faulty ? "=>" : "  ", word);
+  if (!sys_readable(word)) {
+    output("(inaccessible)\n");
+    return;
+  }
+  for (int i = 0; i < 8; i++) output("%02x ", ((const uint8_t *)word)[i]);
+  uint64_t tag = tag_at(word);
+  uintptr_t bad = poison_find(word, 8);
+  if (is_tag(tag))
+    output(" token: %s", kinds[kind_of(tag)].label ?: "unknown");
+  else if (bad == word)
+    output(" header of a heap block");
+  else if (bad)
+    output(" %lu bytes of data, then padding", bad - word);
+  output("\n");
+}
+
+void describe_words(uintptr_t address) {
+  uintptr_t middle = align_down(address, 8);
+  output("Words around the buggy address:\n");
+  for (long i = -6; i <= 6; i++) print_word(middle + 8 * i, i == 0);
+}

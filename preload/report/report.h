@@ -1,0 +1,38 @@
+/* Reports, in AddressSanitizer's line shapes. Each prints one error and ends the process. */
+#ifndef RETTOKEN_REPORT_REPORT_H
+#define RETTOKEN_REPORT_REPORT_H
+
+#include "heap/heap.h"
+#include "poison/stack.h"
+
+#include <signal.h>
+
+#define REPORT __attribute__((noreturn, cold)) void
+
+struct access {
+  uintptr_t address; /* the one that the report's first line names */
+  size_t size;
+  bool write;
+  uintptr_t bad_byte;
+};
+
+/* `object` is what a stack token guards. `context` is that of the fault, or NULL. */
+REPORT report_access(const struct access *access, const struct stack_object *object,
+                     const ucontext_t *context);
+REPORT report_dead_variable(const char *name, size_t size, bool write);
+REPORT report_negative_size(uintptr_t start, size_t size);
+REPORT report_overlap(const char *function, struct range to, struct range from);
+REPORT report_free(enum free_error error, const void *pointer, const struct claim *claim);
+REPORT report_not_owned(const char *function, const void *pointer);
+REPORT report_no_memory(size_t size);
+REPORT report_signal(const siginfo_t *info, const ucontext_t *context);
+
+/* These two print and return. */
+void report_print_stack(void);
+void report_print_address(uintptr_t address);
+
+/* Set by the program, through the sanitizer interface. */
+extern void (*report_text_callback)(const char *text);
+extern void (*report_death_callback)(void);
+
+#endif

@@ -1,0 +1,131 @@
+#include "report/symbols.h"
+
+#include "base/options.h"
+#include "base/real.h"
+#include "report/output.h"
+
+#include <backtrace.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
+struct place {
+  uintptr_t pc;
+  unsigned number; /* of the next frame */
+  bool summary, printed;
+  const char *symbol;
+};
+
+bool symbols_in_runtime(uintptr_t pc) {
+  return range_has((struct range){(uintptr_t)__ehdr_start, (uintptr_t)__etext}, pc);
+}
+
+const char *symbols_shorten(const char *path) {
+  size_t length = strlen(options.strip_path_prefix), whole = strlen(path);
+  for (size_t at = 0; length && at + length <= whole; at++)
+    if (memcmp(path + at, options.strip_path_prefix, length) == 0) return path + at + length;
+  return path;
+}
+
+static void ignore_error(void *data, const char *message, int number) {
+  (void)data, (void)message, (void)number;
+}
+
+static struct backtrace_state *state(void) {
+  static struct backtrace_state *made;
+  if (!made && options.symbolize) made = backtrace_create_state(NULL, false, ignore_error, NULL);
+  return made;
+}
+
+/* A program with C++ names has the demangler, in libstdc++. */
+static const char *demangled(const char *name) {
+  static char *(*demangle)(const char *, char *, size_t *, int *);
+  if (name[0] != '_' || name[1] != 'Z') return name;
+  if (!demangle) demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle") ?: real_find("__cxa_demangle");
+  return (demangle ? demangle(name, NULL, NULL, NULL) : NULL) ?: name;
+}
+
+static void print_module(uintptr_t pc) {
+  Dl_info info;
+  struct link_map *module;
+  if (!dladdr1((void *)pc, &info, (void **)&module, RTLD_DL_LINKMAP)) {
+    output("(<unknown module>)");
+    return;
+  }
+  static char executable[4096];
+  if (!executable[0]) SYS(readlink, "/proc/self/exe", executable, sizeof executable - 1);
+  const char *path = module->l_name[0] ? module->l_name : executable;
+  output("(%s+0x%lx)", symbols_shorten(path), pc - module->l_addr);
+}
+
+static void print_frame(struct place *place, const char *function, const char *file, int line) {
+  function = function ? demangled(function) : NULL;
+  if (!place->summary) output("    #%u 0x%lx", place->number++, place->pc);
+  if (!place->summary && function) output(" in %s", function);
+  output(" ");
+  if (file)
+    output("%s:%d", symbols_shorten(file), line);
+  else
+    print_module(place->pc);
+  if (place->summary && function) output(" in %s", function);
+  if (!place->summary) output("\n");
+  place->printed = true;
+}
+
+static void on_symbol(void *data, uintptr_t pc, const char *name, uintptr_t value, uintptr_t size) {
+  (void)pc, (void)value, (void)size;
+  ((struct place *)data)->symbol = name;
+}
+
+/* Called for each inlined function at the place, innermost first. */
+static int on_line(void *data, uintptr_t pc, const char *file, int line, const char *function) {
+  (void)pc;
+  struct place *place = data;
+  if (file) print_frame(place, function ?: place->symbol, file, line);
+  return place->summary;
+}
+
+static void print_place(struct place *place, uintptr_t pc) {
+  *place = (struct place){pc, place->number, place->summary, false, NULL};
+  if (state()) {
+    backtrace_syminfo(state(), pc, on_symbol, ignore_error, place);
+    backtrace_pcinfo(state(), pc, on_line, ignore_error, place);
+  }
+  if (!place->printed) print_frame(place, place->symbol, NULL, 0);
+}
+
+/* Report parsers drop frames with this prefix. */
+static void print_interceptor(struct place *place, uintptr_t pc) {
+  Dl_info info;
+  if (!dladdr((void *)pc, &info) || !info.dli_sname ||
+      memcmp(info.dli_sname, RETTOKEN_ENTRY_PREFIX, sizeof RETTOKEN_ENTRY_PREFIX - 1) == 0)
+    return;
+  const char *name = info.dli_sname, *readable = demangled(name);
+  output("    #%u 0x%lx in %s%s ", place->number++, pc, readable == name ? "__interceptor_" : "",
+         readable);
+  print_module(pc);
+  output("\n");
+}
+
+void symbols_print_stack(const uintptr_t *pcs, size_t count) {
+  struct place place = {0};
+  for (size_t i = 0; i < count; i++) {
+    if (!symbols_in_runtime(pcs[i]))
+      print_place(&place, pcs[i]);
+    else if (place.number == 0 && (i + 1 == count || !symbols_in_runtime(pcs[i + 1])))
+      print_interceptor(&place, pcs[i]);
+  }
+  output(place.number ? "\n" : "    <empty stack>\n\n");
+}
+
+void symbols_print_summary(const uintptr_t *pcs, size_t count) {
+  struct place place = {.summary = true};
+  for (size_t i = 0; i < count && !place.printed; i++) {
+    if (symbols_in_runtime(pcs[i])) continue;
+    output(" ");
+    print_place(&place, pcs[i]);
+  }
+}

@@ -1,0 +1,19 @@
+/* Prints call stacks with functions, files and lines, from libbacktrace. */
+#ifndef RETTOKEN_REPORT_SYMBOLS_H
+#define RETTOKEN_REPORT_SYMBOLS_H
+
+#include "base/sys.h"
+
+/* `pcs` point into the instructions, not after them. The runtime's own frames are left out, but for
+ * the function that the program called. Ends with an empty line. */
+void symbols_print_stack(const uintptr_t *pcs, size_t count);
+
+/* " FILE:LINE in FUNCTION" for the first frame of the program in that stack. */
+void symbols_print_summary(const uintptr_t *pcs, size_t count);
+
+bool symbols_in_runtime(uintptr_t pc);
+
+/* A file's name, as strip_path_prefix leaves it. */
+const char *symbols_shorten(const char *path);
+
+#endif
