@@ -67,13 +67,13 @@ WIDE_PRINTER(__swprintf_chk, __vswprintf_chk,
               print_to_wide_buffer(to, limit, flag, format, arguments)))
 /* clang-format on */
 
-/* Output up to this size is formatted once, on the stack. It is also the largest offer that is
- * cheaper to scan than to stage. */
+/* Output up to this size is formatted only once. */
 enum { STAGE_SIZE = 512 };
 
 /* Formats on the stack to learn the size, and only then lets anything into the buffer. */
-static __attribute__((noinline)) int print_staged(char *to, size_t limit, int flag, size_t capacity,
-                                                  const char *format, va_list arguments) {
+static int print_to_buffer(char *to, size_t limit, int flag, size_t capacity, const char *format,
+                           va_list arguments) {
+  if (!limit) return REAL(__vsnprintf_chk)(to, 0, flag, 0, format, arguments);
   char stage[STAGE_SIZE];
   int error = errno;
   va_list trial;
@@ -99,13 +99,6 @@ static __attribute__((noinline)) int print_staged(char *to, size_t limit, int fl
   /* Programs append with sprintf(s, "%s...", s), which only vsprintf tolerates. */
   return limit == UNBOUNDED ? REAL(vsprintf)(to, format, arguments)
                             : REAL(vsnprintf)(to, limit, format, arguments);
-}
-
-static int print_to_buffer(char *to, size_t limit, int flag, size_t capacity, const char *format,
-                           va_list arguments) {
-  if (limit <= STAGE_SIZE && room_for(to, limit, NARROW) == limit)
-    return REAL(__vsnprintf_chk)(to, limit, flag, limit, format, arguments);
-  return print_staged(to, limit, flag, capacity, format, arguments);
 }
 
 /* vswprintf does not tell how much it needs. It fails if the room is too small, and errno sets that

@@ -25,6 +25,7 @@ static bool classify(struct cursor *cursor, enum dialect dialect, struct store *
   store->kind = letter == 'n' ? STORE_COUNT : STORE_VALUE;
   store->unit = integer_size(modifier);
   switch (letter) {
+  case '%': store->kind = STORE_NOTHING; return true;
   case 'b': return dialect == DIALECT_C23;
   case 'd':
   case 'i':
@@ -69,7 +70,6 @@ static bool classify(struct cursor *cursor, enum dialect dialect, struct store *
 
 bool scanf_next_store(struct cursor *cursor, enum dialect dialect, struct store *store) {
   while (skip_past(cursor, '%')) {
-    if (take(cursor, '%')) continue;
     store->position = take_position(cursor);
     if (store->position > NL_ARGMAX) return false;
     bool suppressed = false;
@@ -80,7 +80,7 @@ bool scanf_next_store(struct cursor *cursor, enum dialect dialect, struct store 
     store->width_end = cursor->at;
     if (!store->width || store->width > INT_MAX) store->width = UNBOUNDED;
     if (!classify(cursor, dialect, store)) return false;
-    if (!suppressed) return true;
+    if (!suppressed && store->kind != STORE_NOTHING) return true;
   }
   return false;
 }

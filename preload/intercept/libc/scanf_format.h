@@ -8,6 +8,7 @@
 enum dialect { DIALECT_GNU, DIALECT_C99, DIALECT_C23 };
 
 enum store_kind {
+  STORE_NOTHING,    /* %% */
   STORE_VALUE,      /* A number or a pointer. */
   STORE_COUNT,      /* %n, which the result does not count. */
   STORE_CHARACTERS, /* %c */
