@@ -43,6 +43,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/base/unchecked.c \
 	preload/intercept/allocation.h \
 	preload/intercept/check.c preload/intercept/check.h \
+	preload/intercept/clock.c \
 	preload/intercept/dlopen.c \
 	preload/intercept/intercept.h \
 	preload/intercept/interface.c \
@@ -56,7 +57,27 @@ lib_libminshadow_so_SOURCES = \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \
 	preload/report/symbols.c preload/report/symbols.h \
+	preload/server/board.h \
+	preload/server/call.c preload/server/call.h \
+	preload/server/calls.def \
+	preload/server/coverage.c preload/server/coverage.h \
+	preload/server/descriptors.c preload/server/descriptors.h \
+	preload/server/files.c \
+	preload/server/filter.c preload/server/filter.h \
+	preload/server/identity.c preload/server/identity.h \
+	preload/server/input.c preload/server/input.h \
+	preload/server/mappings.c \
+	preload/server/maps.c preload/server/maps.h \
+	preload/server/pages.c preload/server/pages.h \
+	preload/server/policy.c preload/server/policy.h \
+	preload/server/protocol.c preload/server/protocol.h \
+	preload/server/reset.c preload/server/reset.h \
+	preload/server/runner.c preload/server/runner.h \
 	preload/server/server.c preload/server/server.h \
+	preload/server/snapshot.c preload/server/snapshot.h \
+	preload/server/stats.c preload/server/stats.h \
+	preload/server/supervisor.c preload/server/supervisor.h \
+	preload/server/undo.h \
 	preload/start/start.c
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
@@ -86,3 +107,7 @@ preload/libunwinder.a:
 CLEANFILES += preload/libjemalloc.a preload/libunwinder.a
 EXTRA_DIST += preload/exports.map preload/heap/jemalloc.syms
 noinst_HEADERS += include/rettoken-abi.h
+
+lib_LIBRARIES += lib/librettoken-fuzzer.a
+lib_librettoken_fuzzer_a_SOURCES = preload/fuzzer/driver.c
+lib_librettoken_fuzzer_a_CFLAGS = $(AM_CFLAGS) -fPIC

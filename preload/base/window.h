@@ -32,6 +32,13 @@ extern struct window window;
 
 void window_init(void);
 
+/* The end of the area's pages that may have been written, with one more for a stray write. */
+static inline uintptr_t window_written_end(enum area area) {
+  uintptr_t mark = window.marks->mark[area], start = window.area[area].start;
+  return mark == start ? start
+                       : lesser(align_up(mark, PAGE_BYTES) + PAGE_BYTES, window.area[area].end);
+}
+
 /* Takes zeroed memory from an area, or returns 0. The caller keeps other threads out of it. */
 uintptr_t window_take(enum area area, size_t size, size_t alignment);
 

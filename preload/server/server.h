@@ -1,14 +1,28 @@
-/* The fork server. It knows nothing of poison. */
+/* The fork server. It knows nothing of poison.
+ *
+ * server    The process that the fuzzer started. It runs the program up to the snapshot, and from
+ *           then on only makes children.
+ * snapshot  The place in the program where every run begins.
+ * runner    A child that runs input after input and answers the fuzzer itself: by resetting, or in
+ *           the program's persistent loop.
+ * stand-in  A sleeping child whose pid the fuzzer is given for a runner's runs. It outlives a
+ *           runner that gives up, so a timeout still ends the fork that repeats the run.
+ */
 #ifndef RETTOKEN_SERVER_SERVER_H
 #define RETTOKEN_SERVER_SERVER_H
 
 #include "rettoken-abi.h"
 
+#include <stdint.h>
+
 /* Gives a module's edge counters their place in the fuzzer's map. */
 void server_add_module(const struct rettoken_module *module);
 
-/* Call when the runtime is ready; later calls do nothing. Under a fuzzer, the process becomes the
- * server now or at the program's first touch of its input, and only its children go on from there. */
+/* Call when the runtime is ready; later calls do nothing. Under a fuzzer the snapshot is taken now
+ * or at the program's first touch of its input, and only children go on from there. */
 void server_start(char **argv);
+
+/* Call before the program reads a wall clock. Returns the nanoseconds to take off the reading. */
+int64_t server_note_clock(void);
 
 #endif

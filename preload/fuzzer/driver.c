@@ -1,0 +1,117 @@
+/* The main function that `rettoken-gcc -fsanitize=fuzzer` links to a libFuzzer-style harness.
+ *
+ *   PROGRAM [TURNS]        under a fuzzer; TURNS is how many inputs one process takes
+ *   PROGRAM FILE|DIR...    runs each file once
+ */
+#include "rettoken-abi.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
+
+void server_start(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_start");
+int server_loop(unsigned turns) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_loop");
+const uint8_t *server_input(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input");
+unsigned server_input_size(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input_size");
+
+static const uint8_t unit __attribute__((section("rettoken_units"), used, retain)) =
+    RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT;
+
+static __attribute__((noreturn)) void fail(const char *name) {
+  fprintf(stderr, "rettoken: cannot read %s: %s\n", name, strerror(errno));
+  exit(1);
+}
+
+/* The harness gets a block of exactly the input's size, so that it has redzones. */
+static void run(const uint8_t *input, size_t size) {
+  uint8_t *block = malloc(size); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
+  if (!block) fail("the input");
+  memcpy(block, input, size);
+  LLVMFuzzerTestOneInput(block, size);
+  free(block);
+}
+
+static void run_stream(int fd, const char *name) {
+  static uint8_t *buffer;
+  static size_t capacity;
+  size_t size = 0;
+  for (ssize_t got = 1; got != 0;) {
+    if (size == capacity && !(buffer = realloc(buffer, capacity = 2 * capacity + 4096))) fail(name);
+    got = read(fd, buffer + size, capacity - size);
+    if (got < 0 && errno != EINTR) fail(name);
+    if (got > 0) size += got;
+  }
+  run(buffer, size);
+}
+
+static int is_listed(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && entry->d_type != DT_DIR;
+}
+
+static void run_file(int folder, const char *path) {
+  int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+  if (fd < 0 || fstat(fd, &status) != 0) fail(path);
+  if (S_ISDIR(status.st_mode)) {
+    struct dirent **entries;
+    int count = scandirat(folder, path, &entries, is_listed, alphasort);
+    if (count < 0) fail(path);
+    for (int i = 0; i < count; i++) {
+      run_file(fd, entries[i]->d_name);
+      free(entries[i]);
+    }
+    free((void *)entries);
+  } else {
+    run_stream(fd, path);
+  }
+  close(fd);
+}
+
+/* libFuzzer's flags, such as -runs=1, are passed over. */
+static bool names_input(const char *argument, unsigned *turns) {
+  if (argument[0] == '-') return false;
+  char *end;
+  unsigned long number = strtoul(argument, &end, 10);
+  if (!number || *end || access(argument, F_OK) == 0) return true;
+  *turns = number < UINT_MAX ? number : UINT_MAX;
+  return false;
+}
+
+/* ClusterFuzz reads reports from this file. */
+static void redirect_reports(void) {
+  const char *path = getenv("AFL_DRIVER_STDERR_DUPLICATE_FILENAME");
+  int fd = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
+  if (fd < 0 || fd == STDERR_FILENO) return;
+  dup2(fd, STDERR_FILENO);
+  close(fd);
+}
+
+int main(int argc, char **argv) {
+  redirect_reports();
+  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
+  unsigned turns = UINT_MAX;
+  char **files = argv + 1;
+  int file_count = 0;
+  for (int i = 1; i < argc; i++)
+    if (names_input(argv[i], &turns)) files[file_count++] = argv[i];
+  server_start();
+  while (server_loop(turns) > 0) {
+    if (server_input())
+      run(server_input(), server_input_size());
+    else if (file_count == 0)
+      run_stream(STDIN_FILENO, "the standard input");
+    else
+      for (int i = 0; i < file_count; i++) run_file(AT_FDCWD, files[i]);
+  }
+  return 0;
+}

@@ -1,0 +1,57 @@
+/* What the server and its children share. A reset puts private memory back, so whatever changes
+ * after the snapshot lives here or in another shared mapping. */
+#ifndef RETTOKEN_SERVER_BOARD_H
+#define RETTOKEN_SERVER_BOARD_H
+
+#include "base/sys.h"
+
+enum executor { BY_FORK, BY_RESET, BY_LOOP };
+
+/* Who owes the fuzzer an answer, when there is a runner. */
+enum turn {
+  TURN_NONE,    /* nobody: the next request has not been read */
+  TURN_REQUEST, /* the runner has read a request, and leaves it to the server */
+  TURN_RUNNING, /* the runner; should it end, the server */
+  TURN_KILLED,  /* the server, because the stand-in was killed */
+  TURN_AUDIT,   /* the server, which is to compare the finished run with a fork's */
+};
+
+struct outcome {
+  int status;
+  uint64_t coverage; /* a hash of the map */
+};
+
+struct board {
+  uint32_t turn; /* leaves TURN_RUNNING only by compare-and-swap */
+  int stand_in;  /* 0 if there is none */
+  bool greeted, shared_input;
+  bool clock_was_read; /* by a run, after the start-up had read it too */
+  size_t map_size;
+  const char *snapshot; /* where it was taken */
+
+  struct outcome audited;
+  long refused_call; /* the system call that the last runner gave up at, or -1 */
+
+  struct counts {
+    unsigned long executions, by[BY_LOOP + 1];
+    unsigned long runners, repeats, audits;
+  } counts;
+  char fallback[120]; /* why runs are forked though reset was wanted; empty if they are not */
+
+  struct policy_state {
+    long credit;
+    unsigned long forks_left, next_spell, next_audit;
+    unsigned mismatches;
+    uint64_t usual_ticks;
+    bool never;
+  } policy;
+
+  struct input_state {
+    uint64_t inode;
+    size_t size;
+  } input;
+  size_t stats_size;
+};
+extern struct board *board;
+
+#endif

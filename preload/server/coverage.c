@@ -1,0 +1,122 @@
+#include "server/coverage.h"
+
+#include "base/process.h"
+#include "base/segments.h"
+#include "server/protocol.h"
+#include "server/server.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* Room for libraries that are opened during a run, if the program opens any. */
+enum { SPARE_BYTES = 64 << 10, SMALLEST_MAP = 64 };
+
+static struct range map;   /* empty until attached */
+static size_t used, spare; /* the offsets of the map's end and of its spare part */
+
+static const struct rettoken_module *waiting[256];
+static size_t waiting_count;
+
+static struct word { uint64_t index, counts; } * start_up;
+static size_t start_up_count;
+
+static size_t size_of(const struct rettoken_module *module) {
+  return module->edges_end - module->edges;
+}
+
+/* Past the end of a map that is too small, as classic AFL's may be, pages are shared. */
+static size_t fold(size_t offset) { return offset % align_up(map.end - map.start, PAGE_BYTES); }
+
+/* The counters take the map's pages from `first` + `offset` on, going round within `room`. */
+static void overlay(const struct rettoken_module *module, size_t first, size_t offset,
+                    size_t room) {
+  uintptr_t edges = (uintptr_t)module->edges, size = align_up(size_of(module), PAGE_BYTES);
+  if (edges % PAGE_BYTES || (uintptr_t)module->after_edges != edges + size)
+    sys_fatal("the linker did not keep the sections rettoken_edges and rettoken_after_edges "
+              "together and page-aligned; leave them out of any linker script");
+  for (size_t done = 0; done < size;) {
+    size_t place = (offset + done) % room, at = fold(first + place);
+    size_t part =
+        lesser(lesser(size - done, room - place), align_up(map.end, PAGE_BYTES) - map.start - at);
+    if (sys_failed(
+            SYS(mremap, map.start + at, 0, part, MREMAP_MAYMOVE | MREMAP_FIXED, edges + done)))
+      sys_fatal("cannot map the fuzzer's coverage map over the program's counters");
+    done += part;
+  }
+}
+
+/* A late module's place follows from its contents, not from the order of loading. */
+static void overlay_late(const struct rettoken_module *module) {
+  size_t first = used > spare ? spare : 0, room = align_up(used, PAGE_BYTES) - first;
+  uint64_t hash = (size_of(module) * 31 + (module->edges - module->units)) * 0x9e3779b97f4a7c15;
+  size_t whole_pages = (used - first) / PAGE_BYTES;
+  overlay(module, first, whole_pages ? (hash >> 32) % whole_pages * PAGE_BYTES : 0, room);
+}
+
+void server_add_module(const struct rettoken_module *module) {
+  if (!process.fuzzed || !size_of(module)) return;
+  if (map.start) {
+    overlay_late(module);
+    return;
+  }
+  for (size_t i = 0; i < waiting_count; i++)
+    if (waiting[i] == module) return;
+  if (waiting_count == COUNT_OF(waiting))
+    sys_fatal("more than %zu libraries have coverage; build some with coverage=none",
+              waiting_count);
+  waiting[waiting_count++] = module;
+}
+
+static void keep_start_up_counts(const struct rettoken_module *module, size_t offset) {
+  const uint64_t *words = (const uint64_t *)module->edges;
+  for (size_t i = 0; i * 8 < size_of(module); i++)
+    if (words[i] && fold(offset + i * 8) + 8 <= map.end - map.start)
+      start_up[start_up_count++] = (struct word){fold(offset + i * 8) / 8, words[i]};
+}
+
+/* The start-up may have closed a library again. */
+static bool still_loaded(const struct rettoken_module *module) {
+  struct image image;
+  return image_holding((uintptr_t)module, &image) && sys_readable((uintptr_t)module) &&
+         sys_readable((uintptr_t)(module + 1) - 1) &&
+         range_has(image.extent, (uintptr_t)module->edges) && size_of(module) &&
+         range_has(image.extent, (uintptr_t)module->after_edges);
+}
+
+size_t coverage_attach(void) {
+  struct range attached = protocol_attach("__AFL_SHM_ID", "__AFL_SHM_FD");
+  if (!attached.start) return 0;
+  map = attached;
+  size_t total = 0;
+  for (size_t i = 0; i < waiting_count; i++) {
+    if (!still_loaded(waiting[i])) waiting[i] = NULL;
+    if (waiting[i]) total += align_up(size_of(waiting[i]), 8);
+  }
+  start_up = sys_map(total / 8 * sizeof *start_up + 1, false);
+  for (size_t i = 0; i < waiting_count; i++) {
+    if (!waiting[i]) continue;
+    size_t offset = align_up(used, PAGE_BYTES);
+    if (start_up) keep_start_up_counts(waiting[i], offset);
+    overlay(waiting[i], offset, 0, SIZE_MAX);
+    used = offset + size_of(waiting[i]);
+  }
+  spare = align_up(used, PAGE_BYTES);
+  if (!used || (process.unit_flags & RETTOKEN_UNIT_DLOPEN)) used = spare + SPARE_BYTES;
+  return used = align_up(used, SMALLEST_MAP);
+}
+
+void coverage_prime(void) {
+  for (const struct word *word = start_up; word < start_up + start_up_count; word++)
+    ((uint64_t *)map.start)[word->index] |= word->counts;
+}
+
+static size_t bytes_in_use(void) { return lesser(used, map.end - map.start); }
+
+void coverage_clear(void) { memset((void *)map.start, 0, bytes_in_use()); }
+
+uint64_t coverage_hash(void) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < bytes_in_use() / 8; i++)
+    hash = (hash ^ hash >> 29 ^ ((const uint64_t *)map.start)[i]) * 0x9e3779b97f4a7c15;
+  return hash;
+}

@@ -1,0 +1,18 @@
+/* The fuzzer's map. Each module's counters get whole pages of it, mapped over the counters
+ * themselves, so that counting an edge needs no pointer. */
+#ifndef RETTOKEN_SERVER_COVERAGE_H
+#define RETTOKEN_SERVER_COVERAGE_H
+
+#include "base/sys.h"
+
+/* Lays the map over the modules so far, and returns the size that they need. What the start-up has
+ * counted is kept for coverage_prime. */
+size_t coverage_attach(void);
+
+/* Adds the start-up's counts to a cleared map, so that a map does not depend on the snapshot. */
+void coverage_prime(void);
+
+void coverage_clear(void);
+uint64_t coverage_hash(void);
+
+#endif

@@ -1,0 +1,112 @@
+#include "server/descriptors.h"
+
+#include "server/input.h"
+#include "server/protocol.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+enum { MOST_OLD = 64 };
+
+static struct descriptor old[MOST_OLD];
+static size_t old_count;
+static int own[2 * MOST_OLD] = {CONTROL_FD, STATUS_FD};
+static size_t own_count = 2;
+
+int descriptors_make_own(long fd) {
+  long moved = own_count < COUNT_OF(own) ? SYS(fcntl, fd, F_DUPFD_CLOEXEC, STATUS_FD + 1) : -1;
+  SYS(close, fd);
+  return moved < 0 ? -1 : (own[own_count++] = (int)moved);
+}
+
+void descriptors_close_own(void) {
+  for (size_t i = 0; i < own_count; i++) SYS(close, own[i]);
+}
+
+enum descriptor_kind descriptors_kind(int fd) {
+  for (size_t i = 0; i < old_count; i++)
+    if (old[i].fd == fd) return old[i].kind;
+  for (size_t i = 0; i < own_count; i++)
+    if (own[i] == fd) return DESCRIPTOR_OWN;
+  return DESCRIPTOR_NEW;
+}
+
+/* Calls visit(fd) on each open descriptor that is neither old nor own, while it returns true. */
+static bool for_each_other(bool (*visit)(int)) {
+  long folder = SYS(open, "/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC), size = -1;
+  char buffer[1024] __attribute__((aligned(8)));
+  bool going = folder >= 0;
+  while (going && (size = SYS(getdents64, folder, buffer, sizeof buffer)) > 0) {
+    for (long at = 0; going && at < size; at += ((struct dirent64 *)(buffer + at))->d_reclen) {
+      const char *name = ((struct dirent64 *)(buffer + at))->d_name;
+      if (name[0] == '.') continue;
+      int fd = 0;
+      while (*name) fd = fd * 10 + (*name++ - '0');
+      if (fd != folder && descriptors_kind(fd) == DESCRIPTOR_NEW) going = visit(fd);
+    }
+  }
+  SYS(close, folder);
+  return going && size == 0;
+}
+
+static bool add_old(int fd) {
+  struct stat status;
+  if (old_count == MOST_OLD || SYS(fstat, fd, &status) != 0) return false;
+  long flags = SYS(fcntl, fd, F_GETFL);
+  bool writable = (flags & O_ACCMODE) != O_RDONLY;
+  struct descriptor found = {fd, writable ? DESCRIPTOR_OUTPUT : DESCRIPTOR_OTHER,
+                             SYS(lseek, fd, 0, SEEK_CUR), flags,
+                             SYS(fcntl, fd, F_GETFD) & FD_CLOEXEC};
+  if (S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3))
+    found.kind = DESCRIPTOR_NULL;
+  else if (fd == 0 && input_is_stdin())
+    found.kind = DESCRIPTOR_INPUT;
+  else if (!writable && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) && found.offset >= 0)
+    found.kind = DESCRIPTOR_READABLE;
+  old[old_count++] = found;
+  return true;
+}
+
+bool descriptors_survey(void) {
+  old_count = 0;
+  return for_each_other(add_old);
+}
+
+const struct descriptor *descriptors_old(size_t *count) {
+  *count = old_count;
+  return old;
+}
+
+void descriptors_rewind(bool flags_too) {
+  for (size_t i = 0; i < old_count; i++) {
+    if (old[i].kind != DESCRIPTOR_READABLE) continue;
+    SYS(lseek, old[i].fd, old[i].offset, SEEK_SET);
+    if (flags_too) SYS(fcntl, old[i].fd, F_SETFL, old[i].flags);
+  }
+}
+
+static bool close_one(int fd) {
+  SYS(close, fd);
+  return true;
+}
+
+/* The lowest kept descriptor from `fd` on, or UINT32_MAX. */
+static unsigned next_kept(unsigned fd) {
+  unsigned next = UINT32_MAX;
+  for (size_t i = 0; i < old_count; i++)
+    if ((unsigned)old[i].fd >= fd) next = lesser(next, old[i].fd);
+  for (size_t i = 0; i < own_count; i++)
+    if ((unsigned)own[i] >= fd) next = lesser(next, own[i]);
+  return next;
+}
+
+bool descriptors_close_new(void) {
+  for (unsigned fd = 0;; fd++) {
+    unsigned kept = next_kept(fd);
+    if (kept > fd && SYS(close_range, fd, kept - 1, 0) != 0) return for_each_other(close_one);
+    if (kept == UINT32_MAX) return true;
+    fd = kept;
+  }
+}

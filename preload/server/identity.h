@@ -1,0 +1,12 @@
+/* The places in memory that hold the main thread's id: its descriptor, and the locks that it holds
+ * at the snapshot. A child has another id, and glibc would not let it release those locks. */
+#ifndef RETTOKEN_SERVER_IDENTITY_H
+#define RETTOKEN_SERVER_IDENTITY_H
+
+/* Call at the snapshot. */
+void identity_survey(void);
+
+/* Call in a child, and again when its memory has been put back. */
+void identity_adopt(int thread_id);
+
+#endif

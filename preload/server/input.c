@@ -1,0 +1,185 @@
+#include "server/input.h"
+
+#include "base/options.h"
+#include "base/process.h"
+#include "base/real.h"
+#include "base/text.h"
+#include "server/board.h"
+#include "server/descriptors.h"
+#include "server/protocol.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+static char path[PATH_MAX]; /* empty if the input is not known to be a named file */
+static bool on_stdin, ambiguous;
+
+struct shared_input {
+  uint32_t size;
+  uint8_t bytes[];
+};
+static const struct shared_input *shared;
+static size_t capacity;
+static int file = -1; /* what the shared input is written to */
+
+static const char *last_part(const char *name) {
+  const char *part = name;
+  for (; *name; name++)
+    if (*name == '/') part = name + 1;
+  return part;
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+  size_t length = strlen(prefix);
+  return strlen(text) >= length && memcmp(text, prefix, length) == 0;
+}
+
+/* The names that afl-fuzz and its tools put for @@. */
+static bool has_input_name(const char *name) {
+  static const char *const stems[] = {".cur_input", ".afl-showmap-temp-", ".afl-tmin-temp-",
+                                      ".afl-analyze-temp-"};
+  name = last_part(name);
+  for (size_t i = 0; i < COUNT_OF(stems); i++)
+    if (starts_with(name, stems[i])) return true;
+  return false;
+}
+
+/* In an argument such as @@:options the name runs on, and no such file exists. */
+static bool is_plain_name(const char *name) {
+  for (name = last_part(name); *name; name++)
+    if (*name != '.' && *name != '_' && *name != '-' && (*name < '0' || *name > '9') &&
+        ((*name | 32) < 'a' || (*name | 32) > 'z'))
+      return false;
+  return true;
+}
+
+static void set_path(const char *name) {
+  struct text text = text_on(path, sizeof path);
+  if (name[0] != '/' && SYS(getcwd, path, sizeof path) > 0) {
+    text.length = strlen(path);
+    text_add(&text, "/");
+  }
+  text_add(&text, "%s", name);
+}
+
+static bool folder_exists(const char *name) {
+  char folder[PATH_MAX];
+  struct text text = text_on(folder, sizeof folder);
+  text_add(&text, "%.*s.", (int)(last_part(name) - name), name);
+  return SYS(access, folder, F_OK) == 0;
+}
+
+static void consider(const char *argument) {
+  if (!has_input_name(argument)) return;
+  /* As in --input=@@ or -i@@. */
+  const char *name = argument;
+  if (name == last_part(name) || !folder_exists(name))
+    while (*name && *name != '/') name++;
+  if (!*name) name = argument;
+  if (is_plain_name(name) && folder_exists(name))
+    set_path(name);
+  else
+    ambiguous = true;
+}
+
+void input_identify(char **argv) {
+  if (options.input[0])
+    set_path(options.input);
+  else
+    for (char **argument = argv + (*argv != NULL); *argument; argument++) consider(*argument);
+  struct stat status;
+  on_stdin = SYS(fstat, 0, &status) == 0 && S_ISREG(status.st_mode);
+  ambiguous |= on_stdin == (path[0] != 0);
+}
+
+bool input_is_stdin(void) { return on_stdin; }
+
+bool input_is(int directory, const char *name) {
+  const char *own = last_part(path);
+  if (path[0] && starts_with(last_part(name), own) && !last_part(name)[strlen(own)]) return true;
+  struct stat given, input;
+  if (SYS(newfstatat, directory, name, &given, 0) != 0) return false;
+  if (on_stdin && SYS(fstat, 0, &input) == 0 && input.st_ino == given.st_ino &&
+      input.st_dev == given.st_dev)
+    return true;
+  return path[0] && SYS(stat, path, &input) == 0 && input.st_ino == given.st_ino &&
+         input.st_dev == given.st_dev;
+}
+
+bool input_may_be(int directory, const char *name) {
+  if (ambiguous || input_is(directory, name)) return true;
+  /* The input may not exist yet, so a link that leads nowhere could lead there. */
+  struct stat status;
+  return SYS(newfstatat, directory, name, &status, 0) != 0 &&
+         SYS(newfstatat, directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static bool program_takes_it(void) { return process.unit_flags & RETTOKEN_UNIT_INPUT; }
+
+bool input_can_be_shared(void) {
+  if (!options.shared_input || (ambiguous && !program_takes_it())) return false;
+  struct range memory = protocol_attach("__AFL_SHM_FUZZ_ID", "__AFL_SHM_FUZZ_FD");
+  if (memory.end - memory.start <= sizeof *shared) return false;
+  shared = (const struct shared_input *)memory.start;
+  capacity = memory.end - memory.start - sizeof *shared;
+  return true;
+}
+
+static long create_file(void) {
+  SYS(unlink, path);
+  long fd = SYS(open, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  struct stat status;
+  if (fd < 0 || SYS(fstat, fd, &status) != 0)
+    sys_fatal("cannot create the input file %s; check its folder, or set shared_input=0", path);
+  board->input = (struct input_state){status.st_ino, 0};
+  return fd;
+}
+
+void input_start_sharing(void) {
+  if (program_takes_it()) return;
+  long fd = on_stdin ? SYS(memfd_create, "input", MFD_CLOEXEC) : create_file();
+  if (on_stdin && fd >= 0) SYS(dup2, fd, 0);
+  file = descriptors_make_own(fd < 0 ? SYS(dup, 0) : fd);
+  board->input.size = on_stdin ? SIZE_MAX : 0;
+}
+
+/* A run may have written, removed or renamed the file. */
+static void repair_file(void) {
+  struct stat status;
+  if (on_stdin) {
+    board->input.size = SIZE_MAX;
+  } else if (SYS(lstat, path, &status) == 0 && status.st_ino == board->input.inode &&
+             status.st_mode == (S_IFREG | 0600) && status.st_nlink == 1) {
+    board->input.size = status.st_size;
+  } else {
+    long fd = create_file();
+    SYS(dup3, fd, file, O_CLOEXEC);
+    SYS(close, fd);
+  }
+}
+
+static size_t current_size(void) { return lesser(shared->size, capacity); }
+
+void input_deliver(bool untouched) {
+  if (file < 0) return;
+  if (!untouched) repair_file();
+  size_t size = current_size();
+  if (SYS(pwrite64, file, shared->bytes, size, 0) != (long)size ||
+      (size < board->input.size && SYS(ftruncate, file, size) != 0))
+    sys_fatal("cannot write the input file; is its disk full?");
+  board->input.size = size;
+  if (on_stdin) SYS(lseek, file, 0, SEEK_SET);
+}
+
+void input_rewind(void) {
+  input_deliver(false);
+  if (on_stdin) SYS(lseek, 0, 0, SEEK_SET);
+}
+
+ENTRY(const uint8_t *, __rettoken_input, void) {
+  return board && board->shared_input ? shared->bytes : NULL;
+}
+ENTRY(unsigned, __rettoken_input_size, void) { return current_size(); }

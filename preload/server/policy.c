@@ -1,0 +1,107 @@
+#include "server/policy.h"
+
+#include "base/options.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "rettoken-abi.h"
+#include "server/call.h"
+
+/* Credit is the time that resetting has saved lately, in trapped system calls. */
+enum {
+  SAVED_BY_RESET = 64,
+  LOST_BY_REPEAT = 3 * SAVED_BY_RESET,
+  MOST_CREDIT = 256 * SAVED_BY_RESET,
+  MOST_DEBT = 8 * LOST_BY_REPEAT,
+};
+
+/* Runs are forked for a spell, and then reset is tried again. */
+enum { FIRST_SPELL = 512, LONGEST_SPELL = 1 << 16 };
+
+enum { FIRST_AUDIT = 32, LONGEST_AUDIT_GAP = 1 << 14, MOST_MISMATCHES = 3 };
+
+/* A new runner costs about as much as putting back this many pages, and 16 more for each that it
+ * has to fault in. It is replaced when it has wasted four times that. */
+enum { RUNNER_COST = 8192, FAULT_COST = 16, PATIENCE = 4 };
+
+static bool has_loop(void) { return process.unit_flags & RETTOKEN_UNIT_LOOP; }
+
+bool policy_may_reset(void) {
+  return options.executor == EXECUTOR_RESET || (options.executor == EXECUTOR_AUTO && !has_loop());
+}
+
+enum executor policy_executor(void) {
+  if (options.executor == EXECUTOR_AUTO && has_loop()) return BY_LOOP;
+  return policy_may_reset() && !board->policy.never && !board->policy.forks_left ? BY_RESET
+                                                                                 : BY_FORK;
+}
+
+static struct text new_reason(void) { return text_on(board->fallback, sizeof board->fallback); }
+
+void policy_forbid_reset(const char *reason) {
+  struct text text = new_reason();
+  text_add(&text, "%s", reason);
+  board->policy.never = true;
+}
+
+void policy_note_fork(void) {
+  if (board->policy.forks_left) board->policy.forks_left--;
+}
+
+/* Returns true if that starts a spell of forks. */
+static bool earn(long amount) {
+  struct policy_state *policy = &board->policy;
+  if (options.executor != EXECUTOR_AUTO || policy->never) return false;
+  policy->credit += amount;
+  if (policy->credit >= MOST_CREDIT) {
+    policy->credit = MOST_CREDIT;
+    policy->next_spell = 0;
+    board->fallback[0] = 0;
+  }
+  if (policy->credit > -MOST_DEBT) return false;
+  policy->credit = 0;
+  policy->forks_left = policy->next_spell ?: FIRST_SPELL;
+  policy->next_spell = lesser(2 * policy->forks_left, LONGEST_SPELL);
+  return true;
+}
+
+void policy_note_reset(unsigned long traps) {
+  if (!earn(SAVED_BY_RESET - (long)lesser(traps, LOST_BY_REPEAT))) return;
+  struct text text = new_reason();
+  text_add(&text, "runs make too many system calls that must be undone");
+}
+
+void policy_note_repeat(void) {
+  if (!earn(-LOST_BY_REPEAT)) return;
+  struct text text = new_reason();
+  long call = board->refused_call;
+  if (call < 0)
+    text_add(&text, "most runs crash, or block SIGSYS");
+  else
+    text_add(&text, "runs make system call %ld (%s), which cannot be undone", call,
+             call_name(call) ?: "unknown");
+}
+
+/* An audit runs the input again within the same timeout, so it takes a quick one. */
+bool policy_wants_audit(uint64_t ticks) {
+  struct policy_state *policy = &board->policy;
+  uint64_t usual = policy->usual_ticks;
+  policy->usual_ticks = usual - usual / 16 + ticks / 16;
+  return options.executor == EXECUTOR_AUTO && ticks <= usual &&
+         board->counts.by[BY_RESET] >= (policy->next_audit ?: FIRST_AUDIT);
+}
+
+/* One mismatch may be chance, in a program that looks at the time; the next audit comes soon. */
+void policy_note_audit(bool differed) {
+  struct policy_state *policy = &board->policy;
+  unsigned long resets = board->counts.by[BY_RESET];
+  policy->mismatches = differed ? policy->mismatches + 1 : 0;
+  policy->next_audit = resets + (differed ? FIRST_AUDIT : lesser(4 * resets, LONGEST_AUDIT_GAP));
+  if (policy->mismatches == MOST_MISMATCHES)
+    policy_forbid_reset("reset runs differ from forked ones in coverage or status");
+}
+
+bool policy_worn_out(struct wear *wear, long pages_restored) {
+  if (!wear->first || pages_restored < wear->first) wear->first = pages_restored;
+  wear->excess += pages_restored - wear->first;
+  return wear->excess > PATIENCE * (RUNNER_COST + FAULT_COST * pages_restored);
+}

@@ -1,0 +1,129 @@
+#include "server/protocol.h"
+
+#include "base/options.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#define OLD_HELLO 0x80000001U
+#define OLD_MAP_SIZE 0x40000000U
+#define OLD_SHARED_INPUT 0x01000000U
+#define OLD_LARGEST_MAP ((size_t)8 << 20)
+#define NEW_HELLO 0x41464c01U
+#define NEW_MAP_SIZE 0x1U
+#define NEW_SHARED_INPUT 0x2U
+
+/* A fuzzer that does not know our hello answers it with its first request. */
+static bool *early_request;
+
+bool protocol_is_offered(void) {
+  return process.fuzzed && SYS(fcntl, CONTROL_FD, F_GETFD) >= 0 &&
+         SYS(fcntl, STATUS_FD, F_GETFD) >= 0;
+}
+
+static bool receive(uint32_t *word) {
+  long size;
+  while ((size = SYS(read, CONTROL_FD, word, sizeof *word)) == -EINTR) continue;
+  return size == sizeof *word;
+}
+
+void protocol_send(int word) {
+  if (!sys_write_all(STATUS_FD, &word, sizeof word)) SYS(exit_group, 0);
+}
+
+/* Takes the fuzzer's reply if it has the bits of `expected`. */
+static bool receive_reply(uint32_t expected, uint32_t *reply) {
+  if (!receive(reply)) SYS(exit_group, 0);
+  if ((*reply & expected) == expected) return true;
+  if ((early_request = sys_map(sizeof *early_request, true))) *early_request = true;
+  return false;
+}
+
+static bool greet_old(size_t map_size, bool shared_input) {
+  uint32_t size = lesser(map_size, OLD_LARGEST_MAP), reply = 0;
+  protocol_send(
+      (int)(OLD_HELLO | OLD_MAP_SIZE | (size - 1) << 1 | (shared_input ? OLD_SHARED_INPUT : 0)));
+  return shared_input && receive_reply(OLD_HELLO, &reply) && (reply & OLD_SHARED_INPUT);
+}
+
+static bool greet_new(size_t map_size, bool shared_input) {
+  uint32_t reply;
+  protocol_send(NEW_HELLO);
+  if (!receive_reply(~NEW_HELLO, &reply)) return false;
+  protocol_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0));
+  protocol_send((int)map_size);
+  protocol_send(NEW_HELLO);
+  return shared_input;
+}
+
+/* The fuzzer never speaks first, and AFL++ 4.04c takes the new hello for one without a map size.
+ * Every version takes the old hello, so the new one goes only to those known to be new. */
+bool protocol_greet(size_t map_size, bool wants_shared_input) {
+  unsigned protocol = options.protocol;
+  if (protocol == PROTOCOL_AUTO)
+    protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
+                       process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP
+                   ? PROTOCOL_NEW
+                   : PROTOCOL_OLD;
+  if (protocol == PROTOCOL_NEW) return greet_new(map_size, wants_shared_input);
+  if (protocol == PROTOCOL_OLD) return greet_old(map_size, wants_shared_input);
+  protocol_send(0);
+  return false;
+}
+
+enum request protocol_await_request(void) {
+  uint32_t was_killed;
+  if (UNLIKELY(early_request) && *early_request) {
+    *early_request = false;
+    return REQUEST_RUN;
+  }
+  if (!receive(&was_killed)) return REQUEST_NONE;
+  return was_killed ? REQUEST_RUN_AFTER_KILL : REQUEST_RUN;
+}
+
+bool protocol_fuzzer_gone(int patience) {
+  struct pollfd status = {.fd = STATUS_FD};
+  return SYS(poll, &status, 1, patience) > 0;
+}
+
+static long number_in(const char *text) {
+  long number = 0;
+  for (const char *digit = text; *digit; digit++) {
+    if (*digit < '0' || *digit > '9' || number > INT32_MAX) return -1;
+    number = number * 10 + (*digit - '0');
+  }
+  return *text ? number : -1;
+}
+
+static struct range attach_file(long fd) {
+  struct stat file;
+  if (fd < 0 || SYS(fstat, fd, &file) != 0) return (struct range){0, 0};
+  long start = SYS(mmap, 0, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  return sys_failed(start) ? (struct range){0, 0} : (struct range){start, start + file.st_size};
+}
+
+struct range protocol_attach(const char *variable, const char *descriptor_variable) {
+  const char *name = process_variable(variable),
+             *descriptor = process_variable(descriptor_variable);
+  struct range memory = attach_file(descriptor ? number_in(descriptor) : -1);
+  if (memory.start || !name) return memory;
+  if (name[0] == '/') {
+    char buffer[300];
+    struct text path = text_on(buffer, sizeof buffer);
+    text_add(&path, "/dev/shm%s", name);
+    long fd = SYS(open, buffer, O_RDWR | O_CLOEXEC);
+    memory = attach_file(fd);
+    SYS(close, fd);
+    return memory;
+  }
+  struct shmid_ds segment;
+  long id = number_in(name);
+  long start = SYS(shmctl, id, IPC_STAT, &segment) == 0 ? SYS(shmat, id, 0, 0) : -EINVAL;
+  return sys_failed(start) ? memory : (struct range){start, start + segment.shm_segsz};
+}

@@ -1,0 +1,36 @@
+#include "server/runner.h"
+
+#include "server/coverage.h"
+#include "server/input.h"
+#include "server/policy.h"
+#include "server/protocol.h"
+#include "server/stats.h"
+
+void runner_leave_turn(enum turn next) {
+  uint32_t running = TURN_RUNNING;
+  if (!__atomic_compare_exchange_n(&board->turn, &running, next, false, __ATOMIC_SEQ_CST,
+                                   __ATOMIC_SEQ_CST))
+    SYS(exit_group, 0);
+}
+
+void runner_answer(enum executor executor, int status) {
+  board->counts.executions++;
+  board->counts.by[executor]++;
+  stats_write();
+  protocol_send(status);
+}
+
+void runner_take_request(enum executor executor) {
+  if (board->clock_was_read || policy_executor() != executor) SYS(exit_group, 0);
+  enum request request = protocol_await_request();
+  if (request == REQUEST_NONE) SYS(exit_group, 0);
+  int stand_in = __atomic_load_n(&board->stand_in, __ATOMIC_SEQ_CST);
+  if (request == REQUEST_RUN_AFTER_KILL || !stand_in) {
+    board->turn = TURN_REQUEST;
+    SYS(exit_group, 0);
+  }
+  __atomic_store_n(&board->turn, TURN_RUNNING, __ATOMIC_SEQ_CST);
+  protocol_send(stand_in);
+  input_deliver(executor == BY_RESET);
+  if (executor == BY_RESET) coverage_prime();
+}

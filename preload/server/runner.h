@@ -1,0 +1,17 @@
+/* A runner's side of the protocol. Answering the fuzzer itself saves each run two switches of
+ * process; the server sleeps until the runner or the stand-in ends. */
+#ifndef RETTOKEN_SERVER_RUNNER_H
+#define RETTOKEN_SERVER_RUNNER_H
+
+#include "server/board.h"
+
+/* Ends the run's TURN_RUNNING. Does not return if the run has been killed. */
+void runner_leave_turn(enum turn next);
+
+/* Counts a run and sends its status. */
+void runner_answer(enum executor executor, int status);
+
+/* Waits for the next input and readies it. Ends the process if the server should take over. */
+void runner_take_request(enum executor executor);
+
+#endif

@@ -1,0 +1,11 @@
+/* The file that stats=FILE names. */
+#ifndef RETTOKEN_SERVER_STATS_H
+#define RETTOKEN_SERVER_STATS_H
+
+/* Ends the process if the file cannot be made. */
+void stats_open(void);
+
+/* Call after each run: a fuzzer ends its server with SIGKILL. */
+void stats_write(void);
+
+#endif

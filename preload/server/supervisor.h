@@ -1,0 +1,13 @@
+/* The server's loop: await a request, fork, relay the pid and the status. */
+#ifndef RETTOKEN_SERVER_SUPERVISOR_H
+#define RETTOKEN_SERVER_SUPERVISOR_H
+
+#include "server/board.h"
+
+/* Returns only in a child, with how that child is to run inputs. */
+enum executor supervisor_run(void);
+
+/* Like fork, but the child is the same program to itself, and dies with its parent. */
+int supervisor_fork(void);
+
+#endif
