@@ -20,11 +20,12 @@ $(bin_rettoken_OBJECTS) $(bin_rettoken_gcc_OBJECTS) $(bin_rettoken_g___OBJECTS):
 # What the wrappers hand to GCC. The header has a folder to itself, so that putting it on the
 # search path shows a build nothing else of the prefix.
 wrapperdir = $(pkglibdir)
-wrapper_DATA = lib/rettoken/link.specs lib/rettoken/fuzzer.specs lib/rettoken/marker.o
+wrapper_DATA = lib/rettoken/link.specs lib/rettoken/fuzzer.specs lib/rettoken/marker.o \
+  lib/rettoken/link-stub.so
 wrapperincludedir = $(pkglibdir)/include
 wrapperinclude_DATA = lib/rettoken/include/rettoken.h
 CLEANFILES += $(wrapper_DATA) $(wrapperinclude_DATA)
-EXTRA_DIST += loader/link.specs loader/fuzzer.specs
+EXTRA_DIST += loader/link.specs loader/fuzzer.specs loader/link-stub.awk
 
 lib/rettoken/%.specs: loader/%.specs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
@@ -32,3 +33,7 @@ lib/rettoken/include/rettoken.h: include/rettoken.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 lib/rettoken/marker.o: loader/marker.S
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $@
+lib/rettoken/link-stub.so: lib/libminshadow.so loader/link-stub.awk
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && symbols=$$("$$($(CC) -print-prog-name=nm)" -D lib/libminshadow.so) && \
+	echo "$$symbols" | $(AWK) -f $(srcdir)/loader/link-stub.awk | \
+	$(CC) -shared -nostdlib -Wl,-soname,libminshadow.so -x assembler - -o $@

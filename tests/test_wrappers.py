@@ -100,6 +100,12 @@ def test_shared_library_links_without_the_runtime(tools: Tools) -> None:
     assert_checked("./a.out")
 
 
+@pytest.mark.parametrize("name", ["no_such_function", "__isoc23_strtol", "strlcpy"])
+def test_links_no_more_than_gcc_does(tools: Tools, name: str) -> None:
+    write({"probe.c": f"char {name}(void); int main(void) {{ return {name}(); }}"})
+    assert run(tools.cc, "-w", "probe.c").status == run(tools.gcc, "-w", "probe.c").status
+
+
 def test_partial_link(tools: Tools) -> None:
     must(tools.cc, "-r", "main.c", "poke.c", "-o", "both.o").assert_clean()
     must(tools.cc, "both.o")
