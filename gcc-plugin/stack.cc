@@ -15,6 +15,8 @@ namespace {
 const HOST_WIDE_INT largest_inline_scope = 64;
 // Only so much of a gap that an over-aligned variable leaves is poisoned, at each of its ends.
 const HOST_WIDE_INT widest_redzone = 256;
+// As under ASan, which code that tests __SANITIZE_ADDRESS__ may count on.
+const HOST_WIDE_INT alloca_alignment = 32;
 
 using Words = std::map<HOST_WIDE_INT, int>; // tags, by offset in the frame
 
@@ -248,7 +250,7 @@ void widen_alloca(gcall *call, tree last) {
     margin = std::max(margin, tree_to_shwi(gimple_call_arg(call, 1)) / BITS_PER_UNIT);
   gimple_seq before = nullptr, after = nullptr;
   tree size = value_of(fold_convert(size_type_node, gimple_call_arg(call, 0)), &before);
-  tree extra = build_int_cst(size_type_node, margin + RETTOKEN_ALLOCA_MARGIN);
+  tree extra = build_int_cst(size_type_node, margin + alloca_alignment + RETTOKEN_ALLOCA_MARGIN);
   tree widened = value_of(fold_build2(PLUS_EXPR, size_type_node, size, extra), &before);
   tree block = gimple_call_lhs(call), whole = make_ssa_name(ptr_type_node);
   insert_before(call, before);
@@ -257,8 +259,11 @@ void widen_alloca(gcall *call, tree last) {
   suppress_warning(call);
   update_stmt(call);
 
-  gimple_seq_add_stmt(&after,
-                      gimple_build_assign(block, POINTER_PLUS_EXPR, whole, size_int(margin)));
+  tree gap = fold_build2(BIT_AND_EXPR, sizetype,
+                         fold_build1(NEGATE_EXPR, sizetype, fold_convert(sizetype, whole)),
+                         size_int(alloca_alignment - 1));
+  tree offset = value_of(fold_build2(PLUS_EXPR, sizetype, gap, size_int(margin)), &after);
+  gimple_seq_add_stmt(&after, gimple_build_assign(block, POINTER_PLUS_EXPR, whole, offset));
   tree caller = return_address(&after);
   gimple_seq_add_stmt(&after,
                       runtime_call("alloca", {block, size, build_fold_addr_expr(last), caller},
