@@ -14,6 +14,7 @@
 #include <math.h>
 #include <obstack.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
