@@ -16,6 +16,8 @@ struct options options = {
 #undef PATH
 };
 
+#define FLAG_VALUES "0|1|false|true|no|yes"
+
 enum type { TYPE_CHOICE, TYPE_NUMBER, TYPE_FLAG, TYPE_PATH };
 
 static const struct row {
@@ -30,7 +32,7 @@ static const struct row {
   {#key, offsetof(struct options, key), values, OPTION_##source, type, maximum},
 #define CHOICE(key, source, values, help) ROW(key, source, TYPE_CHOICE, values, 0)
 #define NUMBER(key, source, initial, maximum, help) ROW(key, source, TYPE_NUMBER, NULL, maximum)
-#define FLAG(key, source, initial, help) ROW(key, source, TYPE_FLAG, "0|1|false|true|no|yes", 0)
+#define FLAG(key, source, initial, help) ROW(key, source, TYPE_FLAG, FLAG_VALUES, 0)
 #define PATH(key, source, help) ROW(key, source, TYPE_PATH, NULL, 0)
 #include "options.def"
 };
@@ -66,7 +68,12 @@ static bool parse_number(struct span word, unsigned maximum, unsigned *result) {
 
 static bool assign(struct options *into, const struct row *row, struct span value) {
   void *field = (char *)into + row->offset;
-  if (row->type == TYPE_NUMBER) return parse_number(value, row->maximum, field);
+  if (row->type == TYPE_NUMBER) {
+    /* A number up to 2 is a flag with a stronger setting, so it takes a flag's words too. */
+    int flag = row->maximum == 2 ? position(FLAG_VALUES, value) : -1;
+    if (flag >= 0) *(unsigned *)field = flag % 2;
+    return flag >= 0 || parse_number(value, row->maximum, field);
+  }
   if (row->type == TYPE_PATH) {
     if (value.length >= OPTION_PATH_MAX) return false;
     memcpy(field, value.start, value.length);

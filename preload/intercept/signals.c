@@ -64,9 +64,23 @@ static bool is_handler(const struct sigaction *action) {
   return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+enum handling { LEFT_ALONE, REPORTED, ALWAYS_REPORTED };
+
+static enum handling handling_of(int number) {
+  switch (number) {
+  case SIGSEGV: return options.handle_segv;
+  case SIGBUS: return options.handle_sigbus;
+  case SIGFPE: return options.handle_sigfpe;
+  case SIGILL: return options.handle_sigill;
+  case SIGABRT: return options.handle_abort;
+  default: return LEFT_ALONE;
+  }
+}
+
 INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sigaction *old) {
   if (action) check_read(action, sizeof *action);
   if (old) check_write(old, sizeof *old);
+  if (handling_of(number) == ALWAYS_REPORTED) action = NULL;
   if (number != SIGSEGV || !installed) {
     int result = REAL(sigaction)(number, action, old);
     if (result == 0 && old && old->sa_sigaction == on_fatal) *old = (struct sigaction){0};
@@ -113,6 +127,7 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
 
 #define SIGNAL(name, flags)                                                                        \
   INTERCEPT(sighandler_t, name, int number, sighandler_t handler) {                                \
+    if (handling_of(number) == ALWAYS_REPORTED) return SIG_DFL;                                    \
     if (number == SIGSEGV && installed && handler != SIG_ERR)                                      \
       return set_segv_handler(handler, flags);                                                     \
     sighandler_t previous = REAL(name)(number, handler);                                           \
@@ -121,11 +136,18 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
 SIGNAL(signal, SA_RESTART)
 SIGNAL(__sysv_signal, (int)SA_RESETHAND | SA_NODEFER)
 
-static void report_on(int number, bool wanted) {
+/* The action that the program has set, as far as it counts. */
+static bool find_action(int number, struct sigaction *action) {
+  *action = (struct sigaction){0};
+  return handling_of(number) == ALWAYS_REPORTED || REAL(sigaction)(number, NULL, action) == 0;
+}
+
+static void report_on(int number) {
   struct sigaction current;
-  if (wanted && REAL(sigaction)(number, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+  if (handling_of(number) != LEFT_ALONE && find_action(number, &current) &&
+      current.sa_handler == SIG_DFL)
     REAL(sigaction)
-    (number, &(struct sigaction){.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS}, NULL);
+  (number, &(struct sigaction){.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS}, NULL);
 }
 
 void signals_init(void) {
@@ -135,9 +157,9 @@ void signals_init(void) {
     sigaltstack(&(stack_t){(void *)ours.start, 0, ours.end - ours.start}, NULL);
   }
   struct sigaction current;
-  installed = REAL(sigaction)(SIGSEGV, NULL, &current) == 0 && install_segv(&current) == 0;
-  report_on(SIGBUS, options.handle_sigbus);
-  report_on(SIGFPE, options.handle_sigfpe);
-  report_on(SIGILL, options.handle_sigill);
-  report_on(SIGABRT, options.handle_abort);
+  installed = find_action(SIGSEGV, &current) && install_segv(&current) == 0;
+  report_on(SIGBUS);
+  report_on(SIGFPE);
+  report_on(SIGILL);
+  report_on(SIGABRT);
 }
