@@ -88,7 +88,8 @@ void fold_constant_steps(Access *access) {
 
 // Parsers cast byte pointers to wider types, so the type of the access alone proves nothing. The
 // last byte is always probed; this decides whether the first is too.
-bool may_straddle(const Access &access, unsigned type_alignment) {
+bool may_straddle(const Access &access, tree reference) {
+  unsigned type_alignment = get_object_alignment(reference) / BITS_PER_UNIT;
   HOST_WIDE_INT size = access.high - access.low;
   if (size == 1) return false;
   if (size > 8 || !pow2p_hwi(size) || type_alignment < size || access.low % size != 0) return true;
@@ -96,7 +97,11 @@ bool may_straddle(const Access &access, unsigned type_alignment) {
   tree target = TREE_TYPE(TREE_TYPE(access.pointer));
   bool bytes = INTEGRAL_TYPE_P(target) && TYPE_ALIGN_UNIT(target) < size;
   gassign *definition = definition_of(access.pointer);
-  if (!definition || gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR) return bytes;
+  // A lone *p may be a helper's, whose caller did the cast. Fields and array walks are trusted.
+  bool walks = TREE_CODE(access.pointer) != SSA_NAME ||
+               gimple_code(SSA_NAME_DEF_STMT(access.pointer)) == GIMPLE_PHI;
+  bool lone = !walks && TREE_CODE(reference) == MEM_REF && !POINTER_TYPE_P(TREE_TYPE(reference));
+  if (!definition || gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR) return bytes || lone;
   return bytes &&
          tree_ctz(gimple_assign_rhs2(definition)) < static_cast<unsigned>(exact_log2(size));
 }
@@ -151,7 +156,7 @@ void add_reference(gimple *statement, tree reference, bool write, const EndedSco
   } else {
     return;
   }
-  access.straddles = may_straddle(access, get_object_alignment(reference) / BITS_PER_UNIT);
+  access.straddles = may_straddle(access, reference);
   into->push_back(access);
 }
 

@@ -70,7 +70,11 @@ std::string module_data() {
 void note_external_functions() {
   cgraph_node *node;
   FOR_EACH_FUNCTION(node) {
-    if (node->definition || DECL_WEAK(node->decl) || fndecl_built_in_p(node->decl)) continue;
+    if (node->definition || DECL_WEAK(node->decl)) continue;
+    // GCC knows some of the interface as built-ins. Its own use of the others comes later.
+    if (fndecl_built_in_p(node->decl) &&
+        !fndecl_built_in_p(node->decl, BUILT_IN_ASAN_HANDLE_NO_RETURN))
+      continue;
     std::string symbol = symbol_of(node->decl);
     if (is_runtime_function(symbol.c_str())) need_stub(symbol);
     if (symbol == "dlopen") unit_flags |= RETTOKEN_UNIT_DLOPEN;

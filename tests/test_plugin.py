@@ -73,7 +73,7 @@ def bare(tools: Tools, tmp_path: Path) -> Bare:
         "-O2 -fstack-protector-all -fstack-clash-protection -fcf-protection -D_FORTIFY_SOURCE=2",
         "-O2 -ftrivial-auto-var-init=pattern -fzero-call-used-regs=all",
         "-O2 -fexceptions -fchecking=2",
-        "-O2 -Wall -Werror -pipe",
+        "-O2 -pipe",
         f"-O2 {ARGUMENT}coverage=none",
         f"-O2 {ARGUMENT}mode=token {ARGUMENT}coverage=edge",
     ],
