@@ -140,10 +140,11 @@ static long create_file(void) {
 
 void input_start_sharing(void) {
   if (program_takes_it()) return;
-  long fd = on_stdin ? SYS(memfd_create, "input", MFD_CLOEXEC) : create_file();
+  /* A named file is made for the first run; a tool that only asks the map's size has its own. */
+  long fd = on_stdin ? SYS(memfd_create, "input", MFD_CLOEXEC) : SYS(open, "/", O_PATH);
   if (on_stdin && fd >= 0) SYS(dup2, fd, 0);
   file = descriptors_make_own(fd < 0 ? SYS(dup, 0) : fd);
-  board->input.size = on_stdin ? SIZE_MAX : 0;
+  board->input = (struct input_state){0, SIZE_MAX};
 }
 
 /* A run may have written, removed or renamed the file. */
