@@ -1,7 +1,9 @@
 include preload/intercept/libc/local.mk
 
+# A report names an interceptor by its exported symbol, which would not cover a cold part.
 runtime_cflags = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fno-plt -fno-stack-protector \
-	-fasynchronous-unwind-tables -fno-strict-aliasing -fcf-protection=none
+	-fasynchronous-unwind-tables -fno-strict-aliasing -fcf-protection=none \
+	-fno-reorder-blocks-and-partition
 runtime_cppflags = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 
 # All but the exports, so that unit tests can link it and keep libc's malloc.

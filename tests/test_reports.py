@@ -173,6 +173,7 @@ def test_gdb_sees_frames_and_variables(build: Builder) -> None:
 @needs("valgrind")
 def test_valgrind_sees_the_moved_stack(build: Builder, tools: Tools) -> None:
     env = {"LD_PRELOAD": tools.runtime, "RETTOKEN_OPTIONS": "handle_segv=0"}
-    text = run("valgrind", build("errors.c", plain=True), "wild-load", 64, env=env).stderr
-    find(r"Invalid read of size 1\n.* load \(errors.c:\d+\)\n.* main \(errors.c:\d+\)", text)
+    valgrind = ["valgrind", "--vex-guest-chase=no"]
+    text = run(*valgrind, build("errors.c", plain=True), "wild-store", 64, env=env).stderr
+    find(r"Invalid write of size 4\n.* store \(errors.c:\d+\)\n.* main \(errors.c:\d+\)", text)
     assert "switching stacks" not in text

@@ -17,6 +17,11 @@
       __attribute__((alias(RETTOKEN_ENTRY_PREFIX #name)));                                         \
   ENTRY(type, name, __VA_ARGS__)
 
+/* Opens the definition of an exported function that replaces libc's or libstdc++'s outright. */
+#define REPLACE(type, name, ...)                                                                   \
+  EXPORT type replacement_##name(__VA_ARGS__) __asm__(#name);                                      \
+  type replacement_##name(__VA_ARGS__)
+
 struct real {
   void *function;
   const char *name;

@@ -95,10 +95,17 @@ static bool create_arena(unsigned *index) {
   return *index || mallctl("arenas.create", index, &size, (void *)&pointer, sizeof(void *)) == 0;
 }
 
+static long create_arenas(void *unused) {
+  (void)unused;
+  return create_arena(&small_arena) && create_arena(&large_arena);
+}
+
+/* jemalloc's start takes more stack than a thread or a coroutine may have. */
 __attribute__((cold)) static bool start(void) {
+  static char stack[64 << 10];
   int error = errno;
   lock_take(&start_lock);
-  bool running = started || (create_arena(&small_arena) && create_arena(&large_arena));
+  bool running = started || sys_call_on_stack(NULL, create_arenas, (uintptr_t)stack + sizeof stack);
   __atomic_store_n(&started, running, __ATOMIC_RELEASE);
   lock_release(&start_lock);
   errno = error;

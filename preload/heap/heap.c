@@ -116,10 +116,12 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   return (void *)block;
 }
 
+static inline bool is_in_heap(uintptr_t address) {
+  return LIKELY(range_has(window.heap, address)) || arena_holds(address);
+}
+
 static inline bool read_header(uintptr_t start, struct block *block) {
-  if (UNLIKELY(start % HEAP_ALIGNMENT)) return false;
-  if (UNLIKELY(!range_has(window.heap, start - HEADER_BYTES)) && !arena_holds(start - HEADER_BYTES))
-    return false;
+  if (UNLIKELY(start % HEAP_ALIGNMENT || !is_in_heap(start - HEADER_BYTES))) return false;
   uint64_t tag = tag_at(start - 8);
   if (UNLIKELY(!is_tag(tag) || kind_of(tag) < RETTOKEN_HEAD_MALLOC)) return false;
   union facts facts = facts_of(start);
@@ -151,7 +153,20 @@ static inline uintptr_t find_damage(const struct block *block) {
   return poison_first_damaged(start - left, start - HEADER_BYTES, RETTOKEN_HEAP);
 }
 
-uintptr_t heap_damage(const struct block *block) { return find_damage(block); }
+/* An underflow hits the head token first. The facts and the right redzone still tell the block. */
+static bool has_lost_its_head(uintptr_t start) {
+  if (start % HEAP_ALIGNMENT || !is_in_heap(start - HEADER_BYTES)) return false;
+  union facts facts = facts_of(start);
+  uintptr_t after = align_up(start + facts.size, 8);
+  return facts.mark == RETTOKEN_MARK && !is_tag(tag_at(start - HEADER_BYTES)) &&
+         !is_tag(tag_at(start - 8)) && facts.left_log && sys_readable(after) &&
+         tag_at(after) == tag_of(RETTOKEN_HEAP, poison_exact ? facts.size % 8 : 0);
+}
+
+uintptr_t heap_damage(const void *pointer) {
+  struct block block;
+  return read_header((uintptr_t)pointer, &block) ? find_damage(&block) : (uintptr_t)pointer - 1;
+}
 
 CLEARS_REGISTERS void heap_change_family(void *pointer, enum family family, size_t alignment) {
   uintptr_t head = (uintptr_t)pointer - 8;
@@ -173,7 +188,8 @@ static inline enum free_error judge(const struct block *block, const struct clai
 CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *claim) {
   struct block block;
   uintptr_t start = (uintptr_t)pointer, head = start - 8;
-  if (!read_header(start, &block)) return FREE_NOT_A_BLOCK;
+  if (UNLIKELY(!read_header(start, &block)))
+    return has_lost_its_head(start) ? FREE_REDZONE_DAMAGED : FREE_NOT_A_BLOCK;
   enum free_error error = judge(&block, claim);
   if (error) return error;
   uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));

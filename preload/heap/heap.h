@@ -65,8 +65,8 @@ enum free_error heap_free(void *pointer, const struct claim *claim);
 
 /* The block, live or freed, that starts at `pointer`. */
 bool heap_block_at(const void *pointer, struct block *block);
-/* The first byte of a live block's padding or redzones that has been overwritten, or 0. */
-uintptr_t heap_damage(const struct block *block);
+/* After FREE_REDZONE_DAMAGED: a byte of the block's padding or redzones that was overwritten. */
+uintptr_t heap_damage(const void *pointer);
 void heap_change_family(void *pointer, enum family family, size_t alignment);
 
 /* The block that holds `address`, or has it in a redzone. It is slow. */

@@ -43,8 +43,8 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 }
 
 /* Unwinding is a chain of dependent loads; testing a guess is a few independent ones. */
-static bool still_on_stack(const struct trace *trace, uintptr_t first) {
-  if (!trace || trace->thread != this_thread.number || !trace->reach ||
+static bool still_on_stack(const struct trace *trace, uintptr_t entry, uintptr_t first) {
+  if (!trace || trace->entry != entry || trace->thread != this_thread.number || !trace->reach ||
       !range_covers(this_thread.stack, first, trace->reach))
     return false;
   for (uint32_t i = 0; i < trace->depth; i++)
@@ -77,7 +77,9 @@ static void unwind(struct draft *draft, const uintptr_t *frame) {
 }
 
 static bool same(const struct trace *trace, const struct draft *draft) {
-  if (trace->thread != draft->trace.thread || trace->depth != draft->trace.depth) return false;
+  if (trace->entry != draft->trace.entry || trace->thread != draft->trace.thread ||
+      trace->depth != draft->trace.depth)
+    return false;
   for (uint32_t i = 0; i < trace->depth; i++)
     if (trace->frames[i].pc != draft->frames[i].pc) return false;
   return true;
@@ -101,10 +103,12 @@ static uint32_t insert(uint32_t *bucket, const struct draft *draft) {
   return store->count;
 }
 
-__attribute__((noinline)) static uint32_t unwind_and_store(const uintptr_t *frame) {
+__attribute__((noinline)) static uint32_t unwind_and_store(const uintptr_t *frame,
+                                                           uintptr_t entry) {
   struct draft draft;
   unwind(&draft, frame);
   if (!draft.trace.depth) return 0;
+  draft.trace.entry = entry;
   uint64_t hash = draft.trace.thread;
   for (uint32_t i = 0; i < draft.trace.depth; i++) hash = hash * 31 + draft.frames[i].pc;
   uint32_t *bucket = &store->buckets[(mix(hash, 0) >> 32) % BUCKETS];
@@ -123,13 +127,13 @@ uint32_t trace_record(const uintptr_t *frame) {
     /* The first allocation comes before any thread. */
     if (!process.ready || !(store = map(sizeof *store))) return 0;
   }
-  uintptr_t first = (uintptr_t)(frame + 1);
+  uintptr_t first = (uintptr_t)(frame + 1), entry = (uintptr_t)__builtin_return_address(0);
   uint32_t *guesses = store->guesses[(mix(frame[1], first << 16) >> 32) % GUESSES];
   uint32_t recent = __atomic_load_n(&guesses[0], __ATOMIC_ACQUIRE);
-  if (still_on_stack(store->by_number[recent], first)) return recent;
+  if (still_on_stack(store->by_number[recent], entry, first)) return recent;
   uint32_t number = __atomic_load_n(&guesses[1], __ATOMIC_ACQUIRE);
-  if (still_on_stack(store->by_number[number], first)) return number;
-  number = unwind_and_store(frame);
+  if (still_on_stack(store->by_number[number], entry, first)) return number;
+  number = unwind_and_store(frame, entry);
   __atomic_store_n(&guesses[1], recent, __ATOMIC_RELEASE);
   __atomic_store_n(&guesses[0], number, __ATOMIC_RELEASE);
   return number;

@@ -8,6 +8,7 @@
 enum { TRACE_BITS = 18, TRACE_DEEPEST = 64 };
 
 struct trace {
+  uintptr_t entry;     /* in the function that the program called */
   uint32_t next_alike; /* in the same hash bucket */
   uint32_t thread, depth;
   uint32_t reach; /* bytes of stack that hold the return addresses; 0 if they cannot be found */

@@ -6,12 +6,7 @@
 #include "heap/trace.h"
 #include "report/report.h"
 
-/* Opens the definition of an exported function that replaces libc's or libstdc++'s outright. */
-#define REPLACE(type, name, ...)                                                                   \
-  EXPORT type replacement_##name(__VA_ARGS__) __asm__(#name);                                      \
-  type replacement_##name(__VA_ARGS__)
-
-/* For helpers of those functions, so that the trace starts at the program's call. */
+/* For helpers of the exported functions, so that the trace starts at the program's call. */
 #define IN_CALLER static inline __attribute__((always_inline))
 
 IN_CALLER void release(void *pointer, enum family family, size_t size, size_t alignment) {

@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <threads.h>
 
-enum { SIGNAL_STACK_BYTES = 64 << 10 };
+enum { SIGNAL_STACK_BYTES = 64 << 10, SMALL_STACK = 1 << 20, STACK_ALLOWANCE = 128 << 10 };
 
 struct launch {
   void *(*routine)(void *);
+  thrd_start_t c11_routine; /* if there is no other */
   void *argument;
   unsigned number;
 };
@@ -55,21 +57,51 @@ static void *start_thread(void *data) {
       SYS(sigaltstack, (&(stack_t){signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);
   }
   errno = 0;
-  void *result = launch.routine(launch.argument);
+  void *result = launch.routine ? launch.routine(launch.argument)
+                                : (void *)(intptr_t)launch.c11_routine(launch.argument);
   returned = true;
   return result;
 }
 
-INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
-          void *(*routine)(void *), void *argument) {
+/* Redzones make frames larger, so a stack that was sized to fit needs more. */
+static const pthread_attr_t *with_room(const pthread_attr_t *given, pthread_attr_t *copy) {
+  void *low;
+  size_t size;
+  if (!given || pthread_attr_getstack(given, &low, &size) != 0) return given;
+  bool programs_own = (uintptr_t)low + size != 0;
+  if (programs_own || !size || size >= SMALL_STACK) return given;
+  *copy = *given;
+  pthread_attr_setstacksize(copy, 2 * size + STACK_ALLOWANCE);
+  return copy;
+}
+
+static struct launch *prepare(struct launch wanted) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  check_write(thread, sizeof *thread);
+  pthread_once(&once, create_key);
   struct launch *launch =
       heap_allocate(&(struct request){.size = sizeof *launch, .family = FAMILY_MALLOC});
+  wanted.number = thread_next_number();
+  if (launch) *launch = wanted;
+  return launch;
+}
+
+INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
+          void *(*routine)(void *), void *argument) {
+  check_write(thread, sizeof *thread);
+  struct launch *launch = prepare((struct launch){.routine = routine, .argument = argument});
   if (!launch) return EAGAIN;
-  pthread_once(&once, create_key);
-  *launch = (struct launch){routine, argument, thread_next_number()};
-  int error = REAL(pthread_create)(thread, attributes, start_thread, launch);
+  pthread_attr_t copy;
+  int error = REAL(pthread_create)(thread, with_room(attributes, &copy), start_thread, launch);
   if (error) forget(launch);
   return error;
+}
+
+/* glibc's own goes round the interceptor above. */
+REPLACE(int, thrd_create, thrd_t *thread, thrd_start_t routine, void *argument) {
+  check_write(thread, sizeof *thread);
+  struct launch *launch = prepare((struct launch){.c11_routine = routine, .argument = argument});
+  if (!launch) return thrd_nomem;
+  int error = REAL(pthread_create)(thread, NULL, start_thread, launch);
+  if (error) forget(launch);
+  return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }

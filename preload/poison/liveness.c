@@ -13,15 +13,19 @@ struct activation {
   bool found;
 };
 
+/* The outermost frame's stack pointer is the very end. */
+static bool on_main_stack(uintptr_t sp) {
+  return window.stack.start <= sp && sp <= window.stack.end;
+}
+
 static bool find_activation(const struct unwound_frame *frame, void *data) {
   struct activation *activation = data;
   activation->extent = (struct range){activation->extent.end, frame->sp};
   activation->return_address = frame->pc;
   /* Across a signal or a switch of stacks, what lies between two frames belongs to neither. */
-  activation->found =
-      activation->extent.start && activation->extent.start < frame->sp &&
-      range_has(activation->extent, activation->token) && !frame->interrupted &&
-      range_has(window.stack, frame->sp) == range_has(window.stack, activation->extent.start);
+  activation->found = activation->extent.start && activation->extent.start < frame->sp &&
+                      range_has(activation->extent, activation->token) && !frame->interrupted &&
+                      on_main_stack(frame->sp) == on_main_stack(activation->extent.start);
   return !activation->found;
 }
 

@@ -246,9 +246,9 @@ static void print_free(const void *details) {
   struct block block = {0};
   heap_block_at((void *)bad->address, &block);
   if (bad->error == FREE_REDZONE_DAMAGED) {
-    print_access_lines(report.dump_around = heap_damage(&block), 1, true);
+    print_access_lines(report.dump_around = heap_damage((void *)bad->address), 1, true);
     output("The write came from code without checks. It was found here, as its block was freed.\n");
-    describe_address(report.dump_around, NULL);
+    if (block.start) describe_address(report.dump_around, NULL);
     return;
   }
   if (bad->error == FREE_TWICE)

@@ -124,8 +124,6 @@ void symbols_print_stack(const uintptr_t *pcs, size_t count) {
 void symbols_print_summary(const uintptr_t *pcs, size_t count) {
   struct place place = {.summary = true};
   for (size_t i = 0; i < count && !place.printed; i++) {
-    if (symbols_in_runtime(pcs[i])) continue;
-    output(" ");
-    print_place(&place, pcs[i]);
+    if (!symbols_in_runtime(pcs[i])) print_place(&place, pcs[i]);
   }
 }
