@@ -4,11 +4,11 @@
 // variants: 4
 // asan: fails, it misses a throw from inside the library
 #include "cases.h"
-#include <bits/functexcept.h>
 #include <exception>
+#include <locale>
 
 static void direct() { throw 1; }
-static void from_library() { ((void (*)(const char *))hide((void *)std::__throw_logic_error))(""); }
+static void from_library() { std::locale("no such locale"); }
 static void from_pointer() { std::rethrow_exception(std::make_exception_ptr(1)); }
 static void again() {
   try {
