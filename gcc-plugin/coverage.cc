@@ -38,6 +38,22 @@ bool needs_counter(function *fn, basic_block block) {
   return single_pred_p(block) || !dominates_all(CDI_POST_DOMINATORS, block, block->preds);
 }
 
+// A counter on the way from a mandatory tail call to the return would make it an ordinary call.
+void find_blocks_after_tail_calls(function *fn, bitmap found) {
+  std::vector<basic_block> pending;
+  for_each_statement(fn, [&](gimple *statement) {
+    gcall *call = dyn_cast<gcall *>(statement);
+    if (call && gimple_call_must_tail_p(call)) pending.push_back(gimple_bb(call));
+  });
+  while (!pending.empty()) {
+    basic_block block = pending.back();
+    pending.pop_back();
+    for (edge link : block->succs)
+      if (!(link->flags & EDGE_ABNORMAL) && bitmap_set_bit(found, link->dest->index))
+        pending.push_back(link->dest);
+  }
+}
+
 location_t first_location(function *fn, basic_block block) {
   gimple *first = gsi_stmt(gsi_start_nondebug_after_labels_bb(block));
   return first && gimple_has_location(first) ? gimple_location(first) : fn->function_start_locus;
@@ -66,9 +82,14 @@ void add_coverage(function *fn) {
   split_critical_edges();
   calculate_dominance_info(CDI_DOMINATORS);
   calculate_dominance_info(CDI_POST_DOMINATORS);
+  auto_bitmap after_tail_calls;
+  find_blocks_after_tail_calls(fn, after_tail_calls);
   std::vector<basic_block> counted;
   basic_block block;
-  FOR_EACH_BB_FN(block, fn) if (needs_counter(fn, block)) counted.push_back(block);
+  FOR_EACH_BB_FN(block, fn) {
+    if (!bitmap_bit_p(after_tail_calls, block->index) && needs_counter(fn, block))
+      counted.push_back(block);
+  }
   free_dominance_info(CDI_POST_DOMINATORS);
   if (counted.empty()) return;
 

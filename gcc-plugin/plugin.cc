@@ -2,7 +2,7 @@
 //
 // The plugin turns on GCC's address-sanitizer flag for what the front ends and the output code do
 // under it: scope marks, __SANITIZE_ADDRESS__, no_sanitize and padded globals. GCC's own checks and
-// stack poisoning are then switched off function by function.
+// stack poisoning are then switched off.
 //
 // -fdump-tree-all shows the result in the dumps named rettoken and rettoken_stack.
 #include "plugin.h"
@@ -23,12 +23,25 @@ namespace {
 tree instrumented;
 bool checked;
 
-void disable_gcc_asan(tree decl) {
+// Not before the tail-call passes, which look past scope marks only in a sanitized function.
+void disable_gcc_stack_poisoning(tree decl) {
   unsigned HOST_WIDE_INT flags = SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
   if (tree old = lookup_attribute("no_sanitize", DECL_ATTRIBUTES(decl)))
     flags |= tree_to_uhwi(TREE_VALUE(old));
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("no_sanitize"),
                                     build_int_cstu(uint64_type_node, flags), DECL_ATTRIBUTES(decl));
+}
+
+// Checks overwrite %r11, so they cannot go where the program keeps a variable in it.
+bool reserves_r11(function *fn) {
+  unsigned i;
+  tree variable;
+  FOR_EACH_LOCAL_DECL(fn, i, variable) {
+    if (VAR_P(variable) && DECL_HARD_REGISTER(variable) &&
+        decode_reg_name(symbol_of(variable)) == R11_REG)
+      return true;
+  }
+  return false;
 }
 
 unsigned finish_changes(function *fn) {
@@ -51,11 +64,11 @@ struct EarlyPass : gimple_opt_pass {
     // GCC drops the flag while it builds the constructor that registers the globals.
     bool from_source = (flag_sanitize & SANITIZE_ADDRESS) != 0;
     bool naked = lookup_attribute("naked", DECL_ATTRIBUTES(fn->decl)) != NULL_TREE;
-    checked = settings.mode != Mode::none && !naked && sanitize_flags_p(SANITIZE_ADDRESS, fn->decl);
+    checked = settings.mode != Mode::none && !naked && !reserves_r11(fn) &&
+              sanitize_flags_p(SANITIZE_ADDRESS, fn->decl);
     redirect_asan_calls(fn);
     if (settings.coverage && from_source && !naked) add_coverage(fn);
     if (checked) add_checks(fn);
-    disable_gcc_asan(fn->decl);
     return finish_changes(fn);
   }
 };
@@ -72,6 +85,7 @@ struct StackPass : gimple_opt_pass {
       protect_stack(fn);
     }
     remove_scope_marks(fn);
+    disable_gcc_stack_poisoning(fn->decl);
     instrumented = NULL_TREE;
     return finish_changes(fn);
   }
@@ -145,6 +159,11 @@ void set_flags() {
   flag_generate_lto = 0;
 }
 
+void on_gate(void *runs, void *) {
+  if (current_pass->name && startswith(current_pass->name, "asan"))
+    *static_cast<bool *>(runs) = false;
+}
+
 void on_pragmas(void *, void *) { define_macros(); }
 
 void on_ipa_end(void *, void *) {
@@ -178,6 +197,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");
   place(name, new StackPass, "sanopt");
+  register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);
   register_callback(name, PLUGIN_FINISH_UNIT, on_unit_end, nullptr);
