@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("-t", "--tools", nargs="+", choices=TOOLS, default=TOOLS[:2], help="default: asan rettoken")
     add("-k", "--filter", type=re.compile, default="", metavar="REGEX", help="of test names")
     add("-f", "--failed", action="store_true", help="only what rettoken did not pass last time")
+    add("--cached", action="store_true", help="reuse rettoken's results too, even from old builds")
     add("-j", "--jobs", type=_positive, default=len(os.sched_getaffinity(0)))
     add("--programs", type=_positive, default=500, help="how many from Csmith (default: 500)")
     add("--bin", type=Path, default=top / "build/bin", help="the directory of rettoken-gcc")
@@ -49,7 +50,7 @@ def _positive(text: str) -> int:
 def run(arguments: argparse.Namespace, pool: Executor) -> list[Row]:
     outside: Path = arguments.outside.resolve()
     outside.mkdir(parents=True, exist_ok=True)
-    store = Store(outside / "conformance")
+    store = Store(outside / "conformance", arguments.cached)
     wrappers = (quote(str(arguments.bin.absolute() / f"rettoken-{cc}")) for cc in ("gcc", "g++"))
     rettoken = Tool("rettoken", *wrappers)
     tools = [tool for tool in (ASAN, rettoken, PLAIN) if tool.name in arguments.tools]

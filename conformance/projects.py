@@ -51,7 +51,13 @@ _RECIPES = (
         "make -C tests poolTests zstreamtest",
         "tests/poolTests && tests/zstreamtest --newapi --no-big-tests -s1 -i100",
     ),
-    Recipe("pcre2", "-O1", f"{_CONFIGURE} && make", "make check VERBOSE=1"),
+    # The output of a callout that forks is in a race with pcre2grep's own.
+    Recipe(
+        "pcre2",
+        "-O1",
+        f"{_CONFIGURE} --disable-pcre2grep-callout-fork && make",
+        "make check VERBOSE=1",
+    ),
     Recipe(
         "expat",
         "-O2",

@@ -22,6 +22,7 @@ class Record:
 @dataclass(frozen=True)
 class Store:
     root: Path
+    reuse_all: bool
 
     def log(self, case: Case, tool: Tool) -> Path:
         return self._path(case, tool, ".log")
@@ -31,13 +32,14 @@ class Store:
         return self._load(case, tool, None)
 
     def run(self, case: Case, tool: Tool) -> Record:
-        """Run the case, unless the tool is a reference whose result is known."""
+        """Run the case, unless its result is known. rettoken's may have changed since."""
         key = _key(case, tool)
         path = self._path(case, tool, ".json")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if tool.name != "rettoken" and (known := self._load(case, tool, key)):
+            reuse = self.reuse_all or tool.name != "rettoken"
+            if reuse and (known := self._load(case, tool, key)):
                 return known
             shell = Shell(self._path(case, tool, ".d"), self.log(case, tool))
             shutil.rmtree(shell.directory, ignore_errors=True)
