@@ -13,7 +13,7 @@
 #define PAGE_BYTES ((uintptr_t)4096)
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline uintptr_t align_down(uintptr_t value, uintptr_t unit) { return value & -unit; }
 static inline uintptr_t align_up(uintptr_t value, uintptr_t unit) {

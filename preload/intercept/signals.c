@@ -26,7 +26,7 @@ static bool decode_check(const uint8_t *pc, greg_t *cold, greg_t *back) {
       memcmp(pc, compare, sizeof compare) != 0)
     return false;
   const uint8_t *branch = pc + sizeof compare;
-  int32_t distance = (int8_t)branch[1];
+  int32_t distance = (int8_t)branch[1]; // NOLINT(bugprone-signed-char-misuse): it is signed
   bool is_short = branch[0] == 0x74;
   if (!is_short && (branch[0] != 0x0f || branch[1] != 0x84)) return false;
   if (!is_short) memcpy(&distance, branch + 2, sizeof distance);
@@ -143,11 +143,10 @@ static bool find_action(int number, struct sigaction *action) {
 }
 
 static void report_on(int number) {
-  struct sigaction current;
+  struct sigaction current, reporting = {.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS};
   if (handling_of(number) != LEFT_ALONE && find_action(number, &current) &&
       current.sa_handler == SIG_DFL)
-    REAL(sigaction)
-  (number, &(struct sigaction){.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS}, NULL);
+    REAL(sigaction)(number, &reporting, NULL);
 }
 
 void signals_init(void) {

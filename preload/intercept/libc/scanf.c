@@ -92,7 +92,7 @@ static size_t guard_close(const struct scan *scan, const struct guard *guard, in
     size = store->unit;
   }
   if (size <= guard->room) size = changed ? guard->room + 1 : 0;
-  if (memcmp(end, guard->saved, guard->reach)) memcpy(end, guard->saved, guard->reach);
+  if (memcmp(end, guard->saved, guard->reach) != 0) memcpy(end, guard->saved, guard->reach);
   return size;
 }
 
