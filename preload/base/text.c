@@ -13,14 +13,17 @@ static void add_char(struct text *text, char c) {
   text->start[text->length] = 0;
 }
 
-static void add_number(struct text *text, unsigned long value, unsigned base, int width, char pad) {
+static void add_number(struct text *text, bool negative, unsigned long value, unsigned base,
+                       int width, char pad) {
   char digits[20];
   int count = 0;
   do {
     digits[count++] = "0123456789abcdef"[value % base];
     value /= base;
   } while (value);
-  for (; width > count; width--) add_char(text, pad);
+  if (negative && pad == '0') add_char(text, '-');
+  for (; width > count + negative; width--) add_char(text, pad);
+  if (negative && pad != '0') add_char(text, '-');
   while (count) add_char(text, digits[--count]);
 }
 
@@ -45,11 +48,11 @@ void text_add_list(struct text *text, const char *format, va_list arguments) {
       for (size_t i = 0; i < limit && string[i]; i++) add_char(text, string[i]);
     } else if (*format == 'd') {
       long value = wide ? va_arg(arguments, long) : va_arg(arguments, int);
-      if (value < 0) add_char(text, '-');
-      add_number(text, value < 0 ? -(unsigned long)value : (unsigned long)value, 10, width, pad);
+      unsigned long magnitude = value < 0 ? -(unsigned long)value : (unsigned long)value;
+      add_number(text, value < 0, magnitude, 10, width, pad);
     } else if (*format == 'u' || *format == 'x') {
       unsigned long value = wide ? va_arg(arguments, unsigned long) : va_arg(arguments, unsigned);
-      add_number(text, value, *format == 'u' ? 10 : 16, width, pad);
+      add_number(text, false, value, *format == 'u' ? 10 : 16, width, pad);
     } else {
       add_char(text, (char)(*format == 'c' ? va_arg(arguments, int) : *format));
     }
