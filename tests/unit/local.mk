@@ -1,0 +1,26 @@
+# The unit tests, plain and under Memcheck. For some suites only: tests/unit/unit poison maps
+
+check_PROGRAMS += tests/unit/unit
+tests_unit_unit_SOURCES = \
+	tests/unit/formats.c \
+	tests/unit/heap.c \
+	tests/unit/main.c \
+	tests/unit/maps.c \
+	tests/unit/model.c \
+	tests/unit/options.c \
+	tests/unit/poison.c \
+	tests/unit/policy.c \
+	tests/unit/text.c \
+	tests/unit/unit.h \
+	preload/intercept/libc/measure.c \
+	preload/intercept/libc/printf_format.c \
+	preload/intercept/libc/scanf_format.c \
+	preload/server/maps.c \
+	preload/server/policy.c
+tests_unit_unit_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing $(CUNIT_CFLAGS)
+tests_unit_unit_DEPENDENCIES = preload/libcore.a preload/libjemalloc.a
+tests_unit_unit_LDADD = $(tests_unit_unit_DEPENDENCIES) $(CUNIT_LIBS)
+
+dist_check_SCRIPTS = tests/unit/memcheck
+TESTS += tests/unit/unit tests/unit/memcheck
+AM_TESTS_ENVIRONMENT = export VALGRIND='$(VALGRIND)';
