@@ -84,6 +84,8 @@ void make_opaque(gcall *call) {
   tree opaque = opaque_function(symbol_of(callee), TREE_TYPE(callee));
   DECL_PURE_P(opaque) = DECL_PURE_P(callee);
   gimple_call_set_fndecl(call, opaque);
+  // GCC knew what the built-in reads and writes, so it left the call's own sets of those empty.
+  gimple_call_reset_alias_info(call);
   update_stmt(call);
 }
 
