@@ -14,3 +14,4 @@ check-local: all
 		$(srcdir)/tests/run $(srcdir)/tests $(PYTEST_FLAGS)
 
 include tests/unit/local.mk
+include tests/fuzz/local.mk

@@ -1,0 +1,34 @@
+# `make fuzz-parsers` fuzzes rettoken's parsers with rettoken; `make fuzz-parser-NAME` does one.
+# What afl-fuzz finds stays in tests/fuzz/NAME.out until the next run.
+
+FUZZ_SECONDS = 30
+fuzzed_parsers = cfi maps options printf response scanf
+fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
+fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
+
+PHONY += fuzz-parsers $(fuzz_runs)
+EXTRA_DIST += $(fuzzed_parsers:%=tests/fuzz/%.c) tests/fuzz/harness.h tests/fuzz/run tests/fuzz/seeds
+CLEANFILES += $(fuzz_harnesses)
+
+tests/fuzz/cfi: preload/base/cfi.c
+tests/fuzz/maps: preload/server/maps.c
+tests/fuzz/options: preload/base/options.c preload/base/text.c
+tests/fuzz/printf: preload/intercept/libc/measure.c
+tests/fuzz/response: loader/arguments.c loader/common.c
+tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
+tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
+
+# libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
+# builds a harness afresh each time, with the plugin of the moment.
+$(fuzz_harnesses): tests/fuzz/%: tests/fuzz/%.c all
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/rettoken-gcc -fsanitize=fuzzer -O2 -g $(DEFS) \
+	  $(AM_CPPFLAGS) $(AM_CFLAGS) $(harness_flags) $(filter %.c,$^) preload/libcore.a -o $@
+
+fuzz-parsers: $(fuzz_runs)
+$(fuzz_runs): fuzz-parser-%: tests/fuzz/%
+	$(AM_V_at)AFL_FUZZ='$(AFL_FUZZ)' $(srcdir)/tests/fuzz/run $< $(FUZZ_SECONDS)
+
+clean-local: clean-fuzz-findings
+PHONY += clean-fuzz-findings
+clean-fuzz-findings:
+	rm -rf $(fuzz_harnesses:%=%.out)

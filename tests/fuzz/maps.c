@@ -1,0 +1,11 @@
+/* The line has no terminator. One that is accepted describes some memory. */
+#include "harness.h"
+
+#include "server/maps.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct mapping mapping;
+  if (maps_parse_line((const char *)data, size, &mapping))
+    assert(mapping.range.start < mapping.range.end);
+  return 0;
+}
