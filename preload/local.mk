@@ -59,6 +59,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \
 	preload/report/symbols.c preload/report/symbols.h \
+	preload/report/writer.c preload/report/writer.h \
 	preload/server/board.h \
 	preload/server/call.c preload/server/call.h \
 	preload/server/calls.def \

@@ -1,153 +1,15 @@
+/* The wording of each kind of error. writer.c does the rest. */
 #include "report/report.h"
 
-#include "base/options.h"
-#include "base/process.h"
-#include "base/real.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "base/unwind.h"
 #include "report/describe.h"
 #include "report/output.h"
-#include "report/symbols.h"
-
-#include <time.h>
-
-enum { DEEPEST = 250, REPORT_STACK_BYTES = 4 << 20 };
-
-void (*report_text_callback)(const char *text);
-void (*report_death_callback)(void);
-EXPORT void __asan_on_error(void) __attribute__((weak));
-
-/* The one report that this process makes. */
-static struct {
-  long author; /* a thread id */
-  uintptr_t pcs[DEEPEST], pc, sp;
-  size_t depth;
-  const ucontext_t *context;
-  const char *kind;
-  uintptr_t dump_around;
-  void (*print)(const void *details);
-  const void *details;
-} report;
-
-static __attribute__((noreturn)) void die(void) {
-  if (options.abort_on_error) {
-    const unsigned long default_action[4] = {0}, abort_signal = 1UL << (SIGABRT - 1);
-    SYS(rt_sigaction, SIGABRT, default_action, NULL, sizeof abort_signal);
-    SYS(rt_sigprocmask, SIG_UNBLOCK, &abort_signal, NULL, sizeof abort_signal);
-    SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGABRT);
-  }
-  for (;;) SYS(exit_group, options.exitcode ?: 1);
-}
-
-static bool add_frame(const struct unwound_frame *frame, void *unused) {
-  (void)unused;
-  if (report.context && !report.depth && !frame->interrupted) return true;
-  uintptr_t pc = frame->pc - !frame->interrupted;
-  if (!report.pc && !symbols_in_runtime(pc)) {
-    report.pc = pc;
-    report.sp = frame->sp;
-  }
-  report.pcs[report.depth++] = pc;
-  return report.depth < DEEPEST;
-}
-
-static void capture_stack(void) {
-  report.depth = report.pc = 0;
-  unwind_slowly(add_frame, NULL);
-}
-
-/* After a jump to a bad address the unwinder has nothing to go by, but if it was a call then the
- * return address is on top of the stack. */
-static void capture_stack_at_fault(ucontext_t *context) {
-  greg_t *registers = context->uc_mcontext.gregs;
-  uintptr_t pc = registers[REG_RIP], sp = registers[REG_RSP];
-  if (!sys_readable(pc) || (uintptr_t)registers[REG_CR2] == pc) {
-    uintptr_t caller = sys_readable(sp) ? *word_at(sp) : 0;
-    report.pcs[report.depth++] = report.pc = pc;
-    report.sp = sp;
-    if (!sys_readable(caller)) return;
-    registers[REG_RIP] = (greg_t)caller - 1;
-    registers[REG_RSP] += 8;
-    capture_stack();
-    report.depth = lesser(report.depth + 1, DEEPEST);
-    for (size_t i = report.depth; --i > 0;) report.pcs[i] = report.pcs[i - 1];
-    registers[REG_RIP] = (greg_t)(report.pcs[0] = report.pc = pc);
-    registers[REG_RSP] -= 8;
-  } else {
-    capture_stack();
-  }
-}
-
-static void print_header(void) { output("==%ld==ERROR: AddressSanitizer: ", SYS(getpid, 0)); }
+#include "report/writer.h"
 
 static void print_registers(void) {
   uintptr_t bp = report.context ? (uintptr_t)report.context->uc_mcontext.gregs[REG_RBP] : report.sp;
   output("pc 0x%012lx bp 0x%012lx sp 0x%012lx", report.pc, bp, report.sp);
-}
-
-/* What is known so far goes out first, in case the symbolizer meets damaged memory. */
-static void print_stack(void) {
-  output_flush();
-  symbols_print_stack(report.pcs, report.depth);
-  output_flush();
-}
-
-static long write_report(void *unused) {
-  (void)unused;
-  output("=================================================================\n");
-  print_header();
-  report.print(report.details);
-  output("SUMMARY: AddressSanitizer: %s", report.kind);
-  symbols_print_summary(report.pcs, report.depth);
-  output("\n");
-  if (report.dump_around) describe_words(report.dump_around);
-  output("Reported by rettoken " PACKAGE_VERSION ", mode %s.\n", process_mode());
-  output("==%ld==ABORTING\n", SYS(getpid, 0));
-  output_flush();
-  if (report_text_callback) report_text_callback(output_text());
-  if (report_death_callback) report_death_callback();
-  die();
-}
-
-/* A second error in the reporting thread ends the report; other threads wait for the end. */
-static void become_author(void) {
-  long self = SYS(gettid, 0), other = 0;
-  while (!__atomic_compare_exchange_n(&report.author, &other, self, false, __ATOMIC_ACQUIRE,
-                                      __ATOMIC_RELAXED)) {
-    if (other == self && this_thread.unwinding) {
-      /* The stack is too damaged to walk further: go on with the frames found so far. */
-      this_thread.unwinding = false;
-      if (report.print) write_report(NULL);
-    }
-    if (other == self || SYS(tgkill, SYS(getpid, 0), other, 0) != 0) {
-      output_flush();
-      die();
-    }
-    SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
-    other = 0;
-  }
-}
-
-static REPORT run(const char *kind, void (*print)(const void *), const void *details,
-                  const ucontext_t *context) {
-  if (process.before_report) process.before_report();
-  become_author();
-  report.kind = kind;
-  report.print = print;
-  report.details = details;
-  report.context = context;
-  if (__asan_on_error) __asan_on_error();
-  this_thread.unwinding = false;
-  if (context)
-    capture_stack_at_fault((ucontext_t *)context);
-  else
-    capture_stack();
-  /* The symbolizer needs more stack than a thread or a coroutine may have. */
-  char *stack = sys_map(REPORT_STACK_BYTES, false);
-  if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
-  write_report(NULL);
-  die();
 }
 
 static void print_access_lines(uintptr_t address, size_t size, bool write) {
@@ -155,7 +17,7 @@ static void print_access_lines(uintptr_t address, size_t size, bool write) {
   print_registers();
   output("\n%s of size %zu at 0x%012lx thread T%u\n", write ? "WRITE" : "READ", size, address,
          this_thread.number);
-  print_stack();
+  writer_print_stack();
 }
 
 struct bad_access {
@@ -171,8 +33,8 @@ static void print_access(const void *details) {
 
 void report_access(const struct access *access, const struct stack_object *object,
                    const ucontext_t *context) {
-  run(describe_error_kind(access->bad_byte, object), print_access,
-      &(struct bad_access){access, object}, context);
+  writer_report(describe_error_kind(access->bad_byte, object), print_access,
+                &(struct bad_access){access, object}, context);
 }
 
 static void print_dead_variable(const void *details) {
@@ -183,26 +45,27 @@ static void print_dead_variable(const void *details) {
 }
 
 void report_dead_variable(const char *name, size_t size, bool write) {
-  run("stack-use-after-scope", print_dead_variable,
-      &(struct access){(uintptr_t)name, size, write, 0}, NULL);
+  writer_report("stack-use-after-scope", print_dead_variable,
+                &(struct access){(uintptr_t)name, size, write, 0}, NULL);
 }
 
 static void print_negative_size(const void *details) {
   const struct access *access = details;
   output("%s: (size=%ld)\n", report.kind, (long)access->size);
-  print_stack();
+  writer_print_stack();
   describe_address(access->address, NULL);
 }
 
 void report_negative_size(uintptr_t start, size_t size) {
-  run("negative-size-param", print_negative_size, &(struct access){start, size, false, 0}, NULL);
+  writer_report("negative-size-param", print_negative_size, &(struct access){start, size, false, 0},
+                NULL);
 }
 
 static void print_overlap(const void *details) {
   const struct range *ranges = details;
   output("%s: memory ranges [0x%012lx,0x%012lx) and [0x%012lx, 0x%012lx) overlap\n", report.kind,
          ranges[0].start, ranges[0].end, ranges[1].start, ranges[1].end);
-  print_stack();
+  writer_print_stack();
   describe_address(ranges[0].start, NULL);
   describe_address(ranges[1].start, NULL);
 }
@@ -211,7 +74,7 @@ void report_overlap(const char *function, struct range to, struct range from) {
   char kind[64];
   struct text name = text_on(kind, sizeof kind);
   text_add(&name, "%s-param-overlap", function);
-  run(kind, print_overlap, (struct range[]){to, from}, NULL);
+  writer_report(kind, print_overlap, (struct range[]){to, from}, NULL);
 }
 
 struct bad_free {
@@ -258,7 +121,7 @@ static void print_free(const void *details) {
            bad->address, this_thread.number);
   else
     print_mismatch(bad, &block);
-  print_stack();
+  writer_print_stack();
   describe_address(bad->address, NULL);
 }
 
@@ -268,13 +131,14 @@ void report_free(enum free_error error, const void *pointer, const struct claim 
                                       [FREE_WRONG_FAMILY] = "alloc-dealloc-mismatch",
                                       [FREE_WRONG_TYPE] = "new-delete-type-mismatch",
                                       [FREE_REDZONE_DAMAGED] = "heap-buffer-overflow"};
-  run(kinds[error], print_free, &(struct bad_free){error, (uintptr_t)pointer, claim}, NULL);
+  writer_report(kinds[error], print_free, &(struct bad_free){error, (uintptr_t)pointer, claim},
+                NULL);
 }
 
 static void print_not_owned(const void *pointer) {
   output("attempting to call %s() for pointer which is not owned: 0x%012lx\n",
          report.kind + sizeof "bad-" - 1, (uintptr_t)pointer);
-  print_stack();
+  writer_print_stack();
   describe_address((uintptr_t)pointer, NULL);
 }
 
@@ -282,15 +146,15 @@ void report_not_owned(const char *function, const void *pointer) {
   char kind[64];
   struct text name = text_on(kind, sizeof kind);
   text_add(&name, "bad-%s", function);
-  run(kind, print_not_owned, pointer, NULL);
+  writer_report(kind, print_not_owned, pointer, NULL);
 }
 
 static void print_no_memory(const void *size) {
   output("allocator is out of memory trying to allocate 0x%zx bytes\n", *(const size_t *)size);
-  print_stack();
+  writer_print_stack();
 }
 
-void report_no_memory(size_t size) { run("out-of-memory", print_no_memory, &size, NULL); }
+void report_no_memory(size_t size) { writer_report("out-of-memory", print_no_memory, &size, NULL); }
 
 enum { PAGE_FAULT = 14, FAULT_WRITE = 2 };
 
@@ -312,7 +176,7 @@ static void print_signal(const void *details) {
     else if ((uintptr_t)info->si_addr < PAGE_BYTES)
       output("==%ld==Hint: address points to the zero page.\n", pid);
   }
-  print_stack();
+  writer_print_stack();
 }
 
 static bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) {
@@ -328,34 +192,6 @@ static bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) 
 void report_signal(const siginfo_t *info, const ucontext_t *context) {
   static const char *const names[] = {
       [SIGSEGV] = "SEGV", [SIGBUS] = "BUS", [SIGFPE] = "FPE", [SIGILL] = "ILL", [SIGABRT] = "ABRT"};
-  run(is_stack_overflow(info, context) ? "stack-overflow" : names[info->si_signo], print_signal,
-      info, context);
-}
-
-static void finish_note(void) {
-  output_flush();
-  output_forget();
-  __atomic_store_n(&report.author, 0, __ATOMIC_RELEASE);
-}
-
-/* A death callback may print a stack too. */
-static bool begin_note(void) {
-  bool within_report = report.author == SYS(gettid, 0);
-  if (!within_report) become_author();
-  return !within_report;
-}
-
-void report_print_stack(void) {
-  bool own = begin_note();
-  report.context = NULL;
-  capture_stack();
-  print_stack();
-  if (own) finish_note();
-}
-
-void report_print_address(uintptr_t address) {
-  bool own = begin_note();
-  describe_address(address, NULL);
-  output_flush();
-  if (own) finish_note();
+  writer_report(is_stack_overflow(info, context) ? "stack-overflow" : names[info->si_signo],
+                print_signal, info, context);
 }

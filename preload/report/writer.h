@@ -1,0 +1,24 @@
+/* What all reports share: one thread becomes the author, takes its stack, prints the first and
+ * last lines around the error's own, and ends the process. */
+#ifndef RETTOKEN_REPORT_WRITER_H
+#define RETTOKEN_REPORT_WRITER_H
+
+#include "report/report.h"
+
+/* The one report that this process makes. Only its author may touch it. */
+struct report {
+  const char *kind;
+  const ucontext_t *context; /* of the fault, or NULL */
+  uintptr_t pc, sp;          /* of the program's innermost frame */
+  uintptr_t dump_around;     /* `print` sets it to have the words there shown */
+};
+extern struct report report;
+
+/* print(details) goes on from "ERROR: AddressSanitizer: " and stops before the summary. */
+REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
+                     const ucontext_t *context);
+
+/* For `print`: the stack on which the error happened. */
+void writer_print_stack(void);
+
+#endif
