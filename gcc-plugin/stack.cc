@@ -244,32 +244,36 @@ void protect_variables(function *fn) {
 }
 
 // Turns  block = alloca(size)  into a larger alloca with the block in its middle.
-void widen_alloca(gcall *call, tree last) {
-  HOST_WIDE_INT margin = RETTOKEN_ALLOCA_MARGIN;
-  if (gimple_call_num_args(call) > 1)
-    margin = std::max(margin, tree_to_shwi(gimple_call_arg(call, 1)) / BITS_PER_UNIT);
+void widen_alloca(gcall *old, tree last) {
+  HOST_WIDE_INT alignment = alloca_alignment;
+  if (gimple_call_num_args(old) > 1)
+    alignment = std::max(alignment, tree_to_shwi(gimple_call_arg(old, 1)) / BITS_PER_UNIT);
+  HOST_WIDE_INT margin = std::max<HOST_WIDE_INT>(alignment, RETTOKEN_ALLOCA_MARGIN);
   gimple_seq before = nullptr, after = nullptr;
-  tree size = value_of(fold_convert(size_type_node, gimple_call_arg(call, 0)), &before);
-  tree extra = build_int_cst(size_type_node, margin + alloca_alignment + RETTOKEN_ALLOCA_MARGIN);
-  tree widened = value_of(fold_build2(PLUS_EXPR, size_type_node, size, extra), &before);
-  tree block = gimple_call_lhs(call), whole = make_ssa_name(ptr_type_node);
-  insert_before(call, before);
-  gimple_call_set_arg(call, 0, widened);
+  tree size = value_of(fold_convert(size_type_node, gimple_call_arg(old, 0)), &before);
+  tree extra = build_int_cst(size_type_node, margin + RETTOKEN_ALLOCA_MARGIN);
+  // Rounded, so that blocks of one size are evenly spaced.
+  tree widened = round_up(fold_build2(PLUS_EXPR, size_type_node, size, extra), alloca_alignment);
+  gcall *call = gimple_build_call(builtin_decl_explicit(BUILT_IN_ALLOCA_WITH_ALIGN), 2,
+                                  value_of(widened, &before), size_int(alignment * BITS_PER_UNIT));
+  tree block = gimple_call_lhs(old), whole = make_ssa_name(ptr_type_node);
+  gimple_call_copy_flags(call, old);
   gimple_call_set_lhs(call, whole);
+  gimple_set_location(call, gimple_location(old));
   suppress_warning(call);
-  update_stmt(call);
+  gimple_seq_add_stmt(&before, call);
+  insert_before(old, before);
 
-  tree gap = fold_build2(BIT_AND_EXPR, sizetype,
-                         fold_build1(NEGATE_EXPR, sizetype, fold_convert(sizetype, whole)),
-                         size_int(alloca_alignment - 1));
-  tree offset = value_of(fold_build2(PLUS_EXPR, sizetype, gap, size_int(margin)), &after);
-  gimple_seq_add_stmt(&after, gimple_build_assign(block, POINTER_PLUS_EXPR, whole, offset));
+  gimple_seq_add_stmt(&after,
+                      gimple_build_assign(block, POINTER_PLUS_EXPR, whole, size_int(margin)));
   tree caller = return_address(&after);
   gimple_seq_add_stmt(&after,
                       runtime_call("alloca", {block, size, build_fold_addr_expr(last), caller},
                                    gimple_location(call)));
-  gimple_stmt_iterator at = gsi_for_stmt(call);
-  gsi_insert_seq_after(&at, after, GSI_SAME_STMT);
+  gimple_stmt_iterator at = gsi_for_stmt(old);
+  gsi_insert_seq_before(&at, after, GSI_SAME_STMT);
+  unlink_stmt_vdef(old);
+  gsi_remove(&at, true);
 }
 
 void protect_allocas(function *fn) {
