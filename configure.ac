@@ -33,6 +33,7 @@ RT_ARCHIVE([JEMALLOC_ARCHIVE], [libjemalloc_pic.a], [libjemalloc-dev])
 RT_ARCHIVE([BACKTRACE_ARCHIVE], [libbacktrace.a], [libgcc-`$CC -dumpversion`-dev])
 RT_HEADER([jemalloc/jemalloc.h], [libjemalloc-dev])
 RT_HEADER([backtrace.h], [libgcc-`$CC -dumpversion`-dev])
+RT_HEADER([bsd/sys/tree.h], [libbsd-dev])
 RT_HEADER([valgrind/valgrind.h], [valgrind])
 RT_TEST_TOOLS
 

@@ -9,7 +9,7 @@
 namespace rettoken {
 namespace {
 
-// Wider accesses call the runtime.
+// Wider accesses call the runtime, as all do in mode tree.
 const HOST_WIDE_INT widest_inline = 64;
 
 gasm *probe(const Access &access, tree address, HOST_WIDE_INT offset) {
@@ -44,7 +44,7 @@ gimple_seq check_of(const Access &access) {
   tree address = access.pointer;
   if (access.index) address = fold_build_pointer_plus(address, access.index);
   HOST_WIDE_INT size = access.high - access.low;
-  if (size > widest_inline) {
+  if (size > widest_inline || settings.mode == Mode::tree) {
     tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
     gimple_seq_add_stmt(&steps,
                         runtime_call(access.write ? "write" : "read",

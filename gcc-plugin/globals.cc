@@ -30,7 +30,11 @@ void redirect_asan_calls(function *fn) {
     }
     // Tokens go with their mapping, and a destructor would cost each run its page faults.
     if (calls(statement, BUILT_IN_ASAN_UNREGISTER_GLOBALS)) {
-      DECL_STATIC_DESTRUCTOR(fn->decl) = 0;
+      if (flag_shlib && (settings.mode == Mode::shadow || settings.mode == Mode::tree))
+        insert_before(statement, runtime_call("globals_end", {gimple_call_arg(statement, 0)},
+                                              UNKNOWN_LOCATION));
+      else
+        DECL_STATIC_DESTRUCTOR(fn->decl) = 0;
       return false;
     }
     return !calls(statement, BUILT_IN_ASAN_INIT) &&
@@ -38,6 +42,16 @@ void redirect_asan_calls(function *fn) {
            !calls(statement, BUILT_IN_ASAN_BEFORE_DYNAMIC_INIT) &&
            !calls(statement, BUILT_IN_ASAN_AFTER_DYNAMIC_INIT);
   });
+}
+
+// A check takes the address of what it checks. Doing so for all, and in every mode, keeps the
+// functions that are compiled later the same in every mode.
+void expose_static_aggregates() {
+  varpool_node *node;
+  FOR_EACH_VARIABLE(node) {
+    if (AGGREGATE_TYPE_P(TREE_TYPE(node->decl)) && !DECL_HARD_REGISTER(node->decl))
+      TREE_ADDRESSABLE(node->decl) = 1;
+  }
 }
 
 void grow_common_symbols() {

@@ -13,6 +13,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
 	gcc-plugin/redundancy.cc gcc-plugin/redundancy.h \
 	gcc-plugin/scopes.cc gcc-plugin/scopes.h \
+	gcc-plugin/shape.cc \
 	gcc-plugin/stack.cc
 lib_rettoken_so_CPPFLAGS = -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
 lib_rettoken_so_CXXFLAGS = $(AM_CXXFLAGS) -std=gnu++17 -fPIC -fno-rtti -fno-exceptions

@@ -4,6 +4,9 @@
 #include "emit.h"
 #include "plugin.h"
 
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
 namespace rettoken {
 namespace {
 
@@ -40,15 +43,50 @@ std::string stub(const std::string &symbol) {
 }
 
 // GCC registers globals at priority 99, and programs may use 101 and above.
-std::string constructor(const std::string &entry, int priority) {
+std::string constructor(const std::string &name, const char *group, int priority,
+                        const std::string &body) {
+  return hidden_function(name, group, body) +
+         format("\t.pushsection .init_array.%05d,\"awG\",@init_array,%s,comdat\n"
+                "\t.balign 8\n\t.quad %s\n\t.popsection\n",
+                priority, group, name.c_str());
+}
+
+std::string module_constructor(const std::string &entry, int priority) {
   need_stub(entry);
-  std::string name = entry + "_constructor";
-  return hidden_function(name, "__rettoken_this_module",
-                         "\tlea __rettoken_this_module(%rip),%rdi\n\tjmp " + entry + "\n") +
-         format(
-             "\t.pushsection .init_array.%05d,\"awG\",@init_array,__rettoken_this_module,comdat\n"
-             "\t.balign 8\n\t.quad %s\n\t.popsection\n",
-             priority, name.c_str());
+  return constructor(entry + "_constructor", "__rettoken_this_module", priority,
+                     "\tlea __rettoken_this_module(%rip),%rdi\n\tjmp " + entry + "\n");
+}
+
+// Without the runtime, code in mode shadow still reads a shadow. It gets an empty one for all
+// memory.
+std::string empty_shadow_constructor() {
+  const char *name = "__rettoken_empty_shadow";
+  return constructor(name, name, 1,
+                     format("\tcmpq $0," RETTOKEN_ENTRY_PREFIX "__rettoken_module@GOTPCREL(%%rip)\n"
+                            "\tjne 1f\n\tmov $%d,%%eax; mov $%d,%%edi; movabs $1<<44,%%rsi\n"
+                            "\tmov $%d,%%edx; mov $%d,%%r10d; or $-1,%%r8; xor %%r9d,%%r9d\n"
+                            "\tsyscall\n1:\tret\n",
+                            SYS_mmap, RETTOKEN_SHADOW_OFFSET, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE));
+}
+
+// GCC makes these calls up as it expands a function, so only the output knows of them.
+void note_shadow_calls() {
+  std::vector<std::string> names = {"handle_no_return", "alloca_poison", "allocas_unpoison",
+                                    "poison_stack_memory", "unpoison_stack_memory"};
+  for (const char *direction : {"load", "store"}) {
+    for (const char *size : {"1", "2", "4", "8", "16", "_n", "N"}) {
+      names.push_back(format("report_%s%s_noabort", direction, size));
+      names.push_back(format("%s%s_noabort", direction, size));
+    }
+  }
+  for (int frame_class = 0; frame_class <= 10; frame_class++)
+    for (const char *action : {"malloc", "free"})
+      names.push_back(format("stack_%s_%d", action, frame_class));
+  for (const std::string &name : names) {
+    tree symbol = maybe_get_identifier(("__asan_" + name).c_str());
+    if (symbol && TREE_SYMBOL_REFERENCED(symbol)) need_stub(IDENTIFIER_POINTER(symbol));
+  }
 }
 
 std::string module_data() {
@@ -61,6 +99,9 @@ std::string module_data() {
         "__start_rettoken_units", "__stop_rettoken_units", "__start_rettoken_commons",
         "__stop_rettoken_commons"})
     text += format("\t.weak %s\n\t.hidden %s\n\t.quad %s\n", bound, bound, bound);
+  const char *fake_frames = "__asan_option_detect_stack_use_after_return";
+  text +=
+      format("\t.weak %s\n\t.hidden %s\n%s:\n\t.quad 0\n", fake_frames, fake_frames, fake_frames);
   // afl-fuzz runs only programs that hold this string.
   return text + string_directive("__AFL_SHM_ID") + "\t.popsection\n";
 }
@@ -87,9 +128,15 @@ void note_external_functions() {
 void write_module() {
   if (settings.mode == Mode::token) unit_flags |= RETTOKEN_UNIT_TOKEN;
   if (settings.mode == Mode::lite) unit_flags |= RETTOKEN_UNIT_LITE;
+  if (settings.mode == Mode::tree) unit_flags |= RETTOKEN_UNIT_TREE;
   std::string text = module_data();
-  text += constructor("__rettoken_module", 1);
-  text += constructor("__rettoken_module_ready", 100);
+  text += module_constructor("__rettoken_module", 1);
+  text += module_constructor("__rettoken_module_ready", 100);
+  if (settings.mode == Mode::shadow) {
+    unit_flags |= RETTOKEN_UNIT_SHADOW;
+    text += "\t.weak " RETTOKEN_ENTRY_PREFIX "__rettoken_module\n" + empty_shadow_constructor();
+    note_shadow_calls();
+  }
   text += format("\t.pushsection rettoken_units,\"aR\",@progbits\n\t.byte %d\n\t.popsection\n",
                  unit_flags);
   for (const std::string &symbol : needed_stubs()) text += stub(symbol);

@@ -2,7 +2,7 @@
 //
 // The plugin turns on GCC's address-sanitizer flag for what the front ends and the output code do
 // under it: scope marks, __SANITIZE_ADDRESS__, no_sanitize and padded globals. GCC's own checks and
-// stack poisoning are then switched off.
+// stack poisoning are then switched off, except in mode shadow.
 //
 // -fdump-tree-all shows the result in the dumps named rettoken and rettoken_stack.
 #include "plugin.h"
@@ -22,6 +22,8 @@ namespace {
 // The function in the pipeline that has had the early pass, and whether it got checks.
 tree instrumented;
 bool checked;
+
+bool left_to_gcc() { return checked && settings.mode == Mode::shadow; }
 
 // Not before the tail-call passes, which look past scope marks only in a sanitized function.
 void disable_gcc_stack_poisoning(tree decl) {
@@ -68,7 +70,8 @@ struct EarlyPass : gimple_opt_pass {
               sanitize_flags_p(SANITIZE_ADDRESS, fn->decl);
     redirect_asan_calls(fn);
     if (settings.coverage && from_source && !naked) add_coverage(fn);
-    if (checked) add_checks(fn);
+    if (from_source) add_to_shape(fn);
+    if (checked && !left_to_gcc()) add_checks(fn);
     return finish_changes(fn);
   }
 };
@@ -79,13 +82,13 @@ struct StackPass : gimple_opt_pass {
   opt_pass *clone() override { return new StackPass; }
 
   unsigned execute(function *fn) override {
-    lower_dead_values(fn, checked);
-    if (checked) {
-      keep_callers_visible(fn);
-      protect_stack(fn);
+    if (checked) keep_callers_visible(fn);
+    if (!left_to_gcc()) {
+      lower_dead_values(fn, checked);
+      if (checked) protect_stack(fn);
+      remove_scope_marks(fn);
+      disable_gcc_stack_poisoning(fn->decl);
     }
-    remove_scope_marks(fn);
-    disable_gcc_stack_poisoning(fn->decl);
     instrumented = NULL_TREE;
     return finish_changes(fn);
   }
@@ -107,8 +110,11 @@ bool compiler_fits(const plugin_gcc_version *running) {
 }
 
 bool read_argument(const std::string &key, const std::string &value) {
-  static const std::map<std::string, Mode> modes = {
-      {"token", Mode::token}, {"lite", Mode::lite}, {"none", Mode::none}};
+  static const std::map<std::string, Mode> modes = {{"token", Mode::token},
+                                                    {"lite", Mode::lite},
+                                                    {"shadow", Mode::shadow},
+                                                    {"tree", Mode::tree},
+                                                    {"none", Mode::none}};
   if (key == "mode" && modes.count(value)) {
     settings.mode = modes.at(value);
     return true;
@@ -118,7 +124,8 @@ bool read_argument(const std::string &key, const std::string &value) {
     return true;
   }
   if (key == "mode")
-    error("rettoken: mode %qs is not in this version; use token, lite or none", value.c_str());
+    error("rettoken: mode %qs is not in this version; use token, lite, shadow, tree or none",
+          value.c_str());
   else if (key == "coverage")
     error("rettoken: bad value %qs for coverage; use edge or none", value.c_str());
   else
@@ -147,6 +154,8 @@ void set_flags() {
     flag_sanitize_address_use_after_scope = 1;
   flag_stack_reuse = SR_NONE;
   if (settings.mode == Mode::none) param_asan_globals = 0;
+  // In mode shadow a report returns if the poison is stale.
+  flag_sanitize_recover |= SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
 
   // A check may call its slow path from a leaf function.
   target_flags |= MASK_NO_RED_ZONE;
@@ -160,13 +169,18 @@ void set_flags() {
 }
 
 void on_gate(void *runs, void *) {
-  if (current_pass->name && startswith(current_pass->name, "asan"))
-    *static_cast<bool *>(runs) = false;
+  const char *pass = current_pass->name ? current_pass->name : "";
+  // What GCC learns of a function with its checks in would steer how it optimises the callers, and
+  // their edges would differ between the modes.
+  bool learns = cfun && cfun->decl == instrumented &&
+                (startswith(pass, "modref") || startswith(pass, "local-pure-const"));
+  if (learns || (startswith(pass, "asan") && !left_to_gcc())) *static_cast<bool *>(runs) = false;
 }
 
 void on_pragmas(void *, void *) { define_macros(); }
 
 void on_ipa_end(void *, void *) {
+  expose_static_aggregates();
   note_external_functions();
   if (settings.mode != Mode::none) grow_common_symbols();
 }
@@ -174,6 +188,7 @@ void on_ipa_end(void *, void *) {
 void on_unit_end(void *, void *) {
   if (seen_error() || !asm_out_file) return;
   write_common_symbols();
+  write_shape();
   write_module();
 }
 
@@ -185,7 +200,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   using namespace rettoken;
   if (!compiler_fits(version)) return 1;
   const char *name = plugin->base_name;
-  static plugin_info info = {RETTOKEN_VERSION, "mode=token|lite|none, coverage=edge|none"};
+  static plugin_info info = {RETTOKEN_VERSION,
+                             "mode=token|lite|shadow|tree|none, coverage=edge|none"};
   register_callback(name, PLUGIN_INFO, nullptr, &info);
   for (int i = 0; i < plugin->argc; i++)
     if (!read_argument(plugin->argv[i].key, plugin->argv[i].value ? plugin->argv[i].value : ""))
@@ -197,8 +213,8 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");
   place(name, new StackPass, "sanopt");
-  register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
+  register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);
   register_callback(name, PLUGIN_FINISH_UNIT, on_unit_end, nullptr);
   register_tree_roots(name);

@@ -6,7 +6,7 @@
 
 namespace rettoken {
 
-enum class Mode { token, lite, none };
+enum class Mode { token, lite, shadow, tree, none };
 
 struct Settings {
   Mode mode = Mode::token;
@@ -16,6 +16,7 @@ extern Settings settings;
 
 // For each function, early: where GCC's own ASan pass stands.
 void add_coverage(function *fn);
+void add_to_shape(function *fn);
 void add_checks(function *fn);
 void redirect_asan_calls(function *fn);
 
@@ -25,9 +26,11 @@ void protect_stack(function *fn);
 
 // For the unit.
 void define_macros();
+void expose_static_aggregates();
 void grow_common_symbols();
 void note_external_functions();
 void write_common_symbols();
+void write_shape();
 void write_module();
 
 } // namespace rettoken

@@ -20,6 +20,9 @@ const HOST_WIDE_INT alloca_alignment = 32;
 
 using Words = std::map<HOST_WIDE_INT, int>; // tags, by offset in the frame
 
+// In mode tree the runtime poisons all of a frame.
+bool in_tree() { return settings.mode == Mode::tree; }
+
 bool padded(const Slot &slot) { return settings.mode == Mode::token && slot.size % 8 != 0; }
 
 void add_words(Words *words, HOST_WIDE_INT from, HOST_WIDE_INT to, int kind) {
@@ -167,8 +170,11 @@ gimple_seq entry_of(function *fn, const Frame &frame) {
   code.line("lea " + describe_frame(fn, frame) + "(%%rip), %%r11").line("mov %%r11, (%1)");
   code.line("mov %2, 8(%1)");
   for (const Slot &slot : frame.slots) code.pad(slot);
-  code.write_tokens(redzones_of(frame));
+  if (!in_tree()) code.write_tokens(redzones_of(frame));
   gimple_seq_add_stmt(&steps, code.build(fn->function_start_locus));
+  if (in_tree())
+    gimple_seq_add_stmt(&steps, runtime_call("frame_begin", {build_fold_addr_expr(frame.array)},
+                                             fn->function_start_locus));
   for (const Slot &slot : frame.slots) {
     if (TREE_CODE(slot.variable) != PARM_DECL) continue;
     tree value = slot.variable;
@@ -182,9 +188,10 @@ gimple_seq entry_of(function *fn, const Frame &frame) {
 }
 
 gimple *change_scope(const Frame &frame, const Slot &slot, bool ends, location_t where) {
-  if (slot.size > largest_inline_scope) {
+  if (slot.size > largest_inline_scope || in_tree()) {
     std::vector<tree> arguments = {build_fold_addr_expr(frame.reference(slot)),
                                    build_int_cst(size_type_node, slot.size)};
+    if (in_tree()) return runtime_call(ends ? "scope_out" : "scope_in", arguments, where);
     if (!ends) arguments.push_back(build_int_cst(integer_type_node, padded(slot)));
     return runtime_call(ends ? "scope_end" : "scope_begin", arguments, where);
   }
@@ -197,6 +204,10 @@ gimple *change_scope(const Frame &frame, const Slot &slot, bool ends, location_t
 }
 
 gimple_seq exit_of(const Frame &frame, location_t where) {
+  if (in_tree())
+    return runtime_call(
+        "frame_end", {build_fold_addr_expr(frame.array), build_int_cst(size_type_node, frame.size)},
+        where);
   gimple_seq steps = nullptr;
   Words words = redzones_of(frame);
   for (const Slot &slot : frame.slots) {

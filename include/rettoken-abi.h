@@ -30,6 +30,9 @@
 #define RETTOKEN_USER 6
 #define RETTOKEN_HEAP 7
 #define RETTOKEN_FREED 8
+/* These two are never in tokens, only in a shadow or a tree. */
+#define RETTOKEN_RETURNED 9   /* a frame whose function has returned */
+#define RETTOKEN_CONTAINER 10 /* a container's unused room */
 /* From here on: the word before a heap block. The word before that is off limits too. */
 #define RETTOKEN_HEAD_MALLOC 12
 #define RETTOKEN_HEAD_NEW 13
@@ -51,6 +54,11 @@
  *   __rettoken_alloca (address, size, &last, return address)
  *   __rettoken_alloca_release (&last, limit)      for the blocks below `limit`
  *   __rettoken_globals (array, count)             GCC's array of __asan_global
+ *   __rettoken_globals_end (array)                their module is being unloaded; not for tokens
+ *   __rettoken_frame_begin (&header)              mode tree: poison a frame
+ *   __rettoken_frame_end (&header, size)
+ *   __rettoken_scope_out (address, size), _in     mode tree: a variable's scope
+ *   __asan_*                                      mode shadow: what GCC's instrumentation calls
  *   __rettoken_module, _module_ready (&module)    before and after a module's globals
  *   __rettoken_start, _loop, _input, _input_size  behind AFL++'s macros
  */
@@ -76,6 +84,22 @@
 #define RETTOKEN_UNIT_DEFERRED 8 /* says where the fork server starts */
 #define RETTOKEN_UNIT_LOOP 16    /* has a persistent loop */
 #define RETTOKEN_UNIT_INPUT 32   /* takes its input from shared memory */
+#define RETTOKEN_UNIT_SHADOW 64
+#define RETTOKEN_UNIT_TREE 128
+
+/* The modes with checks, as MODE(name, flag), in the order in which they name a mixed program. */
+#define RETTOKEN_MODES(MODE)                                                                       \
+  MODE(shadow, RETTOKEN_UNIT_SHADOW)                                                               \
+  MODE(tree, RETTOKEN_UNIT_TREE) MODE(token, RETTOKEN_UNIT_TOKEN) MODE(lite, RETTOKEN_UNIT_LITE)
+
+/* The loader names each build for switching in a variable of this name, plus the mode. */
+#define RETTOKEN_VARIANT_PREFIX "__RETTOKEN_VARIANT_"
+
+/* Each object also adds to this section 8 bytes that sum up its code, the same in every mode. */
+#define RETTOKEN_SHAPE_SECTION "rettoken_shape"
+
+/* GCC's: the shadow of an address is at an eighth of it, plus this. */
+#define RETTOKEN_SHADOW_OFFSET 0x7fff8000
 
 /* A common symbol grows by this much. The linker keeps the largest of its definitions, and the odd
  * number tells the runtime whether that is a grown one. */
@@ -124,6 +148,7 @@ struct rettoken_module {
   uint8_t *after_edges; /* starts the page after the counters, if nothing shares their pages */
   const uint8_t *units, *units_end;
   const struct rettoken_common *commons, *commons_end;
+  int32_t fake_frames; /* the runtime sets it; GCC's code reads it under ASan's name for it */
 };
 #endif
 

@@ -32,6 +32,10 @@ char *format(const char *pattern, ...) {
   return checked(length < 0 ? NULL : result);
 }
 
+void set_variable(const char *name, const char *value) {
+  if (setenv(name, value, true)) fail(STATUS_FAILED, "cannot set %s: %s", name, strerror(errno));
+}
+
 const char *after(const char *string, const char *prefix) {
   size_t length = strlen(prefix);
   return strncmp(string, prefix, length) == 0 ? string + length : NULL;

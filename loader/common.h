@@ -18,6 +18,9 @@ void *checked(void *allocation) __attribute__((returns_nonnull));
 /* A new string. */
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* Sets an environment variable, or fails. */
+void set_variable(const char *name, const char *value);
+
 /* What follows `prefix` in `string`, or NULL if it starts otherwise. */
 const char *after(const char *string, const char *prefix);
 

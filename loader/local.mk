@@ -7,6 +7,7 @@ wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h $(loade
 
 bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
   loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
+  loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
   preload/base/options.c preload/base/text.c $(loader_common)
 bin_rettoken_CPPFLAGS = $(loader_cppflags)
 bin_rettoken_gcc_SOURCES = $(wrapper_sources)

@@ -4,6 +4,7 @@
 #include "common.h"
 #include "settings.h"
 #include "target.h"
+#include "variants.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -44,10 +45,6 @@ static void print_help(void) {
   }
 }
 
-static void set_variable(const char *name, const char *value) {
-  if (setenv(name, value, true)) fail(STATUS_FAILED, "cannot set %s: %s", name, strerror(errno));
-}
-
 static void require_valid(const char *text, const char *origin) {
   char error[256];
   if (!options_parse(&options, text, OPTION_OWN, error, sizeof error))
@@ -62,7 +59,8 @@ static void take_coverage(const struct setting *row, const char *value) {
 }
 
 static void take_variant(const struct setting *row, const char *value) {
-  fail(STATUS_USAGE, "--%s=%s: switching between builds is not in this version", row->key, value);
+  (void)row;
+  variants_add(value);
 }
 
 /* Appends to RETTOKEN_OPTIONS, where the last value of a key wins. */
@@ -124,6 +122,7 @@ int run_command(char **words) {
 
   const char *path = target_find(*words);
   target_require_preloadable(path);
+  variants_announce(path);
   preload_runtime();
   execv(path, words);
   fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,

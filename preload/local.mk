@@ -26,11 +26,16 @@ preload_libcore_a_SOURCES = \
 	preload/heap/quarantine.c preload/heap/quarantine.h \
 	preload/heap/slot.h \
 	preload/heap/trace.c preload/heap/trace.h \
+	preload/poison/fake_stack.c preload/poison/fake_stack.h \
 	preload/poison/globals.c preload/poison/globals.h \
 	preload/poison/liveness.c \
-	preload/poison/poison.h \
+	preload/poison/map.h \
+	preload/poison/poison.c preload/poison/poison.h \
+	preload/poison/shadow.c preload/poison/shadow.h \
+	preload/poison/shadow_frames.c \
 	preload/poison/stack.c preload/poison/stack.h \
 	preload/poison/token.c \
+	preload/poison/tree.c \
 	preload/poison/vector.c
 preload_libcore_a_CPPFLAGS = $(runtime_cppflags)
 preload_libcore_a_CFLAGS = $(runtime_cflags)
@@ -51,7 +56,10 @@ lib_libminshadow_so_SOURCES = \
 	preload/intercept/interface.c \
 	preload/intercept/jumps.c \
 	preload/intercept/malloc.c \
+	preload/intercept/manual_poison.c \
+	preload/intercept/mappings.c \
 	preload/intercept/operators.c preload/intercept/operators.def \
+	preload/intercept/shadow_calls.c \
 	preload/intercept/signals.c preload/intercept/signals.h \
 	preload/intercept/slow_path.S \
 	preload/intercept/threads.c \
@@ -63,6 +71,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/board.h \
 	preload/server/call.c preload/server/call.h \
 	preload/server/calls.def \
+	preload/server/choice.c preload/server/choice.h \
 	preload/server/coverage.c preload/server/coverage.h \
 	preload/server/descriptors.c preload/server/descriptors.h \
 	preload/server/files.c \
@@ -76,11 +85,13 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/protocol.c preload/server/protocol.h \
 	preload/server/reset.c preload/server/reset.h \
 	preload/server/runner.c preload/server/runner.h \
+	preload/server/sampling.c preload/server/sampling.h \
 	preload/server/server.c preload/server/server.h \
 	preload/server/snapshot.c preload/server/snapshot.h \
 	preload/server/stats.c preload/server/stats.h \
 	preload/server/supervisor.c preload/server/supervisor.h \
 	preload/server/undo.h \
+	preload/server/variants.c preload/server/variants.h \
 	preload/start/start.c
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)

@@ -7,6 +7,7 @@
 // link: yes                      link the program to that library
 // variants: N                    run N times, with argc from 1 to N; if N lines are marked, the
                                   variants fail on them in order
+// not-in: MODE...                modes that cannot pass; only for a miss, never a false report
 // asan: NOTE                     only a remark on what GCC's AddressSanitizer does
 """
 
@@ -23,12 +24,15 @@ CASES = sorted(path for path in (TESTS / "cases").iterdir() if path.suffix in ("
 
 def compile_case(tools: Tools, case: Path, header: dict[str, str], level: str, work: Path) -> None:
     checked, plain = (tools.cxx, tools.gxx) if case.suffix == ".cc" else (tools.cc, tools.gcc)
+    env = {} if level.startswith("-O") else {"RETTOKEN_MODE": level}
+    level = "-O1" if env else level
     common = ["-g", "-w", level, case, *shlex.split(header.get("flags", ""))]
     if "library" in header:
         compiler = {"plain": plain, "checked": checked}[header["library"]]
-        must(compiler, *common, "-DLIBRARY", "-shared", "-fPIC", "-o", "libcase.so", cwd=work)
+        library = ["-DLIBRARY", "-shared", "-fPIC", "-o", "libcase.so"]
+        must(compiler, *common, *library, env=env, cwd=work)
     link = ["-L.", "-lcase", f"-Wl,-rpath,{work}"] if header.get("link") == "yes" else []
-    must(checked, *common, *link, "-o", "case", cwd=work)
+    must(checked, *common, *link, "-o", "case", env=env, cwd=work)
 
 
 def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
@@ -42,12 +46,14 @@ def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
         assert named, f"the stack lacks {' or '.join(places)}\n{outcome.stderr}"
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3"])
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "shadow", "tree"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     text = case.read_text()
-    header = dict(re.findall(r"^// (expect|flags|library|link|variants): *(.*\S)", text, re.M))
+    header = dict(re.findall(r"^// (expect|flags|library|link|variants|not-in): *(.*\S)", text, re.M))
     assert re.fullmatch(r"[\w|-]+", header["expect"]), "the directives have run together"
+    if level in header.get("not-in", ""):
+        pytest.skip(f"mode {level} does not detect this")
     places = [f"{case.name}:{n}" for n, line in enumerate(text.splitlines(), 1) if "// BUG" in line]
     variants = int(header.get("variants", 1))
     in_order = len(places) == variants and level == "-O0"  # the optimiser merges equal calls

@@ -100,7 +100,7 @@ def test_options_are_appended_to_the_variable(tools: Tools) -> None:
         ("--coverage=lbr", "not in this version"),
         ("--coverage=bts", "not in this version"),
         ("--coverage=all", "use one of auto|compiled"),
-        ("--variant=lite=./other", "not in this version"),
+        ("--variant=./other", "write MODE=PATH"),
     ],
 )
 def test_bad_option(tools: Tools, option: str, message: str) -> None:

@@ -49,3 +49,10 @@ def test_heap_agrees_with_model(build: Builder, seed: int, level: str, options: 
     reuse = ["reuse"] if "quarantine" in options else []
     env = {"RETTOKEN_OPTIONS": f"symbolize=0:{options}".strip(":")}
     run(build("model.c", level), seed, 3000, *reuse, env=env).assert_clean()
+
+
+@pytest.mark.parametrize("quarantine", [256, 1])
+def test_tree_agrees_with_model(build: Builder, quarantine: int) -> None:
+    env = {"RETTOKEN_OPTIONS": f"symbolize=0:quarantine_size_mb={quarantine}"}
+    reuse = ["reuse"] if quarantine == 1 else []
+    run(build("model.c", mode="tree"), 7, 2000, *reuse, env=env).assert_clean()

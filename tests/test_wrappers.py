@@ -211,10 +211,8 @@ def test_mode(tools: Tools, variable: str, flags: str, mode: str) -> None:
 @pytest.mark.parametrize(
     ("mode", "flags", "message"),
     [
-        ("shadow", "-c", "RETTOKEN_MODE=shadow is not in this version"),
-        ("tree", "-c", "not in this version"),
         ("", "-fplugin-arg-rettoken-mode=uninit", "mode=uninit is not in this version"),
-        ("tokens", "-c", "RETTOKEN_MODE=tokens is not a mode; use token, lite or none"),
+        ("tokens", "-c", "RETTOKEN_MODE=tokens is not a mode; use token, lite, shadow"),
         ("", "-static", "remove -static"),
         ("", "--static", "remove -static"),
         ("", "-static-pie", "remove -static"),

@@ -11,7 +11,16 @@ enum { OPTION_PATH_MAX = 1024 };
 enum { EXECUTOR_AUTO, EXECUTOR_FORK, EXECUTOR_RESET };
 enum { SNAPSHOT_INPUT, SNAPSHOT_START };
 enum { PROTOCOL_AUTO, PROTOCOL_CLASSIC, PROTOCOL_OLD, PROTOCOL_NEW };
+enum { SWITCHING_AUTO, SWITCHING_ROTATE };
 enum { HEAP_AUTO, HEAP_1G, HEAP_4G, HEAP_8G, HEAP_16G, HEAP_UNLIMITED };
+
+#define FIRST_HEAP_TIER ((size_t)1 << 30)
+/* 0 if the tier has no limit. */
+static inline size_t heap_tier_bytes(unsigned tier) {
+  return tier == HEAP_1G                       ? FIRST_HEAP_TIER
+         : tier >= HEAP_4G && tier <= HEAP_16G ? FIRST_HEAP_TIER << (tier - HEAP_4G + 2)
+                                               : 0;
+}
 
 struct options {
 #define CHOICE(key, source, values, help) unsigned key;

@@ -32,7 +32,8 @@ static void read_options(void) {
   if (__asan_default_options)
     options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
   options_parse(&options, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
-  if (process.fuzzed) options.symbolize = options.malloc_context_size = 0;
+  if (process.fuzzed)
+    options.symbolize = options.malloc_context_size = options.detect_stack_use_after_return = 0;
   if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
                      sizeof error))
     sys_fatal("RETTOKEN_OPTIONS: %s", error);
@@ -51,6 +52,8 @@ void process_init(void) {
 }
 
 const char *process_mode(void) {
-  if (process.unit_flags & RETTOKEN_UNIT_TOKEN) return "token";
-  return process.unit_flags & RETTOKEN_UNIT_LITE ? "lite" : "none";
+#define MODE(name, flag)                                                                           \
+  if (process.unit_flags & (flag)) return #name;
+  RETTOKEN_MODES(MODE)
+  return "none";
 }

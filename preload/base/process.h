@@ -4,15 +4,29 @@
 
 #include <stdbool.h>
 
+/* What a run has needed. It lies in memory that the fork server shares. */
+struct usage {
+  unsigned long operations;  /* of the tree; counted only while sampling */
+  unsigned long small_bytes; /* of heap that was poisoned; likewise */
+  unsigned long heap_peak;   /* in bytes; noted only beyond the first tier */
+};
+
 struct process {
   bool ready;
   bool fuzzed; /* it runs under a fuzzer */
   bool has_avx2;
+  bool has_signal_handlers; /* the program has installed some */
+  bool sampling;
+  struct usage *usage; /* NULL without a fork server */
   unsigned unit_flags; /* the RETTOKEN_UNIT flags of all objects loaded so far */
   /* If set, called before a report is made; it need not return. */
   void (*before_report)(void);
 };
 extern struct process process;
+
+static inline void process_count_operation(void) {
+  if (__builtin_expect(process.sampling, 0)) process.usage->operations++;
+}
 
 /* Reads the options and makes the window. Bad options end the process. */
 void process_init(void);

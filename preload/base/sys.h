@@ -49,6 +49,9 @@ long sys_call_on_stack(void *argument, long (*function)(void *), uintptr_t top);
 
 /* Zeroed memory that takes no room until it is touched; NULL on failure. */
 void *sys_map(size_t size, bool shared);
+/* The same, but as if the program had mapped it, and at `start` unless that is 0. Returns the
+ * kernel's result. */
+long sys_map_for_program(uintptr_t start, size_t size);
 /* Whether the page that holds `address` can be read. */
 bool sys_readable(uintptr_t address);
 bool sys_write_all(int fd, const void *data, size_t size);

@@ -1,7 +1,10 @@
 /* jemalloc.syms renames what jemalloc exports, and the imports that this file supplies. */
 #include "heap/arena.h"
 
+#include "base/options.h"
+#include "base/process.h"
 #include "base/window.h"
+#include "poison/map.h"
 
 #include <errno.h>
 #include <jemalloc/jemalloc.h>
@@ -57,6 +60,13 @@ static uintptr_t map_outside(size_t size, size_t alignment) {
   return start;
 }
 
+void arena_note_use(intptr_t change) {
+  static size_t bytes;
+  size_t now = __atomic_add_fetch(&bytes, change, __ATOMIC_RELAXED);
+  if (now > FIRST_HEAP_TIER && process.usage && now > process.usage->heap_peak)
+    process.usage->heap_peak = now;
+}
+
 static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, size_t alignment,
                              bool *zero, bool *commit, unsigned arena) {
   (void)hooks;
@@ -66,6 +76,8 @@ static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, s
   uintptr_t start = window_take(AREA_ARENA, size, greater(alignment, HUGE_PAGE));
   if (!start) start = map_outside(size, greater(alignment, PAGE_BYTES));
   lock_release(&extent_lock);
+  if (start && poison_map && !poison_map->cover(start, start + size)) start = 0;
+  if (start && started && arena == small_arena) arena_note_use((intptr_t)size);
   /* Extents grow as an arena does. A run that has come this far will fill them. */
   if (start && started && arena == small_arena && size >= 2 * HUGE_PAGE)
     madvise((void *)start, size, MADV_HUGEPAGE);

@@ -12,6 +12,9 @@ uintptr_t arena_allocate_large(size_t size);
 void arena_free(uintptr_t memory, size_t size);
 void arena_free_large(uintptr_t memory, size_t size);
 
+/* Adds to the bytes in use, by which a run's heap tier is told. Small slots count by the extent. */
+void arena_note_use(intptr_t change);
+
 /* Whether `address` is in an extent outside the window. */
 bool arena_holds(uintptr_t address);
 

@@ -19,9 +19,7 @@ void heap_init(void) {
   if (ready) return;
   process_init();
   poison_init();
-  static const size_t gigabytes[] = {
-      [HEAP_1G] = 1, [HEAP_4G] = 4, [HEAP_8G] = 8, [HEAP_16G] = 16, [HEAP_UNLIMITED] = 0};
-  heap_limit = gigabytes[options.heap] << 30;
+  heap_limit = heap_tier_bytes(options.heap);
   largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
   options.redzone = options.redzone <= 16 ? 16 : 1U << (32 - __builtin_clz(options.redzone - 1));
   /* An underflow of the first block must find poison too. */
@@ -30,6 +28,14 @@ void heap_init(void) {
   window.marks->small_next = start + POISON_AHEAD;
   ready = true;
   quarantine_init();
+}
+
+void heap_use_map(const struct poison_map *map) {
+  lock_take(&window.marks->small_lock);
+  poison_map = map;
+  poison_copy_to_map(window.area[AREA_SMALL].start, window.marks->mark[AREA_SMALL]);
+  lock_release(&window.marks->small_lock);
+  map->cover(window.area[AREA_LARGE].start, window.marks->mark[AREA_LARGE]);
 }
 
 static unsigned alignment_class(size_t alignment) {
@@ -50,6 +56,9 @@ static inline uintptr_t from_nursery(size_t slot_size, size_t left, size_t align
   if (end <= limit && end + POISON_AHEAD > poisoned) {
     marks->mark[AREA_SMALL] = align_up(end + POISON_AHEAD, PAGE_BYTES);
     poison_fill(greater(poisoned, end), marks->mark[AREA_SMALL], RETTOKEN_HEAP);
+    if (UNLIKELY(poison_map)) poison_map->set(poisoned, marks->mark[AREA_SMALL], RETTOKEN_HEAP);
+    if (UNLIKELY(process.sampling))
+      process.usage->small_bytes += marks->mark[AREA_SMALL] - poisoned;
   }
   lock_release(&marks->small_lock);
   if (end > limit) return 0;
@@ -90,6 +99,18 @@ static bool within_limit(size_t size) {
   return false;
 }
 
+/* The nursery is poisoned ahead, and a large block's memory has been cleared. */
+static void add_to_map(uintptr_t block, size_t size, union facts facts) {
+  if (!facts.left_log) {
+    poison_map->set(block - WIDEST_REDZONE, block, RETTOKEN_HEAP);
+    poison_map->set(block + size, slot_end(block, size), RETTOKEN_HEAP);
+    return;
+  }
+  if (!range_has(window.area[AREA_SMALL], block))
+    poison_map->set(block - left_side(facts), slot_end(block, size), RETTOKEN_HEAP);
+  poison_map->clear(block, block + size);
+}
+
 CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   if (UNLIKELY(!ready)) heap_init();
   size_t size = request->size;
@@ -113,6 +134,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
       token_for(block - 8, tag_of(request->family, alignment_class(request->alignment)));
   memset((void *)block, (int)options.malloc_fill_byte, filled);
   poison_after(block + size, slot_end(block, size), RETTOKEN_HEAP);
+  if (UNLIKELY(poison_map)) add_to_map(block, size, facts);
   return (void *)block;
 }
 
@@ -205,7 +227,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
     large_free(start);
     return FREE_OK;
   }
-  poison_fill(start, align_up(start + block.size, 8), RETTOKEN_FREED);
+  poison_freed(start, align_up(start + block.size, 8));
   if (!range_has(window.area[AREA_SMALL], start))
     quarantine_put(start - left_side(facts), slot_size_of(left_side(facts), block.size));
   return FREE_OK;
@@ -245,9 +267,11 @@ void heap_before_fork(void) {
   lock_take(&window.marks->large_lock);
   quarantine_lock();
   arena_before_fork();
+  tree_lock();
 }
 
 void heap_after_fork(bool in_child) {
+  tree_unlock();
   arena_after_fork(in_child);
   quarantine_unlock();
   lock_release(&window.marks->large_lock);

@@ -57,6 +57,9 @@ enum free_error {
 /* Readies the process, the poison and the heap. The first allocation calls it if nothing has. */
 void heap_init(void);
 
+/* Makes `map` the process's map, and tells it of the nursery's blocks so far. */
+void heap_use_map(const struct poison_map *map);
+
 /* NULL if there is no memory. */
 void *heap_allocate(const struct request *request);
 

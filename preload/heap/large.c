@@ -48,7 +48,9 @@ uintptr_t large_allocate(size_t size, size_t alignment) {
   lock_take(&marks->large_lock);
   uintptr_t memory = window_take(AREA_LARGE, memory_size, _Alignof(struct large));
   lock_release(&marks->large_lock);
+  if (memory && poison_map && !poison_map->cover(memory, memory + memory_size)) return 0;
   if (!memory && !(memory = arena_allocate_large(memory_size))) return 0;
+  if (!range_has(window.area[AREA_LARGE], memory)) arena_note_use((intptr_t)size);
 
   uintptr_t block = align_up(memory + before, alignment);
   struct large *large = large_of(block);
@@ -73,6 +75,7 @@ static void give_back(struct large *large) {
   } else {
     memset(large, 0, end - (uintptr_t)large);
   }
+  if (poison_map) poison_map->clear(freed.memory, freed.memory + freed.memory_size);
   arena_free_large(freed.memory, freed.memory_size);
 }
 
@@ -103,14 +106,15 @@ void large_free(uintptr_t block) {
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
   large->is_protected = large->size >= LARGE_BLOCK && protect(pages, PROT_NONE);
   if (large->is_protected) {
-    poison_fill(block, pages.start, RETTOKEN_FREED);
-    poison_fill(pages.end, end, RETTOKEN_FREED);
+    poison_freed(block, pages.start);
+    poison_freed(pages.end, end);
     /* A fuzzed run ends soon, or will want the nursery's pages again. */
     if (!in_nursery || !process.fuzzed) discard(pages);
   } else {
-    poison_fill(block, end, RETTOKEN_FREED);
+    poison_freed(block, end);
   }
   if (in_nursery) return;
+  arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);
   *(newest_freed ? &newest_freed->freed_after : &oldest_freed) = large;
   newest_freed = large;

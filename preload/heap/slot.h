@@ -46,6 +46,11 @@ static inline uintptr_t slot_end(uintptr_t block, size_t size) {
   return align_up(block + size + redzone_for(size), HEAP_ALIGNMENT);
 }
 
+static inline void poison_freed(uintptr_t start, uintptr_t end) {
+  if (LIKELY(poison_in_band)) poison_fill(start, end, RETTOKEN_FREED);
+  if (UNLIKELY(poison_map)) poison_map->set(start, end, RETTOKEN_FREED);
+}
+
 /* Precedes the left redzone of a large block. */
 struct large {
   struct large *previous, *next; /* among all large blocks, newest first */

@@ -23,10 +23,9 @@ void check_init(void) {
 /* Sets *object to NULL unless the poison is on a stack. */
 static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object) {
   for (uintptr_t end = start + size, byte; (byte = poison_find(start, end - start)); start = byte) {
-    uintptr_t token = poison_token_of(byte);
-    if (!kind_is_on_stack(kind_of(tag_at(token))))
+    if (!kind_is_on_stack(poison_kind_at(byte)))
       *object = NULL;
-    else if (!stack_token_is_live(token, *object))
+    else if (!stack_poison_is_live(byte, *object))
       continue;
     return byte;
   }
@@ -49,6 +48,12 @@ __attribute__((noinline, cold)) static void judge_range(uintptr_t start, size_t 
   if (byte) report_access(&(struct access){byte, size, write, byte}, object, NULL);
 }
 
+void check_closely(uintptr_t start, size_t size, bool write) {
+  struct stack_object room, *object = &room;
+  uintptr_t byte = find(start, size, &object);
+  if (byte) report_access(&(struct access){start, size, write, byte}, object, NULL);
+}
+
 void check_range(const void *range, size_t size, bool write) {
   uintptr_t start = (uintptr_t)range;
   if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
@@ -66,6 +71,10 @@ static uintptr_t mapped_until(uintptr_t address) {
 size_t check_room(const void *buffer, size_t limit) {
   uintptr_t start = (uintptr_t)buffer;
   if (inside_one_object(start, limit)) return limit;
+  if (!poison_in_band) {
+    uintptr_t byte = check_find(start, lesser(limit, -start - 8));
+    return byte ? byte - start : limit;
+  }
   for (size_t done = 0; done < limit;) {
     uintptr_t at = start + done, end = mapped_until(at);
     if (!end) break;

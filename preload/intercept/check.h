@@ -16,6 +16,9 @@ extern bool check_inside_blocks;
 /* The first byte of a range that is poisoned, and not by a stale token; or 0. */
 uintptr_t check_find(uintptr_t start, size_t size);
 
+/* For one access that has met poison. The report names the access's own address. */
+void check_closely(uintptr_t start, size_t size, bool write) __attribute__((cold));
+
 /* The part of a check that is out of line. */
 void check_range(const void *start, size_t size, bool write);
 

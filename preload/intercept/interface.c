@@ -1,4 +1,4 @@
-/* What programs call by name: rettoken.h, and the parts of <sanitizer/asan_interface.h> and its
+/* What programs call by name: the parts of <sanitizer/asan_interface.h> and its
  * kin that mean something here. The plugin's stubs answer 0 for the rest. */
 #include "base/options.h"
 #include "base/real.h"
@@ -8,52 +8,6 @@
 #include "report/report.h"
 
 #include <string.h>
-
-/* Moves the boundary in a token that follows an object, and pads the word before it. */
-static void end_object_at(uintptr_t end) {
-  uintptr_t token = align_up(end, 8);
-  poison_after(end, token + 8, kind_of(tag_at(token)));
-}
-
-PUBLIC_ENTRY(void, rettoken_poison, void *range, size_t size) {
-  uintptr_t start = (uintptr_t)range, first = align_up(start, 8), end = align_down(start + size, 8);
-  if (first >= end) return;
-  check_inside_blocks = true;
-  /* A range may have been poisoned before, but it must not reach into a redzone. */
-  poison_clear(first, end, RETTOKEN_USER, RETTOKEN_USER);
-  check_write((void *)first, end - first);
-  if (is_tag(tag_at(align_down(start, 8))))
-    poison_fill(first, end, RETTOKEN_USER);
-  else
-    poison_after(start, end, RETTOKEN_USER);
-}
-
-PUBLIC_ENTRY(void, rettoken_unpoison, void *range, size_t size) {
-  uintptr_t start = (uintptr_t)range, end = start + size, limit = align_up(end, 8);
-  if (!size) return;
-  uintptr_t byte = poison_find(start, size);
-  if (!byte || !token_is(poison_token_of(byte), RETTOKEN_USER)) return;
-  /* Padding counts as poisoned, and reads as zero too. */
-  bool last_was_poisoned = poison_find(end - 1, 1);
-  for (uintptr_t word = align_down(byte, 8); word < limit; word += 8) {
-    uintptr_t padding = is_tag(tag_at(word)) ? 0 : poison_find(word, 8);
-    if (padding && token_is(word + 8, RETTOKEN_USER)) {
-      memset((void *)padding, 0, word + 8 - padding);
-      poison_fill(word + 8, word + 16, RETTOKEN_USER);
-    }
-  }
-  poison_clear(align_down(start, 8), limit, RETTOKEN_USER, RETTOKEN_USER);
-  if (last_was_poisoned && end != limit && sys_readable(limit) && token_is(limit, RETTOKEN_USER))
-    end_object_at(end);
-}
-
-/* These promise to keep the memory's contents, which poison in band cannot. */
-PUBLIC_ENTRY(void, __asan_poison_memory_region, const void *start, size_t size) {
-  (void)start, (void)size;
-}
-PUBLIC_ENTRY(void, __asan_unpoison_memory_region, const void *start, size_t size) {
-  (void)start, (void)size;
-}
 
 PUBLIC_ENTRY(void *, __asan_region_is_poisoned, const void *range, size_t size) {
   uintptr_t start = (uintptr_t)range;
@@ -105,13 +59,6 @@ PUBLIC_ENTRY(size_t, __sanitizer_get_allocated_size, const void *pointer) {
   return block.size;
 }
 PUBLIC_ENTRY(size_t, __sanitizer_get_estimated_allocated_size, size_t size) { return size; }
-
-/* Annotations are ignored, so they are never wrong. */
-PUBLIC_ENTRY(int, __sanitizer_verify_contiguous_container, const void *start, const void *middle,
-             const void *end) {
-  (void)start, (void)middle, (void)end;
-  return 1;
-}
 
 #define UNALIGNED(bits)                                                                            \
   PUBLIC_ENTRY(uint##bits##_t, __sanitizer_unaligned_load##bits, const void *from) {               \

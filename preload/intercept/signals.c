@@ -4,8 +4,10 @@
 #include "intercept/signals.h"
 
 #include "base/options.h"
+#include "base/process.h"
 #include "base/window.h"
 #include "intercept/intercept.h"
+#include "poison/shadow.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -44,6 +46,8 @@ static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
     registers[REG_RIP] = (greg_t)slow_path_judge;
     return true;
   }
+  if (poison_map == &shadow_map && info->si_code == SEGV_MAPERR && shadow_mend_fault(address))
+    return true;
   bool freed = info->si_code == SEGV_ACCERR && heap_protects(address);
   /* The slow path knows the access's size; or else the access itself will fault, more exactly. */
   if (decode_check((const uint8_t *)registers[REG_RIP], &cold, &back)) {
@@ -82,6 +86,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
   if (old) check_write(old, sizeof *old);
   if (handling_of(number) == ALWAYS_REPORTED) action = NULL;
   if (number != SIGSEGV || !installed) {
+    if (action && is_handler(action)) process.has_signal_handlers = true;
     int result = REAL(sigaction)(number, action, old);
     if (result == 0 && old && old->sa_sigaction == on_fatal) *old = (struct sigaction){0};
     return result;
@@ -130,6 +135,7 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
     if (handling_of(number) == ALWAYS_REPORTED) return SIG_DFL;                                    \
     if (number == SIGSEGV && installed && handler != SIG_ERR)                                      \
       return set_segv_handler(handler, flags);                                                     \
+    if (handler != SIG_DFL && handler != SIG_IGN) process.has_signal_handlers = true;              \
     sighandler_t previous = REAL(name)(number, handler);                                           \
     return (void *)previous == (void *)on_fatal ? SIG_DFL : previous;                              \
   }

@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "heap/heap.h"
 #include "intercept/intercept.h"
+#include "poison/fake_stack.h"
 #include "poison/stack.h"
 
 #include <errno.h>
@@ -26,6 +27,7 @@ static THREAD_LOCAL void *signal_stack;
 static void on_thread_end(void *unused) {
   (void)unused;
   if (!returned) stack_scrub_dead_part();
+  fake_stack_release();
   thread_unregister();
   stack_t current;
   if (!signal_stack || SYS(sigaltstack, NULL, &current) != 0) return;
@@ -49,6 +51,10 @@ static void *start_thread(void *data) {
   if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
+  }
+  if (poison_map) {
+    poison_map->cover((uintptr_t)low, (uintptr_t)low + size);
+    poison_map->clear((uintptr_t)low, (uintptr_t)__builtin_frame_address(0));
   }
   if (pthread_setspecific(thread_end, &returned) == 0) {
     thread_register(launch.number, (struct range){(uintptr_t)low, (uintptr_t)low + size});

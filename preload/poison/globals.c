@@ -65,7 +65,8 @@ static void add(struct list list) {
       struct global global = item_of(list, i);
       struct range redzone = redzone_of(global);
       if (redzone.start >= redzone.end || !range_has(image.extent, redzone.start)) continue;
-      poison_after(redzone.start, redzone.end, RETTOKEN_GLOBAL);
+      if (poison_in_band) poison_after(redzone.start, redzone.end, RETTOKEN_GLOBAL);
+      if (poison_map) poison_map->set(redzone.start, redzone.end, RETTOKEN_GLOBAL);
       if (image.is_executable && global.size >= LARGE_GLOBAL && large_count < COUNT_OF(large))
         large[large_count++] = (struct range){global.start, redzone.start};
     }
@@ -82,11 +83,21 @@ void globals_begin_module(const struct rettoken_module *module) {
   /* Lists that seem to lie in this module were left by a closed one. */
   struct image image;
   if (!image_holding((uintptr_t)module, &image)) return;
+  if (poison_map) {
+    poison_map->cover(image.extent.start, image.extent.end);
+    poison_map->clear(image.extent.start, image.extent.end);
+  }
   lock_take(&lock);
   for (size_t i = list_count; i-- > 0;)
     if (range_has(image.extent, (uintptr_t)lists[i].items)) lists[i] = lists[--list_count];
   lock_release(&lock);
   add((struct list){module->commons, module->commons_end - module->commons, true});
+}
+
+void globals_end_module(const struct global *globals) {
+  struct image image;
+  if (poison_map && image_holding((uintptr_t)globals, &image) && !image.is_executable)
+    poison_map->clear(image.extent.start, image.extent.end);
 }
 
 bool globals_find(uintptr_t address, struct global *found) {

@@ -1,4 +1,4 @@
-/* Redzones of globals and string literals. Their tokens stay until the memory is unmapped. */
+/* Redzones of globals and string literals. */
 #ifndef RETTOKEN_POISON_GLOBALS_H
 #define RETTOKEN_POISON_GLOBALS_H
 
@@ -20,6 +20,8 @@ struct global {
 /* Call before a module's own globals are added; it also adds the module's common symbols. */
 void globals_begin_module(const struct rettoken_module *module);
 void globals_add(const struct global *globals, size_t count);
+/* Unlike tokens, a map would outlive the module. */
+void globals_end_module(const struct global *globals);
 
 /* The global whose redzone holds `address`. */
 bool globals_find(uintptr_t address, struct global *found);

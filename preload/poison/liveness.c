@@ -3,7 +3,8 @@
 #include "base/thread.h"
 #include "base/unwind.h"
 #include "base/window.h"
-#include "poison/stack.h"
+#include "poison/fake_stack.h"
+#include "poison/shadow.h"
 
 /* Where the headers that speak for a token may lie. */
 struct activation {
@@ -45,11 +46,11 @@ static enum verdict judge_frame(const struct rettoken_frame_header *header, uint
   for (uint32_t i = 0; i < frame->count; i++) {
     const struct rettoken_variable *variable = &variables_of(frame)[i];
     if (offset - variable->offset >= variable->size) continue;
-    if (!variable->scoped || !token_is(token, RETTOKEN_SCOPE) ||
-        !token_is(start + variable->offset, RETTOKEN_SCOPE))
+    if (!variable->scoped || poison_kind_at(token) != RETTOKEN_SCOPE ||
+        poison_kind_at(start + variable->offset) != RETTOKEN_SCOPE)
       return HOLDS_DATA;
   }
-  *object = (struct stack_object){frame, start, frame->size};
+  *object = (struct stack_object){.frame = frame, .start = start, .size = frame->size};
   return GUARDS;
 }
 
@@ -58,7 +59,7 @@ static enum verdict judge_alloca(const struct rettoken_alloca_header *header, ui
   uintptr_t start = (uintptr_t)header + RETTOKEN_ALLOCA_MARGIN;
   if (token - start < header->size) return HOLDS_DATA;
   if (token >= align_down(start + header->size + RETTOKEN_ALLOCA_MARGIN, 8)) return SILENT;
-  *object = (struct stack_object){NULL, start, header->size};
+  *object = (struct stack_object){.start = start, .size = header->size};
   return GUARDS;
 }
 
@@ -84,7 +85,27 @@ static bool headers_vouch_for(const struct activation *activation, struct stack_
   return guarded;
 }
 
-bool stack_token_is_live(uintptr_t token, struct stack_object *object) {
+/* GCC's prologues leave the shadow of variables as they find it. */
+static bool shadow_vouches_for(uintptr_t word, uintptr_t lowest, struct stack_object *object) {
+  enum { WIDEST_GAP = 4096 };
+  unsigned kind = POISON_NONE;
+  if (poison_map != &shadow_map || !shadow_map.find(word, 1, &kind)) return false;
+  *object = (struct stack_object){0};
+  if (kind == RETTOKEN_ALLOCA) return true;
+  if (!shadow_frame_at(word, lowest, object)) return false;
+  size_t offset = word - object->start, end = 0;
+  struct shadow_variable variable;
+  for (const char *at = object->description; shadow_next_variable(&at, &variable);) {
+    if (offset - variable.offset < variable.size)
+      return kind == RETTOKEN_SCOPE || kind == RETTOKEN_RETURNED;
+    end = greater(end, variable.offset + variable.size);
+  }
+  return offset < end + WIDEST_GAP;
+}
+
+bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
+  uintptr_t token = poison_word_behind(byte), fake_frame = fake_stack_frame_holding(token);
+  if (fake_frame && shadow_vouches_for(token, fake_frame, object)) return true;
   /* The unwinder's own buffers are on the stack, where a dead frame may have been. */
   struct activation activation = {.token = token};
   bool nested = this_thread.unwinding;
@@ -97,7 +118,10 @@ bool stack_token_is_live(uintptr_t token, struct stack_object *object) {
     uintptr_t lowest = range_has(owner.stack, here) ? here : owner.stack.start;
     activation = (struct activation){token, {lowest, owner.stack.end}, 0, token > lowest};
   }
-  if (activation.found && headers_vouch_for(&activation, object)) return true;
-  *word_at(token) = 0;
+  if (activation.found && (shadow_vouches_for(token, activation.extent.start, object) ||
+                           headers_vouch_for(&activation, object)))
+    return true;
+  if (poison_map) poison_map->clear(byte, token + 8);
+  if (is_tag(tag_at(token))) *word_at(token) = 0;
   return false;
 }

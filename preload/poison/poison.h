@@ -1,15 +1,18 @@
-/* Poison: which bytes the program may not touch. rettoken-abi.h has the words and the layout.
- * Nothing here allocates, takes a lock or changes errno. */
+/* Poison: which bytes the program may not touch. It is kept in tokens, whose words and layout are
+ * in rettoken-abi.h, or in a map. Nothing here uses the heap or changes errno. */
 #ifndef RETTOKEN_POISON_POISON_H
 #define RETTOKEN_POISON_POISON_H
 
 #include "base/sys.h"
+#include "poison/map.h"
 #include "rettoken-abi.h"
 
 /* Chosen by poison_init. Until then no word is a token. */
 extern uint64_t poison_base;
 /* Whether objects end at their last byte; if not, at their last word. */
 extern bool poison_exact;
+/* Whether tokens count. With a map they do only if some module checks them. */
+extern bool poison_in_band;
 
 void poison_init(void);
 
@@ -32,7 +35,9 @@ static inline uint64_t tag_at(uintptr_t word) { return *word_at(word) - token_fo
 static inline bool token_is(uintptr_t word, unsigned kind) {
   return tag_at(word) >> RETTOKEN_KIND_SHIFT == kind;
 }
-static inline bool kind_is_on_stack(unsigned kind) { return kind <= RETTOKEN_ALLOCA_TOP; }
+static inline bool kind_is_on_stack(unsigned kind) {
+  return kind <= RETTOKEN_ALLOCA_TOP || kind == RETTOKEN_RETURNED;
+}
 
 static inline bool marked(uintptr_t byte) { return *(const uint8_t *)(byte | 7) == RETTOKEN_MARK; }
 
@@ -53,19 +58,33 @@ void poison_clear(uintptr_t start, uintptr_t end, unsigned first, unsigned last)
 /* The first word from `start` to `end` with the mark on top, or `end`. */
 uintptr_t poison_next_mark(uintptr_t start, uintptr_t end);
 
-/* The first poisoned byte of a range, or 0. It reads no page but the range's unless it is there. */
-uintptr_t poison_find(uintptr_t start, size_t size);
+/* The first byte of a range that tokens poison, or 0. It reads no page but the range's unless it is
+ * there. */
+uintptr_t token_find(uintptr_t start, size_t size);
 
-/* The token that makes a poisoned byte so: its own word or the next. */
-static inline uintptr_t poison_token_of(uintptr_t byte) {
+/* The token that makes such a byte so: its own word or the next. */
+static inline uintptr_t token_behind(uintptr_t byte) {
   uintptr_t word = align_down(byte, 8);
   return is_tag(tag_at(word)) ? word : word + 8;
 }
 
+/* The same two, wherever the poison is kept. */
+uintptr_t poison_find_anywhere(uintptr_t start, size_t size);
+static inline uintptr_t poison_find(uintptr_t start, size_t size) {
+  return UNLIKELY(poison_map) ? poison_find_anywhere(start, size) : token_find(start, size);
+}
+uintptr_t poison_word_behind(uintptr_t byte);
+
+enum { POISON_NONE = RETTOKEN_TAGS >> RETTOKEN_KIND_SHIFT };
+unsigned poison_kind_at(uintptr_t byte);
+
+/* Tells a new map of the tokens in a range. */
+void poison_copy_to_map(uintptr_t start, uintptr_t end);
+
 /* A quick test for short ranges; false means only that it takes a closer look. */
 static inline bool poison_plainly_absent(const void *range, size_t size) {
   uintptr_t start = (uintptr_t)range, last = start + size - 1;
-  if (size - 1 >= 4UL * RETTOKEN_PROBE_STRIDE) return size == 0;
+  if (size - 1 >= 4UL * RETTOKEN_PROBE_STRIDE || poison_map) return size == 0;
   if (marked(start) || marked(last)) return false;
   if (size <= RETTOKEN_PROBE_STRIDE) return true;
   return !marked(start + size / 2) && !marked(start + size / 4) && !marked(last - size / 4);

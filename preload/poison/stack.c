@@ -9,6 +9,7 @@ enum { SCOPE_POISON_LIMIT = 4096 };
 
 static void scrub(uintptr_t start, uintptr_t end) {
   poison_clear(align_down(start, 8), align_down(end, 8), RETTOKEN_STACK, RETTOKEN_ALLOCA_TOP);
+  if (poison_map) poison_map->clear(start, align_down(end, 8));
 }
 
 void stack_scrub_up_to(uintptr_t live) {
@@ -64,6 +65,9 @@ ENTRY(void, __rettoken_alloca, uintptr_t block, size_t size, struct rettoken_all
   poison_fill(redzone_of(header), redzone_of(header) + 8, RETTOKEN_ALLOCA_TOP);
   poison_fill(redzone_of(header) + 8, block, RETTOKEN_ALLOCA);
   poison_after(block + size, limit_of(header), RETTOKEN_ALLOCA);
+  if (!poison_map) return;
+  poison_map->set(redzone_of(header), limit_of(header), RETTOKEN_ALLOCA);
+  poison_map->clear(block, block + size);
 }
 
 ENTRY(void, __rettoken_alloca_release, struct rettoken_alloca_header **last, uintptr_t limit) {
@@ -83,4 +87,28 @@ ENTRY(void, __rettoken_alloca_release, struct rettoken_alloca_header **last, uin
     scrub(redzone_of(header), block_of(header));
     scrub(block_of(header) + header->size, live);
   }
+}
+
+/* Mode tree. The one token lets stack_poison_is_live find the header. */
+ENTRY(void, __rettoken_frame_begin, struct rettoken_frame_header *header) {
+  const struct rettoken_frame *frame = header->frame;
+  uintptr_t start = (uintptr_t)header, first = (uintptr_t)(header + 1);
+  if (!poison_map) return;
+  poison_fill(first, first + 8, RETTOKEN_FRAME);
+  poison_map->set(start, start + frame->size, RETTOKEN_STACK);
+  for (const struct rettoken_variable *variable = variables_of(frame);
+       variable < variables_of(frame) + frame->count; variable++)
+    poison_map->clear(start + variable->offset, start + variable->offset + variable->size);
+}
+
+ENTRY(void, __rettoken_frame_end, struct rettoken_frame_header *header, size_t size) {
+  *word_at((uintptr_t)(header + 1)) = 0;
+  if (poison_map) poison_map->clear((uintptr_t)header, (uintptr_t)header + size);
+}
+
+ENTRY(void, __rettoken_scope_out, uintptr_t start, size_t size) {
+  if (poison_map) poison_map->set(start, start + size, RETTOKEN_SCOPE);
+}
+ENTRY(void, __rettoken_scope_in, uintptr_t start, size_t size) {
+  if (poison_map) poison_map->clear(start, start + size);
 }

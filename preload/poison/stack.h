@@ -11,18 +11,20 @@
 
 /* The protected frame or alloca block that an address lies in. */
 struct stack_object {
-  const struct rettoken_frame *frame; /* NULL for an alloca block */
+  const struct rettoken_frame *frame; /* if the plugin has laid it out */
   uintptr_t start;                    /* of the frame, or of the block's usable bytes */
-  size_t size;
+  size_t size;                        /* 0 for an alloca block in mode shadow */
+  const char *description;            /* if GCC has laid it out */
+  uintptr_t function;                 /* likewise */
 };
 
 static inline const struct rettoken_variable *variables_of(const struct rettoken_frame *frame) {
   return (const struct rettoken_variable *)(frame + 1);
 }
 
-/* Finds the live object that the stack token at `token` guards. If there is none, the token is
- * stale, and is cleared. */
-bool stack_token_is_live(uintptr_t token, struct stack_object *object);
+/* Finds the live object that a byte of stack poison guards. If there is none, the poison is stale,
+ * and that word of it is cleared. */
+bool stack_poison_is_live(uintptr_t byte, struct stack_object *object);
 
 /* Clears the calling thread's stack of tokens from the caller's frame up to `live`. Does nothing if
  * either is on another stack. */

@@ -45,7 +45,7 @@ static unsigned good_bytes(uintptr_t word, uintptr_t last) {
   return boundary_of(tag) ? boundary_of(tag) : 8;
 }
 
-CLEARS_REGISTERS uintptr_t poison_find(uintptr_t start, size_t size) {
+CLEARS_REGISTERS uintptr_t token_find(uintptr_t start, size_t size) {
   if (!size) return 0;
   uintptr_t last = start + size - 1, end = align_down(last, 8) + 8;
   for (uintptr_t word = align_down(start, 8); (word = poison_next_mark(word, end)) != end;

@@ -4,12 +4,15 @@
 #include "heap/heap.h"
 #include "heap/trace.h"
 #include "poison/globals.h"
+#include "poison/shadow.h"
 #include "report/output.h"
 #include "report/symbols.h"
 
+#include <string.h>
+
 static const struct {
   const char *label, *error;
-} kinds[RETTOKEN_TAGS >> RETTOKEN_KIND_SHIFT] = {
+} kinds[POISON_NONE + 1] = {
     [RETTOKEN_STACK] = {"stack redzone", "stack-buffer-overflow"},
     [RETTOKEN_FRAME] = {"start of a frame", "stack-buffer-underflow"},
     [RETTOKEN_SCOPE] = {"out of scope", "stack-use-after-scope"},
@@ -19,6 +22,8 @@ static const struct {
     [RETTOKEN_USER] = {"poisoned by the program", "use-after-poison"},
     [RETTOKEN_HEAP] = {"heap redzone", "heap-buffer-overflow"},
     [RETTOKEN_FREED] = {"freed", "heap-use-after-free"},
+    [RETTOKEN_RETURNED] = {"frame after its return", "stack-use-after-return"},
+    [RETTOKEN_CONTAINER] = {"unused part of a container", "container-overflow"},
     [RETTOKEN_HEAD_MALLOC] = {"head of a block from malloc", "heap-buffer-overflow"},
     [RETTOKEN_HEAD_NEW] = {"head of a block from new", "heap-buffer-overflow"},
     [RETTOKEN_HEAD_NEW_ARRAY] = {"head of a block from new[]", "heap-buffer-overflow"},
@@ -27,12 +32,11 @@ static const struct {
 
 const char *describe_error_kind(uintptr_t byte, const struct stack_object *object) {
   if (heap_protects(byte)) return kinds[RETTOKEN_FREED].error;
-  uint64_t tag = tag_at(poison_token_of(byte));
-  if (!is_tag(tag) || !kinds[kind_of(tag)].error) return "unknown-crash";
-  if (kind_of(tag) == RETTOKEN_STACK && object && object->frame &&
+  unsigned kind = poison_kind_at(byte);
+  if (kind == RETTOKEN_STACK && object && object->frame &&
       byte - object->start < variables_of(object->frame)->offset)
     return kinds[RETTOKEN_FRAME].error;
-  return kinds[kind_of(tag)].error;
+  return kinds[kind].error ?: "unknown-crash";
 }
 
 static void print_position(uintptr_t address, uintptr_t start, size_t size) {
@@ -81,27 +85,49 @@ static void print_global(uintptr_t address, const struct global *global) {
   output("\n");
 }
 
-static size_t distance(size_t offset, const struct rettoken_variable *variable) {
+/* Reads the variable number `index` of either kind of frame; they must be asked for in order. */
+static bool read_variable(const struct stack_object *object, size_t index, const char **cursor,
+                          struct shadow_variable *variable) {
+  if (index == 0) *cursor = object->description;
+  if (!object->frame) return shadow_next_variable(cursor, variable);
+  if (index == object->frame->count) return false;
+  const struct rettoken_variable *row = &variables_of(object->frame)[index];
+  const char *name = (const char *)object->frame + row->name;
+  *variable = (struct shadow_variable){row->offset, row->size, row->line, name, (int)strlen(name)};
+  return true;
+}
+
+static size_t distance(size_t offset, const struct shadow_variable *variable) {
   size_t end = variable->offset + variable->size;
   return offset < variable->offset ? variable->offset - offset
          : offset < end            ? 0
                                    : offset - end + 1;
 }
 
-static void print_frame(size_t offset, const struct rettoken_frame *frame) {
-  const struct rettoken_variable *variables = variables_of(frame), *nearest = variables;
-  for (uint32_t i = 1; i < frame->count; i++)
-    if (distance(offset, &variables[i]) < distance(offset, nearest)) nearest = &variables[i];
-  output(" at offset %zu in frame of %s\n\n  This frame has %u object(s):\n", offset,
-         (const char *)frame + frame->function, frame->count);
-  for (const struct rettoken_variable *at = variables; at < variables + frame->count; at++) {
-    output("    [%u, %u) '%s' (line %u)", at->offset, at->offset + at->size,
-           (const char *)frame + at->name, at->line);
-    if (at == nearest)
+static void print_frame(size_t offset, const struct stack_object *object) {
+  const char *cursor;
+  struct shadow_variable variable;
+  size_t count = 0, nearest = 0, least = SIZE_MAX;
+  for (; read_variable(object, count, &cursor, &variable); count++) {
+    if (distance(offset, &variable) < least) nearest = count;
+    least = lesser(least, distance(offset, &variable));
+  }
+  output(" at offset %zu in frame", offset);
+  if (object->frame) {
+    output(" of %s\n\n", (const char *)object->frame + object->frame->function);
+  } else {
+    output("\n");
+    symbols_print_stack(&object->function, 1);
+  }
+  output("  This frame has %zu object(s):\n", count);
+  for (size_t i = 0; read_variable(object, i, &cursor, &variable); i++) {
+    output("    [%zu, %zu) '%.*s' (line %zu)", variable.offset, variable.offset + variable.size,
+           variable.name_length, variable.name, variable.line);
+    if (i == nearest)
       output(" <== Memory access at offset %zu %s this variable", offset,
-             offset < at->offset    ? "underflows"
-             : distance(offset, at) ? "overflows"
-                                    : "is inside");
+             offset < variable.offset ? "underflows"
+             : least                  ? "overflows"
+                                      : "is inside");
     output("\n");
   }
   output("\n");
@@ -111,12 +137,12 @@ static void print_stack_address(uintptr_t address, const struct stack_object *ob
   struct thread owner;
   output("Address 0x%012lx is located in stack of thread T%u", address,
          thread_owning(address, &owner) ? owner.number : this_thread.number);
-  if (object && object->frame) {
-    print_frame(address - object->start, object->frame);
+  if (object && (object->frame || object->description)) {
+    print_frame(address - object->start, object);
     return;
   }
   output("\n");
-  if (object) {
+  if (object && object->start) {
     print_position(address, object->start, object->size);
     output("%zu-byte alloca block or variable-length array\n", object->size);
   }
@@ -144,7 +170,9 @@ static void print_word(uintptr_t word, bool faulty) {
   for (int i = 0; i < 8; i++) output("%02x ", ((const uint8_t *)word)[i]);
   uint64_t tag = tag_at(word);
   uintptr_t bad = poison_find(word, 8);
-  if (is_tag(tag))
+  if (!poison_in_band && bad == word)
+    output(" poison: %s", kinds[poison_kind_at(word)].label ?: "unknown");
+  else if (poison_in_band && is_tag(tag))
     output(" token: %s", kinds[kind_of(tag)].label ?: "unknown");
   else if (bad == word)
     output(" header of a heap block");

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/thread.h"
+#include "poison/shadow.h"
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/writer.h"
@@ -158,12 +159,19 @@ void report_no_memory(size_t size) { writer_report("out-of-memory", print_no_mem
 
 enum { PAGE_FAULT = 14, FAULT_WRITE = 2 };
 
+/* In mode shadow the check of a wild access faults first, on the address's shadow. */
+static uintptr_t fault_address(const siginfo_t *info) {
+  uintptr_t address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
+  bool in_shadow = poison_map == &shadow_map && info->si_signo == SIGSEGV;
+  return (in_shadow ? shadow_subject(address) : 0) ?: address;
+}
+
 static void print_signal(const void *details) {
   const siginfo_t *info = details;
   const greg_t *registers = report.context->uc_mcontext.gregs;
   bool overflow = report.kind[0] == 's';
   output("%s on %saddress 0x%012lx (", report.kind, overflow ? "" : "unknown ",
-         info->si_code > 0 ? (uintptr_t)info->si_addr : 0);
+         fault_address(info));
   print_registers();
   output(" T%u)\n", this_thread.number);
   if (!overflow && info->si_code > 0 && (info->si_signo == SIGSEGV || info->si_signo == SIGBUS)) {
@@ -173,7 +181,7 @@ static void print_signal(const void *details) {
            paging && (registers[REG_ERR] & FAULT_WRITE) ? "WRITE" : "READ");
     if (!paging)
       output("==%ld==Hint: the address is unknown; it was misaligned or not canonical.\n", pid);
-    else if ((uintptr_t)info->si_addr < PAGE_BYTES)
+    else if (fault_address(info) < PAGE_BYTES)
       output("==%ld==Hint: address points to the zero page.\n", pid);
   }
   writer_print_stack();

@@ -3,7 +3,9 @@
 #ifndef RETTOKEN_SERVER_BOARD_H
 #define RETTOKEN_SERVER_BOARD_H
 
+#include "base/process.h"
 #include "base/sys.h"
+#include "server/choice.h"
 
 enum executor { BY_FORK, BY_RESET, BY_LOOP };
 
@@ -35,6 +37,7 @@ struct board {
   struct counts {
     unsigned long executions, by[BY_LOOP + 1];
     unsigned long runners, repeats, audits;
+    unsigned long mode_switches, tier_changes;
   } counts;
   char fallback[120]; /* why runs are forked though reset was wanted; empty if they are not */
 
@@ -45,6 +48,22 @@ struct board {
     uint64_t usual_ticks;
     bool never;
   } policy;
+
+  struct usage usage;
+  unsigned tiers_up; /* from the first heap tier, in the last run */
+
+  struct variants_state {
+    unsigned available; /* a bit for each mode */
+    enum mode current, wanted;
+  } variants;
+
+  struct sampling_state {
+    unsigned long runs_to_skip, gap; /* the gap is in units of the option sample_every */
+    unsigned long runs, edges;       /* of the sample so far */
+    double operations_per_edge;      /* 0 if unknown */
+    uint64_t began, usual_ticks, ticks_at_choice;
+    unsigned settling; /* runs until the pace after a switch is known */
+  } sampling;
 
   struct input_state {
     uint64_t inode;

@@ -5,6 +5,7 @@
 #include "server/protocol.h"
 #include "server/server.h"
 
+#include <emmintrin.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -113,6 +114,18 @@ void coverage_prime(void) {
 static size_t bytes_in_use(void) { return lesser(used, map.end - map.start); }
 
 void coverage_clear(void) { memset((void *)map.start, 0, bytes_in_use()); }
+
+static unsigned long sum_of_bytes(uint64_t word) {
+  return _mm_cvtsi128_si64(_mm_sad_epu8(_mm_cvtsi64_si128((long long)word), _mm_setzero_si128()));
+}
+
+unsigned long coverage_edges_taken(void) {
+  unsigned long all = 0, before = 0;
+  for (size_t i = 0; i < bytes_in_use() / 8; i++)
+    all += sum_of_bytes(((const uint64_t *)map.start)[i]);
+  for (size_t i = 0; i < start_up_count; i++) before += sum_of_bytes(start_up[i].counts);
+  return all - lesser(before, all);
+}
 
 uint64_t coverage_hash(void) {
   uint64_t hash = 0;

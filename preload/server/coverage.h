@@ -13,6 +13,8 @@ size_t coverage_attach(void);
 void coverage_prime(void);
 
 void coverage_clear(void);
+/* The sum of the run's own counts; each wraps at 256. */
+unsigned long coverage_edges_taken(void);
 uint64_t coverage_hash(void);
 
 #endif

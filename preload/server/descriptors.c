@@ -21,6 +21,10 @@ int descriptors_make_own(long fd) {
   return moved < 0 ? -1 : (own[own_count++] = (int)moved);
 }
 
+int descriptors_keep_own(int fd) {
+  return SYS(fcntl, fd, F_SETFD, FD_CLOEXEC) != 0 ? -1 : (own[own_count++] = fd);
+}
+
 void descriptors_close_own(void) {
   for (size_t i = 0; i < own_count; i++) SYS(close, own[i]);
 }

@@ -23,6 +23,8 @@ struct descriptor {
 
 /* Moves a descriptor out of the program's way, and returns its new number or -1. */
 int descriptors_make_own(long fd);
+/* The same for one that is out of the way already. */
+int descriptors_keep_own(int fd);
 void descriptors_close_own(void);
 
 /* Call at the snapshot. Returns false if they cannot all be listed. */

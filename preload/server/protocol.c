@@ -92,7 +92,7 @@ bool protocol_fuzzer_gone(int patience) {
   return SYS(poll, &status, 1, patience) > 0;
 }
 
-static long number_in(const char *text) {
+long protocol_number_in(const char *text) {
   long number = 0;
   for (const char *digit = text; *digit; digit++) {
     if (*digit < '0' || *digit > '9' || number > INT32_MAX) return -1;
@@ -111,7 +111,7 @@ static struct range attach_file(long fd) {
 struct range protocol_attach(const char *variable, const char *descriptor_variable) {
   const char *name = process_variable(variable),
              *descriptor = process_variable(descriptor_variable);
-  struct range memory = attach_file(descriptor ? number_in(descriptor) : -1);
+  struct range memory = attach_file(descriptor ? protocol_number_in(descriptor) : -1);
   if (memory.start || !name) return memory;
   if (name[0] == '/') {
     char buffer[300];
@@ -123,7 +123,7 @@ struct range protocol_attach(const char *variable, const char *descriptor_variab
     return memory;
   }
   struct shmid_ds segment;
-  long id = number_in(name);
+  long id = protocol_number_in(name);
   long start = SYS(shmctl, id, IPC_STAT, &segment) == 0 ? SYS(shmat, id, 0, 0) : -EINVAL;
   return sys_failed(start) ? memory : (struct range){start, start + segment.shm_segsz};
 }

@@ -20,6 +20,9 @@ void protocol_send(int word);
 /* Whether the fuzzer has gone; a negative number of milliseconds waits for that. */
 bool protocol_fuzzer_gone(int patience);
 
+/* The id or descriptor in a variable's value, or -1. */
+long protocol_number_in(const char *text);
+
 /* Maps the shared memory that an environment variable names, or returns an empty range. */
 struct range protocol_attach(const char *variable, const char *descriptor_variable);
 

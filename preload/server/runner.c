@@ -4,7 +4,9 @@
 #include "server/input.h"
 #include "server/policy.h"
 #include "server/protocol.h"
+#include "server/sampling.h"
 #include "server/stats.h"
+#include "server/variants.h"
 
 void runner_leave_turn(enum turn next) {
   uint32_t running = TURN_RUNNING;
@@ -16,12 +18,14 @@ void runner_leave_turn(enum turn next) {
 void runner_answer(enum executor executor, int status) {
   board->counts.executions++;
   board->counts.by[executor]++;
+  sampling_end_run(executor);
   stats_write();
   protocol_send(status);
 }
 
 void runner_take_request(enum executor executor) {
-  if (board->clock_was_read || policy_executor() != executor) SYS(exit_group, 0);
+  if (board->clock_was_read || variants_switch_is_due() || policy_executor() != executor)
+    SYS(exit_group, 0);
   enum request request = protocol_await_request();
   if (request == REQUEST_NONE) SYS(exit_group, 0);
   int stand_in = __atomic_load_n(&board->stand_in, __ATOMIC_SEQ_CST);
@@ -33,4 +37,5 @@ void runner_take_request(enum executor executor) {
   protocol_send(stand_in);
   input_deliver(executor == BY_RESET);
   if (executor == BY_RESET) coverage_prime();
+  sampling_begin_run();
 }

@@ -15,6 +15,7 @@
 #include "server/snapshot.h"
 #include "server/stats.h"
 #include "server/supervisor.h"
+#include "server/variants.h"
 
 #include <fcntl.h>
 
@@ -32,6 +33,8 @@ static void greet(void) {
     board->map_size = map_size;
     board->greeted = true;
   }
+  if (board->counts.mode_switches && map_size != board->map_size)
+    sys_fatal("the builds given with --variant have different libraries; build them alike");
   if (board->shared_input) input_start_sharing();
 }
 
@@ -69,7 +72,8 @@ void server_start(char **argv) {
     coverage_prime();
     return;
   }
-  if (!(board = sys_map(sizeof *board, true))) sys_fatal("no memory for the fork server");
+  if (!(board = variants_open_board(argv))) sys_fatal("no memory for the fork server");
+  process.usage = &board->usage;
   stats_open();
   input_identify(argv);
   if (process.unit_flags & RETTOKEN_UNIT_DEFERRED) return;

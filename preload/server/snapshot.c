@@ -11,6 +11,7 @@
 #include "server/protocol.h"
 #include "server/server.h"
 #include "server/supervisor.h"
+#include "server/variants.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -91,14 +92,16 @@ static bool wait_as_reserve(void) {
   while (child > 0 && SYS(wait4, child, &status, 0, NULL) == -EINTR) continue;
   set_action(SIGCHLD, &on_child, NULL);
   if (child == 0) return !(clock_was_read = watch(true));
-  if (child > 0 && !board->clock_was_read) {
+  bool recalled = board->clock_was_read || variants_switch_is_due();
+  board->clock_was_read = false;
+  if (variants_switch_is_due()) variants_switch();
+  if (child > 0 && !recalled) {
     if (WIFSIGNALED(status)) {
       set_action(WTERMSIG(status), &(struct kernel_action){0}, NULL);
       SYS(kill, SYS(getpid, 0), WTERMSIG(status));
     }
     SYS(exit_group, WEXITSTATUS(status));
   }
-  board->clock_was_read = false;
   descriptors_rewind(true);
   return true;
 }

@@ -13,7 +13,8 @@ static int file = -1;
 
 void stats_open(void) {
   if (!options.stats[0]) return;
-  long fd = SYS(open, options.stats, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  long fd = SYS(open, options.stats,
+                O_WRONLY | O_CREAT | O_CLOEXEC | (board->greeted ? 0 : O_TRUNC), 0666);
   if (fd < 0)
     sys_fatal("RETTOKEN_OPTIONS: cannot write stats=%s (error %ld); check that its folder exists",
               options.stats, -fd);
@@ -23,18 +24,21 @@ void stats_open(void) {
 void stats_write(void) {
   if (LIKELY(file < 0)) return;
   static const char *const names[] = {[BY_FORK] = "fork", [BY_RESET] = "reset", [BY_LOOP] = "loop"};
+  static const char *const tiers[] = {[HEAP_1G] = "1G", "4G", "8G", "16G", "unlimited"};
   const struct counts *counts = &board->counts;
-  char buffer[640];
+  char buffer[768];
   struct text text = text_on(buffer, sizeof buffer);
   text_add(
       &text,
       "executions: %lu\nresets: %lu\nforks: %lu\nloop_runs: %lu\nrunners: %lu\nrepeats: %lu\n"
       "audits: %lu\nexecutor: %s\nfallback: %s\nsnapshot: %s\nshared_input: %d\nmap_size: %zu\n"
-      "mode: %s\nmode_switches: 0\n",
+      "mode: %s\nmode_switches: %lu\nheap_tier: %s\ntier_changes: %lu\n",
       counts->executions, counts->by[BY_RESET], counts->by[BY_FORK], counts->by[BY_LOOP],
       counts->runners, counts->repeats, counts->audits, names[policy_executor()],
       board->fallback[0] ? board->fallback : "none", board->snapshot, board->shared_input,
-      board->map_size, process_mode());
+      board->map_size, process_mode(), counts->mode_switches,
+      tiers[options.heap == HEAP_AUTO ? HEAP_1G + board->tiers_up : options.heap],
+      counts->tier_changes);
   SYS(pwrite64, file, buffer, text.length, 0);
   if (text.length < board->stats_size) SYS(ftruncate, file, text.length);
   board->stats_size = text.length;

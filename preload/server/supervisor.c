@@ -8,7 +8,9 @@
 #include "server/policy.h"
 #include "server/protocol.h"
 #include "server/runner.h"
+#include "server/sampling.h"
 #include "server/undo.h"
+#include "server/variants.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -157,6 +159,10 @@ static bool settle(struct supervisor *self, enum executor executor, int status) 
 static void take_request(const struct supervisor *self) {
   bool left_over = board->turn == TURN_REQUEST;
   board->turn = TURN_NONE;
+  if (!left_over && variants_switch_is_due()) {
+    drop_stand_in();
+    variants_switch();
+  }
   enum request request = REQUEST_RUN_AFTER_KILL;
   if (!left_over) request = board->clock_was_read ? REQUEST_NONE : protocol_await_request();
   /* A timeout may have struck the stand-in just as the run ended. */
@@ -166,6 +172,7 @@ static void take_request(const struct supervisor *self) {
   input_deliver(false);
   descriptors_rewind(true);
   coverage_prime();
+  sampling_begin_run();
 }
 
 enum executor supervisor_run(void) {

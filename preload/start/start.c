@@ -12,6 +12,7 @@
 #include "intercept/check.h"
 #include "intercept/signals.h"
 #include "poison/globals.h"
+#include "poison/shadow.h"
 #include "server/server.h"
 
 #include <errno.h>
@@ -101,12 +102,25 @@ REPLACE(int, __libc_start_main, main_function *main, int argc, char **argv, void
   return (int)sys_call_on_stack(NULL, start_libc, window.stack.end);
 }
 
+static void choose_poison(void) {
+  unsigned flags = process.unit_flags, tokens = flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
+  if ((flags & RETTOKEN_UNIT_SHADOW) && (flags & RETTOKEN_UNIT_TREE))
+    sys_fatal("this program has parts in mode shadow and parts in mode tree; build all in one");
+  if (!poison_map && (flags & RETTOKEN_UNIT_SHADOW)) {
+    shadow_start();
+    heap_use_map(&shadow_map);
+  }
+  if (!poison_map && (flags & RETTOKEN_UNIT_TREE)) heap_use_map(&tree_map);
+  poison_exact = tokens != RETTOKEN_UNIT_LITE;
+  poison_in_band = tokens || !poison_map;
+}
+
 ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
   for (const uint8_t *unit = module->units; unit < module->units_end; unit++)
     process.unit_flags |= *unit;
-  unsigned modes = process.unit_flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
-  poison_exact = modes != RETTOKEN_UNIT_LITE;
+  choose_poison();
+  module->fake_frames = options.detect_stack_use_after_return != 0;
   module->base = poison_base;
   globals_begin_module(module);
   server_add_module(module);
@@ -115,6 +129,8 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
 ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {
   globals_add(globals, count);
 }
+
+ENTRY(void, __rettoken_globals_end, const struct global *globals) { globals_end_module(globals); }
 
 /* The executable's own constructors come next; they may start threads or read the input. */
 ENTRY(void, __rettoken_module_ready, struct rettoken_module *module) {

@@ -2,7 +2,7 @@
 # What afl-fuzz finds stays in tests/fuzz/NAME.out until the next run.
 
 FUZZ_SECONDS = 30
-fuzzed_parsers = cfi maps options printf response scanf
+fuzzed_parsers = cfi maps options printf response scanf sections
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 
@@ -17,6 +17,8 @@ tests/fuzz/printf: preload/intercept/libc/measure.c
 tests/fuzz/response: loader/arguments.c loader/common.c
 tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
+tests/fuzz/sections: loader/sections.c loader/common.c
+tests/fuzz/sections: harness_flags = $(loader_cppflags)
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
 # builds a harness afresh each time, with the plugin of the moment.

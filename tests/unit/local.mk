@@ -2,6 +2,7 @@
 
 check_PROGRAMS += tests/unit/unit
 tests_unit_unit_SOURCES = \
+	tests/unit/choice.c \
 	tests/unit/formats.c \
 	tests/unit/heap.c \
 	tests/unit/main.c \
@@ -9,12 +10,14 @@ tests_unit_unit_SOURCES = \
 	tests/unit/model.c \
 	tests/unit/options.c \
 	tests/unit/poison.c \
+	tests/unit/poison_maps.c \
 	tests/unit/policy.c \
 	tests/unit/text.c \
 	tests/unit/unit.h \
 	preload/intercept/libc/measure.c \
 	preload/intercept/libc/printf_format.c \
 	preload/intercept/libc/scanf_format.c \
+	preload/server/choice.c \
 	preload/server/maps.c \
 	preload/server/policy.c
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing $(CUNIT_CFLAGS)

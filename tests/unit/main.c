@@ -17,6 +17,8 @@ static const struct suite {
     {"options", options_tests, NULL},
     {"text", text_tests, NULL},
     {"poison", poison_tests, NULL},
+    {"poison-maps", poison_map_tests, NULL},
+    {"choice", choice_tests, NULL},
     {"maps", maps_tests, NULL},
     {"policy", policy_tests, NULL},
     {"printf", printf_tests, NULL},

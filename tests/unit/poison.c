@@ -31,8 +31,8 @@ static void objects_end_at_their_last_byte(void) {
     poison_after(end, start + 64, RETTOKEN_GLOBAL);
     CU_ASSERT(!poison_find(start, size) && poison_find(start, size + 1) == end);
     for (uintptr_t byte = end; byte < start + 64; byte++) REQUIRE(poison_find(byte, 1) == byte);
-    CU_ASSERT(poison_token_of(end) == align_up(end, 8));
-    CU_ASSERT(boundary_of(tag_at(poison_token_of(end))) == size % 8);
+    CU_ASSERT(token_behind(end) == align_up(end, 8));
+    CU_ASSERT(boundary_of(tag_at(token_behind(end))) == size % 8);
   }
 }
 

@@ -20,7 +20,8 @@
 
 /* Each ends with CU_TEST_INFO_NULL. */
 extern const CU_TestInfo options_tests[], text_tests[], poison_tests[], heap_tests[],
-    quarantine_tests[], model_tests[], maps_tests[], policy_tests[], printf_tests[], scanf_tests[];
+    quarantine_tests[], model_tests[], maps_tests[], policy_tests[], printf_tests[], scanf_tests[],
+    choice_tests[], poison_map_tests[];
 
 /* Makes the arena serve every later block. */
 int use_up_nurseries(void);

@@ -1,0 +1,18 @@
+/* The named sections of 64-bit ELF files. */
+#ifndef RETTOKEN_LOADER_SECTIONS_H
+#define RETTOKEN_LOADER_SECTIONS_H
+
+#include <stddef.h>
+
+struct section {
+  const unsigned char *bytes; /* NULL if it is missing, or takes no room in the file */
+  size_t size;                /* 0 if it is missing */
+};
+
+/* A file that is damaged, or of another kind, has no sections. */
+struct section section_find(const unsigned char *file, size_t size, const char *name);
+
+/* Fails if the file cannot be read. It stays mapped. */
+struct section section_read(const char *path, const char *name);
+
+#endif

@@ -1,0 +1,14 @@
+/* In mode shadow a function may ask for its frame here rather than take it from the stack. Such a
+ * frame stays poisoned after the return for as long as others are free, which shows a late use. */
+#ifndef RETTOKEN_POISON_FAKE_STACK_H
+#define RETTOKEN_POISON_FAKE_STACK_H
+
+#include "base/sys.h"
+
+/* The start of the fake frame that holds `address`, or 0. */
+uintptr_t fake_stack_frame_holding(uintptr_t address);
+
+/* At a thread's end. */
+void fake_stack_release(void);
+
+#endif

@@ -1,0 +1,115 @@
+#include "server/variants.h"
+
+#include "base/text.h"
+#include "rettoken-abi.h"
+#include "server/descriptors.h"
+#include "server/protocol.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define BOARD_VARIABLE "__RETTOKEN_BOARD"
+
+enum { WATCHED_DESCRIPTORS = 64 };
+
+static const struct {
+  const char *variable;
+  unsigned flag;
+} modes[MODE_COUNT] = {
+#define MODE(name, flag) {RETTOKEN_VARIANT_PREFIX #name, flag},
+    RETTOKEN_MODES(MODE)};
+
+/* How this process was executed. */
+static struct {
+  char **argv, **environment;
+  const char *paths[MODE_COUNT];
+  uint64_t signal_mask, open_descriptors;
+  int pid, board, folder;
+} origin;
+
+static size_t room_for(char *const *strings) {
+  size_t size = 2 * sizeof *strings;
+  for (; *strings; strings++) size += sizeof *strings + strlen(*strings) + 1;
+  return size;
+}
+
+/* With room for one more. */
+static char **copy_of(char *const *strings, size_t *count) {
+  char **copy = sys_map(room_for(strings), false);
+  if (!copy) sys_fatal("no memory for the fork server");
+  for (*count = 0; strings[*count];) ++*count;
+  char *text = (char *)(copy + *count + 2);
+  for (size_t i = 0; i < *count; text += strlen(strings[i++]) + 1)
+    copy[i] = memcpy(text, strings[i], strlen(strings[i]) + 1);
+  return copy;
+}
+
+static void note_origin(char **argv, bool first_build) {
+  static char setting[sizeof BOARD_VARIABLE + 16];
+  size_t count;
+  origin.argv = copy_of(argv, &count);
+  origin.environment = copy_of(environ, &count);
+  struct text text = text_on(setting, sizeof setting);
+  text_add(&text, BOARD_VARIABLE "=%d", origin.board);
+  if (first_build) origin.environment[count] = setting;
+  origin.pid = (int)SYS(getpid, 0);
+  origin.folder = descriptors_make_own(SYS(open, ".", O_PATH));
+  SYS(rt_sigprocmask, SIG_BLOCK, NULL, &origin.signal_mask, sizeof origin.signal_mask);
+  for (int fd = 0; fd < WATCHED_DESCRIPTORS; fd++)
+    origin.open_descriptors |= (uint64_t)(SYS(fcntl, fd, F_GETFD) >= 0) << fd;
+}
+
+static struct board *map_board(bool first_build) {
+  long fd = first_build ? SYS(memfd_create, "board", 0)
+                        : protocol_number_in(process_variable(BOARD_VARIABLE));
+  if (first_build) SYS(ftruncate, fd, sizeof(struct board));
+  long start = SYS(mmap, 0, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  origin.board = first_build ? descriptors_make_own(fd) : descriptors_keep_own((int)fd);
+  return sys_failed(start) || origin.board < 0 ? NULL : (struct board *)start;
+}
+
+struct board *variants_open_board(char **argv) {
+  unsigned available = 0;
+  enum mode current = MODE_COUNT;
+  for (enum mode mode = MODE_COUNT; mode-- > 0;) {
+    if ((origin.paths[mode] = process_variable(modes[mode].variable))) available |= 1U << mode;
+    if (process.unit_flags & modes[mode].flag) current = mode;
+  }
+  if (!(available >> current & 1)) return sys_map(sizeof(struct board), true);
+
+  bool first_build = !process_variable(BOARD_VARIABLE);
+  struct board *opened = map_board(first_build);
+  if (!opened) return NULL;
+  note_origin(argv, first_build);
+  if (first_build) opened->variants.available = available;
+  opened->counts.mode_switches += !first_build;
+  opened->clock_was_read = false;
+  opened->variants.current = opened->variants.wanted = current;
+  return opened;
+}
+
+static void set_kept(long flags) {
+  const int kept[] = {CONTROL_FD, STATUS_FD, origin.board};
+  for (size_t i = 0; i < COUNT_OF(kept); i++) SYS(fcntl, kept[i], F_SETFD, flags);
+}
+
+void variants_switch(void) {
+  if (SYS(getpid, 0) != origin.pid) SYS(exit_group, 0);
+  struct variants_state *variants = &board->variants;
+  const char *path = origin.paths[variants->wanted];
+  if (SYS(access, path, X_OK) != 0) {
+    variants->available &= ~(1U << variants->wanted);
+    variants->wanted = variants->current;
+    return;
+  }
+  for (int fd = 0; fd < WATCHED_DESCRIPTORS; fd++)
+    if (!(origin.open_descriptors >> fd & 1)) SYS(fcntl, fd, F_SETFD, FD_CLOEXEC);
+  set_kept(0);
+  SYS(fchdir, origin.folder);
+  SYS(rt_sigprocmask, SIG_SETMASK, &origin.signal_mask, NULL, sizeof origin.signal_mask);
+  long error = SYS(execve, path, origin.argv, origin.environment);
+  sys_fatal("cannot execute %s (error %ld); was it changed during the campaign?", path, -error);
+}

@@ -1,0 +1,11 @@
+/* A section that is found lies inside the file. */
+#include "harness.h"
+
+#include "../../loader/sections.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct section section = section_find(data, size, ".text");
+  if (section.bytes)
+    assert(section.bytes >= data && section.size <= (size_t)(data + size - section.bytes));
+  return 0;
+}
