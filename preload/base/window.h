@@ -16,7 +16,7 @@ enum area { AREA_SMALL, AREA_LARGE, AREA_ARENA, AREA_COUNT };
 struct window_marks {
   uintptr_t mark[AREA_COUNT];
   /* The heap's hottest variables, kept here to save a page. */
-  uintptr_t small_next;
+  uintptr_t small_next, last_redzone;
   struct lock small_lock, large_lock;
   struct large *large_blocks;
 };

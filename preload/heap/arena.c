@@ -10,13 +10,11 @@
 #include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE ((uintptr_t)2 << 20)
-
 /* Nothing decays: large blocks drop their own pages, and small slots are soon used again. */
 const char *arena_configuration =
     "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0";
 
-/* Small slots and large blocks have an arena each, since only the former suit huge pages. */
+/* Small slots and large blocks have an arena each, since only the latter are given back zeroed. */
 static unsigned small_arena, large_arena;
 static bool started;
 static struct lock start_lock, extent_lock;
@@ -73,14 +71,11 @@ static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, s
   if (wanted) return NULL;
   int error = errno;
   lock_take(&extent_lock);
-  uintptr_t start = window_take(AREA_ARENA, size, greater(alignment, HUGE_PAGE));
+  uintptr_t start = window_take(AREA_ARENA, size, greater(alignment, PAGE_BYTES));
   if (!start) start = map_outside(size, greater(alignment, PAGE_BYTES));
   lock_release(&extent_lock);
   if (start && poison_map && !poison_map->cover(start, start + size)) start = 0;
   if (start && started && arena == small_arena) arena_note_use((intptr_t)size);
-  /* Extents grow as an arena does. A run that has come this far will fill them. */
-  if (start && started && arena == small_arena && size >= 2 * HUGE_PAGE)
-    madvise((void *)start, size, MADV_HUGEPAGE);
   errno = error;
   *zero = *commit = true;
   return (void *)start;

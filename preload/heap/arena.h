@@ -1,6 +1,6 @@
 /* The jemalloc arena, whose extents come from the window and, once that is full, from the kernel.
  * It starts on first use, so the forks of a program that stays in the nursery never carry it.
- * Memory must be given back zeroed, and so comes zeroed. */
+ * Large blocks must be given back zeroed, and so come zeroed. Small slots come as they were left. */
 #ifndef RETTOKEN_HEAP_ARENA_H
 #define RETTOKEN_HEAP_ARENA_H
 

@@ -26,6 +26,7 @@ void heap_init(void) {
   uintptr_t start = window_take(AREA_SMALL, PAGE_BYTES, 1);
   poison_fill(start, start + PAGE_BYTES, RETTOKEN_HEAP);
   window.marks->small_next = start + POISON_AHEAD;
+  window.marks->last_redzone = POISON_AHEAD;
   ready = true;
   quarantine_init();
 }
@@ -43,50 +44,51 @@ static unsigned alignment_class(size_t alignment) {
 }
 
 /* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
- * metadata and of the quarantine. Returns a slot whose block is zero from `cleared_from` on. */
-static inline uintptr_t from_nursery(size_t slot_size, size_t left, size_t alignment, size_t size,
-                                     size_t cleared_from) {
+ * metadata and of the quarantine. */
+static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t redzone) {
   struct window_marks *marks = window.marks;
   uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
   if (__atomic_load_n(&marks->small_next, __ATOMIC_RELAXED) >= limit) return 0;
   lock_take(&marks->small_lock);
-  uintptr_t slot = align_up(marks->small_next, alignment), end = slot + slot_size;
+  /* The block before may have a narrower redzone than this one needs on its left. */
+  size_t gap = redzone - lesser(redzone, marks->last_redzone + HEADER_BYTES);
+  uintptr_t slot = align_up(marks->small_next + gap, alignment), end = slot + slot_size;
   uintptr_t poisoned = marks->mark[AREA_SMALL];
   __atomic_store_n(&marks->small_next, end, __ATOMIC_RELAXED);
+  marks->last_redzone = redzone;
   if (end <= limit && end + POISON_AHEAD > poisoned) {
     marks->mark[AREA_SMALL] = align_up(end + POISON_AHEAD, PAGE_BYTES);
+    poison_fill(poisoned, greater(poisoned, slot), RETTOKEN_HEAP);
     poison_fill(greater(poisoned, end), marks->mark[AREA_SMALL], RETTOKEN_HEAP);
     if (UNLIKELY(poison_map)) poison_map->set(poisoned, marks->mark[AREA_SMALL], RETTOKEN_HEAP);
     if (UNLIKELY(process.sampling))
       process.usage->small_bytes += marks->mark[AREA_SMALL] - poisoned;
   }
   lock_release(&marks->small_lock);
-  if (end > limit) return 0;
-  uintptr_t from = slot + left + cleared_from, to = lesser(slot + left + size, poisoned);
-  if (from < to) memset((void *)from, 0, to - from);
-  return slot;
+  return end <= limit ? slot : 0;
 }
 
 /* jemalloc aligns a size that is a multiple of a power of two, up to a page, to that power. */
 static inline size_t slot_size_of(size_t left, size_t size) {
-  size_t exact = slot_end(left, size);
-  return left > redzone_for(size) ? align_up(exact, left) : exact;
+  return align_up(slot_end(left, size), left);
 }
 
+/* The block is zero from `filled` on. */
 static inline uintptr_t place_block(const struct request *request, size_t filled,
                                     union facts *facts) {
-  size_t size = request->size, alignment = greater(request->alignment, HEAP_ALIGNMENT);
-  size_t redzone = redzone_for(size);
-  if (UNLIKELY(size >= LARGE_BLOCK || alignment > PAGE_BYTES / 2))
-    return large_allocate(size, alignment);
-  /* A left side wider than the redzone tells that the slot was rounded for its alignment. */
-  size_t left = alignment > HEAP_ALIGNMENT ? greater(alignment, 2 * redzone) : redzone;
+  size_t size = request->size, left = greater(request->alignment, HEADER_BYTES);
+  if (UNLIKELY(size >= LARGE_BLOCK || left > PAGE_BYTES / 2)) return large_allocate(size, left);
   size_t slot_size = slot_size_of(left, size);
   facts->size = size;
   facts->left_log = __builtin_ctzl(left);
-  uintptr_t slot = from_nursery(slot_size, left, alignment, align_up(size, 8), filled);
-  if (!slot) slot = arena_allocate(slot_size);
-  return slot ? slot + left : 0;
+  /* A new page of the nursery is left untouched. */
+  uintptr_t clean = window.marks->mark[AREA_SMALL];
+  uintptr_t slot = from_nursery(slot_size, left, redzone_for(size));
+  if (!slot || !__libc_single_threaded) clean = UINTPTR_MAX;
+  if (!slot && !(slot = arena_allocate(slot_size))) return 0;
+  uintptr_t block = slot + left, end = lesser(block + align_up(size, 8), clean);
+  if (block + filled < end) memset((void *)(block + filled), 0, end - block - filled);
+  return block;
 }
 
 static inline size_t left_side(union facts facts) {
@@ -116,7 +118,8 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   size_t size = request->size;
   if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return NULL;
   if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
-  size_t filled = request->zeroed ? 0 : lesser(size, options.max_malloc_fill_size);
+  /* Whole words are quicker; the padding is written after them. */
+  size_t filled = request->zeroed ? 0 : lesser(align_up(size, 8), options.max_malloc_fill_size);
   union facts facts = {.allocated_by = request->trace, .mark = RETTOKEN_MARK};
   uintptr_t block;
   for (bool retried = false; !(block = place_block(request, filled, &facts)); retried = true) {

@@ -3,9 +3,10 @@
  * block  The bytes that the program asked for.
  * slot   A block with its header and redzones:
  *
- *     | redzone | facts | head token | block, padding | redzone |
+ *     | facts | head token | block, padding | redzone |
  *
- * All of it is thread-safe and keeps errno. Free memory is always zero. */
+ * The redzone of the slot before serves as a small block's left one. Large and over-aligned blocks
+ * have their own. All of it is thread-safe and keeps errno. */
 #ifndef RETTOKEN_HEAP_HEAP_H
 #define RETTOKEN_HEAP_HEAP_H
 

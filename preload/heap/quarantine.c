@@ -6,9 +6,8 @@
 #include "heap/arena.h"
 
 #include <pthread.h>
-#include <string.h>
 
-enum { BATCH_SLOTS = 61, BATCH_BYTES = 64 << 10, SIZE_UNIT = 16, PREFETCH_DISTANCE = 8 };
+enum { BATCH_SLOTS = 61, BATCH_BYTES = 64 << 10, SIZE_UNIT = 16 };
 
 /* A thread gathers slots without the lock, and queues them a batch at a time. */
 struct batch {
@@ -27,22 +26,9 @@ static struct lock lock;
 static struct batch *oldest, *newest; /* these three are under the lock */
 static size_t held_bytes;
 
-static void prefetch(struct entry entry) {
-  uintptr_t slot = entry.slot;
-  __builtin_prefetch((void *)slot, 1);
-  __builtin_prefetch((void *)(slot + lesser((size_t)entry.units * SIZE_UNIT - 1, 64)), 1);
-}
-
 static void recycle(struct batch *batch) {
-  for (size_t i = 0; i < lesser(PREFETCH_DISTANCE, batch->count); i++) prefetch(batch->entries[i]);
-  for (size_t i = 0; i < batch->count; i++) {
-    if (i + PREFETCH_DISTANCE < batch->count) prefetch(batch->entries[i + PREFETCH_DISTANCE]);
-    uintptr_t slot = batch->entries[i].slot;
-    size_t size = (size_t)batch->entries[i].units * SIZE_UNIT;
-    memset((void *)slot, 0, size);
-    arena_free(slot, size);
-  }
-  memset(batch, 0, sizeof *batch);
+  for (size_t i = 0; i < batch->count; i++)
+    arena_free(batch->entries[i].slot, (size_t)batch->entries[i].units * SIZE_UNIT);
   arena_free((uintptr_t)batch, sizeof *batch);
 }
 
@@ -86,6 +72,8 @@ void quarantine_put(uintptr_t slot, size_t size) {
     watched = true;
     /* With no memory for a batch, the slot stays poisoned for good. */
     if (!(batch = filling = (struct batch *)arena_allocate(sizeof *batch))) return;
+    batch->next = NULL;
+    batch->count = 0;
     batch->bytes = sizeof *batch;
   }
   batch->entries[batch->count++] = (struct entry){slot, size / SIZE_UNIT};

@@ -1,5 +1,5 @@
 /* The queue that keeps the arena's freed small slots poisoned, up to quarantine_size_mb of them.
- * The oldest are zeroed and go back to the arena. */
+ * The oldest go back to the arena, still poisoned until they are used again. */
 #ifndef RETTOKEN_HEAP_QUARANTINE_H
 #define RETTOKEN_HEAP_QUARANTINE_H
 

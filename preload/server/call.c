@@ -38,6 +38,23 @@ bool call_only_asks(const struct call *call) {
   }
 }
 
+/* Programs give up privileges that they never had. */
+bool call_keeps_identity(const struct call *call) {
+  long number = call->number;
+  bool of_user = number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid;
+  if (!of_user && number != SYS_setgid && number != SYS_setregid && number != SYS_setresgid)
+    return false;
+  int count = number == SYS_setuid || number == SYS_setgid       ? 1
+              : number == SYS_setreuid || number == SYS_setregid ? 2
+                                                                 : 3;
+  int real = 0, effective = 0, saved = 0;
+  sys_call(of_user ? SYS_getresuid : SYS_getresgid, (long)&real, (long)&effective, (long)&saved, 0,
+           0, 0);
+  for (int i = 0; i < count; i++)
+    if ((int)call->argument[i] != real && (int)call->argument[i] != -1) return false;
+  return real == effective && real == saved;
+}
+
 struct call call_in(const ucontext_t *context) {
   const greg_t *r = context->uc_mcontext.gregs;
   return (struct call){r[REG_RAX],

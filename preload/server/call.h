@@ -41,6 +41,9 @@ const char *call_name(long number);
 /* Whether an fcntl or ioctl only asks; and whether a futex call only wakes. */
 bool call_only_asks(const struct call *call);
 
+/* Whether it sets user or group ids to what they all are already. */
+bool call_keeps_identity(const struct call *call);
+
 struct call call_in(const ucontext_t *context);
 long call_make(const struct call *call);
 static inline void call_answer(ucontext_t *context, long result) {

@@ -92,7 +92,7 @@ static long judge(const struct call *call) {
   case SYS_mremap: return mappings_judge(call);
   case SYS_rt_sigaction: return change_action(call);
   case SYS_clock_gettime: return read_cpu_clock(call);
-  default: return files_judge(call);
+  default: return call_keeps_identity(call) ? call_make(call) : files_judge(call);
   }
 }
 

@@ -196,7 +196,7 @@ static bool is_inherited(const struct call *call) {
   case SYS_prlimit64: return a[2] == 0;
   case SYS_rt_sigaction: return action_is_inherited(a[0], (const struct kernel_action *)a[1]);
   case SYS_rt_sigprocmask: return a[1] == 0;
-  default: return false;
+  default: return call_keeps_identity(call);
   }
 }
 

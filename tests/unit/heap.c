@@ -172,26 +172,25 @@ static bool is_quarantined(const char *block) {
 /* Frees 3 MB through a quarantine of 1 MB. */
 static void check_quarantine(size_t size) {
   static char *blocks[3 * KB];
-  size_t count = 3 * MB / size, oldest = 0;
+  size_t count = 3 * MB / size;
   REQUIRE(count <= COUNT_OF(blocks));
   options.quarantine_size_mb = 1;
   for (size_t i = 0; i < count; i++) blocks[i] = memset(allocate(size), 'x', size);
   for (size_t i = 0; i < count; i++) REQUIRE(release(blocks[i]) == FREE_OK);
 
-  for (; oldest < count && !is_quarantined(blocks[oldest]); oldest++)
-    REQUIRE(!first_poison(blocks[oldest] - 16, size + 32));
-  for (size_t i = oldest; i < count; i++) REQUIRE(is_quarantined(blocks[i]));
-  size_t held = (count - oldest) * size;
-  CU_ASSERT(held >= MB / 2 && held <= MB);
-
-  bool reused = false;
+  size_t reused = 0, latest = 0;
   for (size_t i = 0; i < count; i++) {
     char *block =
         heap_allocate(&(struct request){.size = size, .family = FAMILY_MALLOC, .zeroed = true});
-    REQUIRE(block && all_are(block, size, 0));
-    for (size_t j = 0; !reused && j < oldest; j++) reused = (size_t)(block - blocks[j]) < size;
+    REQUIRE(block && all_are(block, size, 0) && !first_poison(block, size));
+    for (size_t j = 0; j < count; j++) {
+      if ((size_t)(block - blocks[j]) >= size) continue;
+      reused++;
+      latest = greater(latest, j);
+    }
   }
-  CU_ASSERT(reused && is_quarantined(blocks[count - 1]));
+  CU_ASSERT(reused * size >= MB && (count - latest) * size >= MB / 2);
+  for (size_t i = count - MB / 2 / size; i < count; i++) REQUIRE(is_quarantined(blocks[i]));
 }
 
 static void small_blocks_leave_oldest_first_and_scrubbed(void) { check_quarantine(2 * KB); }
@@ -207,7 +206,14 @@ static void size_zero_holds_nothing(void) {
   options.quarantine_size_mb = 0;
   for (size_t size = 100; size <= MB; size *= 100) {
     char *block = allocate(size);
-    CU_ASSERT(release(block) == FREE_OK && all_are(block - 16, size + 32, 0));
+    bool reused = false;
+    REQUIRE(release(block) == FREE_OK);
+    for (int tries = 0; tries < 100 && !reused; tries++) {
+      char *next = allocate(size);
+      reused = next == block;
+      REQUIRE(release(next) == FREE_OK);
+    }
+    CU_ASSERT(reused);
   }
 }
 
