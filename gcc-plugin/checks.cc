@@ -12,31 +12,37 @@ namespace {
 // Wider accesses call the runtime, as all do in mode tree.
 const HOST_WIDE_INT widest_inline = 64;
 
-gasm *probe(const Access &access, tree address, HOST_WIDE_INT offset) {
+// The mark's address is left for GCC to work out, so that fields a word apart share it.
+void add_probe(const Access &access, tree address, HOST_WIDE_INT offset, gimple_seq *steps) {
+  HOST_WIDE_INT place = access.low + offset;
+  HOST_WIDE_INT words = IN_RANGE(place, INT_MIN, INT_MAX) ? ROUND_DOWN(place, 8) : 0;
+  tree integer = pointer_sized_int_node;
+  tree sum = fold_build2(PLUS_EXPR, integer, fold_convert(integer, address),
+                         build_int_cst(integer, place - words));
+  tree mark = value_of(fold_build2(BIT_IOR_EXPR, integer, sum, build_int_cst(integer, 7)), steps);
+
   tree any_bytes = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
-  tree byte = build2(MEM_REF, char_type_node, unshare_expr(address),
-                     build_int_cst(any_bytes, access.low + offset));
+  tree byte =
+      build2(MEM_REF, char_type_node, unshare_expr(address), build_int_cst(any_bytes, place));
   suppress_warning(byte);
   long description = (access.high - access.low) | offset << RETTOKEN_ACCESS_OFFSET_SHIFT |
                      (access.write ? RETTOKEN_ACCESS_WRITE : 0);
-  const char *load_address = "lea {%0, %%r11|r11, %0}";
   need_stub("__rettoken_slow");
   gasm *check = Asm()
                     .input("m", byte)
-                    .clobber("r11")
-                    .portable_line(load_address)
-                    .line("or $7, %%r11")
-                    .line(format("cmpb $%d, (%%%%r11)", RETTOKEN_MARK))
+                    .input("r", mark)
+                    .line(format("cmpb $%d, %ld(%%1)", RETTOKEN_MARK, words))
                     .line("je .Lrettoken_cold%=\n.Lrettoken_back%=:")
                     .line(".subsection 1\n.Lrettoken_cold%=:")
-                    .portable_line(load_address)
+                    .line("mov %%r11, -16(%%rsp)")
+                    .portable_line("lea {%0, %%r11|r11, %0}")
                     .line("call __rettoken_slow")
                     .line(".byte 0xe9; .long .Lrettoken_back%= - . - 4")
                     .line(format(".byte 0xa9; .long %ld", description))
                     .line(".subsection 0")
                     .build(access.where);
   gimple_asm_set_inline(check, true);
-  return check;
+  gimple_seq_add_stmt(steps, check);
 }
 
 gimple_seq check_of(const Access &access) {
@@ -59,8 +65,8 @@ gimple_seq check_of(const Access &access) {
   }
   if (access.straddles)
     for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
-      gimple_seq_add_stmt(&steps, probe(access, address, offset));
-  gimple_seq_add_stmt(&steps, probe(access, address, size - 1));
+      add_probe(access, address, offset, &steps);
+  add_probe(access, address, size - 1, &steps);
   return steps;
 }
 

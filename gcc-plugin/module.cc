@@ -35,7 +35,7 @@ std::string hidden_function(const std::string &symbol, const std::string &group,
 std::string stub(const std::string &symbol) {
   std::string target = RETTOKEN_ENTRY_PREFIX + symbol;
   const char *name = target.c_str();
-  const char *result = symbol == "__rettoken_slow" ? "" : "xor %eax,%eax; ";
+  const char *result = symbol == "__rettoken_slow" ? "mov -8(%rsp),%r11; " : "xor %eax,%eax; ";
   return hidden_function(symbol, symbol,
                          format("\t.weak %s\n\tcmpq $0,%s@GOTPCREL(%%rip)\n\tje 1f\n"
                                 "\tjmp *%s@GOTPCREL(%%rip)\n1:\t%sret\n",

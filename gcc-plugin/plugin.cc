@@ -34,7 +34,7 @@ void disable_gcc_stack_poisoning(tree decl) {
                                     build_int_cstu(uint64_type_node, flags), DECL_ATTRIBUTES(decl));
 }
 
-// Checks overwrite %r11, so they cannot go where the program keeps a variable in it.
+// Writing tokens overwrites %r11, so checks cannot go where the program keeps a variable in it.
 bool reserves_r11(function *fn) {
   unsigned i;
   tree variable;

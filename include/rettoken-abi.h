@@ -66,13 +66,13 @@
 
 /* The inline check. `byte` is the byte of the access that is probed.
  *
- *         lea   byte, %r11            cold:  lea   byte, %r11
- *         or    $7, %r11                     call  __rettoken_slow
- *         cmpb  $0xF7, (%r11)                jmp   back            (5 bytes)
- *         je    cold                         test  $access, %eax   (5 bytes, never run)
- *   back:
+ *         cmpb  $0xF7, (byte | 7)     cold:  mov   %r11, -16(%rsp)
+ *         je    cold                         lea   byte, %r11
+ *   back:                                    call  __rettoken_slow
+ *                                            jmp   back            (5 bytes)
+ *                                            test  $access, %eax   (5 bytes, never run)
  *
- * __rettoken_slow keeps every register but %r11 and the flags. `access` is made of: */
+ * __rettoken_slow puts %r11 back, and keeps all else but the flags. `access` is made of: */
 #define RETTOKEN_ACCESS_SIZE_MASK 0xff
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000

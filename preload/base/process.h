@@ -17,6 +17,7 @@ struct process {
   bool has_avx2;
   bool has_signal_handlers; /* the program has installed some */
   bool sampling;
+  bool resets;         /* its pages are those of the last run, so few are new */
   struct usage *usage; /* NULL without a fork server */
   unsigned unit_flags; /* the RETTOKEN_UNIT flags of all objects loaded so far */
   /* If set, called before a report is made; it need not return. */

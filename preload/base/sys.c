@@ -22,6 +22,10 @@ long sys_map_for_program(uintptr_t start, size_t size) {
   return result;
 }
 
+void sys_populate(uintptr_t start, uintptr_t end) {
+  SYS(madvise, start, end - start, MADV_POPULATE_WRITE);
+}
+
 /* The kernel reads the word to compare it, and then moves no waiters. */
 bool sys_readable(uintptr_t address) {
   static uint32_t other;

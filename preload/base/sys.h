@@ -52,6 +52,8 @@ void *sys_map(size_t size, bool shared);
 /* The same, but as if the program had mapped it, and at `start` unless that is 0. Returns the
  * kernel's result. */
 long sys_map_for_program(uintptr_t start, size_t size);
+/* Faults in zero pages for writing, which costs less in bulk. It may do nothing. */
+void sys_populate(uintptr_t start, uintptr_t end);
 /* Whether the page that holds `address` can be read. */
 bool sys_readable(uintptr_t address);
 bool sys_write_all(int fd, const void *data, size_t size);

@@ -17,6 +17,7 @@ const char *arena_configuration =
 /* Small slots and large blocks have an arena each, since only the latter are given back zeroed. */
 static unsigned small_arena, large_arena;
 static bool started;
+static struct range unpopulated; /* of the small arena's newest extent */
 static struct lock start_lock, extent_lock;
 static struct { void (*before)(void), (*in_parent)(void), (*in_child)(void); } fork_handlers;
 
@@ -75,7 +76,11 @@ static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, s
   if (!start) start = map_outside(size, greater(alignment, PAGE_BYTES));
   lock_release(&extent_lock);
   if (start && poison_map && !poison_map->cover(start, start + size)) start = 0;
-  if (start && started && arena == small_arena) arena_note_use((intptr_t)size);
+  if (start && started && arena == small_arena) {
+    arena_note_use((intptr_t)size);
+    __atomic_store_n(&unpopulated.start, start, __ATOMIC_RELAXED);
+    __atomic_store_n(&unpopulated.end, start + size, __ATOMIC_RELAXED);
+  }
   errno = error;
   *zero = *commit = true;
   return (void *)start;
@@ -123,8 +128,21 @@ static inline bool running(void) {
   return LIKELY(__atomic_load_n(&started, __ATOMIC_ACQUIRE)) || start();
 }
 
+/* jemalloc uses an extent from its start on. Threads may race here, and at worst repeat a step. */
+static void populate_ahead(uintptr_t slot) {
+  enum { STEP = 256 << 10 };
+  uintptr_t start = align_down(slot, PAGE_BYTES);
+  uintptr_t end = __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED);
+  __atomic_store_n(&unpopulated.start, lesser(start + STEP, end), __ATOMIC_RELAXED);
+  if (!process.resets && start < end) sys_populate(start, lesser(start + STEP, end));
+}
+
 uintptr_t arena_allocate(size_t size) {
-  return running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
+  uintptr_t slot = running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
+  if (UNLIKELY(slot >= __atomic_load_n(&unpopulated.start, __ATOMIC_RELAXED) &&
+               slot < __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED)))
+    populate_ahead(slot);
+  return slot;
 }
 
 uintptr_t arena_allocate_large(size_t size) {

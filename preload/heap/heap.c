@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* So much beyond the nursery's last slot is always poisoned, and the rest of its page. */
-enum { POISON_AHEAD = 256 };
+enum { POISON_AHEAD = 256, LONGEST_STEP = 64 << 10 };
 
 static bool ready;
 static size_t largest_block, heap_limit; /* heap_limit is 0 if there is none */
@@ -43,6 +43,22 @@ static unsigned alignment_class(size_t alignment) {
   return alignment ? lesser(greater(__builtin_ctzl(alignment), 4) - 3, 7) : 0;
 }
 
+/* A run that has taken many pages will take more, so they come several at a time. */
+CLEARS_REGISTERS __attribute__((noinline)) static void grow_nursery(uintptr_t slot, uintptr_t end) {
+  struct window_marks *marks = window.marks;
+  uintptr_t old = marks->mark[AREA_SMALL], mark = align_up(end + POISON_AHEAD, PAGE_BYTES);
+  size_t step = lesser((old - window.area[AREA_SMALL].start) / 8, LONGEST_STEP);
+  if (!process.resets && step >= 2 * PAGE_BYTES && mark - old < step) {
+    mark = lesser(align_down(old + step, PAGE_BYTES), window.area[AREA_SMALL].end);
+    sys_populate(old, mark);
+  }
+  marks->mark[AREA_SMALL] = mark;
+  poison_fill(old, greater(old, slot), RETTOKEN_HEAP);
+  poison_fill(greater(old, end), mark, RETTOKEN_HEAP);
+  if (poison_map) poison_map->set(old, mark, RETTOKEN_HEAP);
+  if (process.sampling) process.usage->small_bytes += mark - old;
+}
+
 /* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
  * metadata and of the quarantine. */
 static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t redzone) {
@@ -53,17 +69,10 @@ static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t 
   /* The block before may have a narrower redzone than this one needs on its left. */
   size_t gap = redzone - lesser(redzone, marks->last_redzone + HEADER_BYTES);
   uintptr_t slot = align_up(marks->small_next + gap, alignment), end = slot + slot_size;
-  uintptr_t poisoned = marks->mark[AREA_SMALL];
   __atomic_store_n(&marks->small_next, end, __ATOMIC_RELAXED);
   marks->last_redzone = redzone;
-  if (end <= limit && end + POISON_AHEAD > poisoned) {
-    marks->mark[AREA_SMALL] = align_up(end + POISON_AHEAD, PAGE_BYTES);
-    poison_fill(poisoned, greater(poisoned, slot), RETTOKEN_HEAP);
-    poison_fill(greater(poisoned, end), marks->mark[AREA_SMALL], RETTOKEN_HEAP);
-    if (UNLIKELY(poison_map)) poison_map->set(poisoned, marks->mark[AREA_SMALL], RETTOKEN_HEAP);
-    if (UNLIKELY(process.sampling))
-      process.usage->small_bytes += marks->mark[AREA_SMALL] - poisoned;
-  }
+  if (UNLIKELY(end + POISON_AHEAD > marks->mark[AREA_SMALL]) && end <= limit)
+    grow_nursery(slot, end);
   lock_release(&marks->small_lock);
   return end <= limit ? slot : 0;
 }
@@ -101,6 +110,24 @@ static bool within_limit(size_t size) {
   return false;
 }
 
+/* As poison_after, but a new block's last word is known, so nothing is read or written by the byte.
+ */
+static inline void end_block(uintptr_t block, size_t size, size_t filled) {
+  const uint64_t each_byte = 0x0101010101010101;
+  uintptr_t first = align_up(block + size, 8);
+  unsigned boundary = poison_exact ? size % 8 : 0;
+  if (UNLIKELY(filled % 8)) {
+    poison_after(block + size, slot_end(block, size), RETTOKEN_HEAP);
+    return;
+  }
+  poison_fill(first, slot_end(block, size), RETTOKEN_HEAP);
+  *word_at(first) = token_for(first, tag_of(RETTOKEN_HEAP, boundary));
+  if (!boundary) return;
+  uint64_t padding = UINT64_MAX << boundary * 8;
+  uint64_t contents = filled > size ? each_byte * options.malloc_fill_byte : 0;
+  *word_at(first - 8) = (contents & ~padding) | (each_byte * RETTOKEN_MARK & padding);
+}
+
 /* The nursery is poisoned ahead, and a large block's memory has been cleared. */
 static void add_to_map(uintptr_t block, size_t size, union facts facts) {
   if (!facts.left_log) {
@@ -136,7 +163,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   *word_at(block - 8) =
       token_for(block - 8, tag_of(request->family, alignment_class(request->alignment)));
   memset((void *)block, (int)options.malloc_fill_byte, filled);
-  poison_after(block + size, slot_end(block, size), RETTOKEN_HEAP);
+  end_block(block, size, filled);
   if (UNLIKELY(poison_map)) add_to_map(block, size, facts);
   return (void *)block;
 }

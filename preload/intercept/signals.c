@@ -23,18 +23,21 @@ static int install_segv(const struct sigaction *wanted);
 
 /* If `pc` is at an inline check's compare: where its branch goes if taken, and if not. */
 static bool decode_check(const uint8_t *pc, greg_t *cold, greg_t *back) {
-  static const uint8_t compare[] = {0x41, 0x80, 0x3b, RETTOKEN_MARK};
-  if (!sys_readable((uintptr_t)pc) || !sys_readable((uintptr_t)pc + 9) ||
-      memcmp(pc, compare, sizeof compare) != 0)
-    return false;
-  const uint8_t *branch = pc + sizeof compare;
+  static const uint8_t cold_start[] = {0x4c, 0x89, 0x5c, 0x24, 0xf0}; /* mov %r11, -16(%rsp) */
+  enum { REX_B = 0x41, COMPARE = 0x80, LONGEST = 15 };
+  if (!sys_readable((uintptr_t)pc) || !sys_readable((uintptr_t)pc + LONGEST - 1)) return false;
+  pc += *pc == REX_B;
+  unsigned mode = pc[1] >> 6, operation = pc[1] >> 3 & 7, has_index = (pc[1] & 7) == 4;
+  const uint8_t *branch = pc + 3 + has_index + (mode == 2 ? 4 : mode == 1);
+  if (*pc != COMPARE || operation != 7 || branch[-1] != RETTOKEN_MARK) return false;
   int32_t distance = (int8_t)branch[1]; // NOLINT(bugprone-signed-char-misuse): it is signed
   bool is_short = branch[0] == 0x74;
   if (!is_short && (branch[0] != 0x0f || branch[1] != 0x84)) return false;
   if (!is_short) memcpy(&distance, branch + 2, sizeof distance);
   *back = (greg_t)(branch + (is_short ? 2 : 6));
   *cold = *back + distance;
-  return true;
+  return sys_readable(*cold) && sys_readable(*cold + sizeof cold_start - 1) &&
+         memcmp((const void *)*cold, cold_start, sizeof cold_start) == 0;
 }
 
 /* Returns true if the thread can go on. */

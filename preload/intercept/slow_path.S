@@ -1,5 +1,5 @@
-/* Where an inline check goes when it sees the mark. %r11 is the byte to judge. Every register but
- * %r11 and the flags is kept, and the stack may have any alignment. */
+/* Where an inline check goes when it sees the mark. %r11 is the byte to judge, and its old value
+ * lies below the return address. Every register is kept, and the stack may have any alignment. */
 #include "rettoken-abi.h"
 
 #define PUSH(reg) push reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
@@ -22,6 +22,8 @@
 	.balign	64
 __rt1__rettoken_slow:
 	.cfi_startproc
+	sub	$8, %rsp
+	.cfi_adjust_cfa_offset 8
 	PUSH(%rax)
 	PUSH(%rcx)
 	mov	%r11, %rax
@@ -49,6 +51,7 @@ slow_path_load:			/* if this faults, the handler resumes at slow_path_judge */
 	.cfi_remember_state
 	POP(%rcx)
 	POP(%rax)
+	POP(%r11)
 	ret
 	.cfi_restore_state
 .Lends_page:			/* the next page may be missing; only padding is at stake */
@@ -59,7 +62,7 @@ slow_path_judge:
 	PUSH(%rbp)
 	mov	%rsp, %rbp
 	.cfi_def_cfa_register %rbp
-	push	24(%rbp)	/* the return address, at -8(%rbp) */
+	push	32(%rbp)	/* the return address, at -8(%rbp) */
 	push	%rdx
 	push	%rsi
 	push	%rdi
@@ -79,15 +82,15 @@ slow_path_judge:
 	mov	$SAVED_FEATURES, %eax
 	xsave	(%rsp)
 	/* The cold code has no unwind entry. While we are here, pretend to return to the check. */
-2:	mov	24(%rbp), %rax
+2:	mov	32(%rbp), %rax
 	mov	6(%rax), %esi
 	movslq	1(%rax), %rcx
 	lea	5(%rax,%rcx), %rax
-	mov	%rax, 24(%rbp)
+	mov	%rax, 32(%rbp)
 	mov	%r11, %rdi
 	call	check_byte
 	mov	-8(%rbp), %rax
-	mov	%rax, 24(%rbp)
+	mov	%rax, 32(%rbp)
 	cmpb	$0, slow_path_has_xsave(%rip)
 	jne	3f
 	fxrstor	(%rsp)
@@ -103,10 +106,11 @@ slow_path_judge:
 	pop	%rsi
 	pop	%rdx
 	leave
-	.cfi_def_cfa %rsp, 24
+	.cfi_def_cfa %rsp, 32
 	.cfi_restore %rbp
 	POP(%rcx)
 	POP(%rax)
+	POP(%r11)
 	ret
 	.cfi_endproc
 	.size	__rt1__rettoken_slow, . - __rt1__rettoken_slow

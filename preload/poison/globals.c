@@ -14,6 +14,8 @@ struct list {
   bool common;
 };
 
+struct range globals_of_executable;
+
 static struct lock lock;
 static struct list *lists; /* under the lock */
 static size_t list_count, list_capacity;
@@ -83,6 +85,11 @@ void globals_begin_module(const struct rettoken_module *module) {
   /* Lists that seem to lie in this module were left by a closed one. */
   struct image image;
   if (!image_holding((uintptr_t)module, &image)) return;
+  for (size_t i = 0; image.is_executable && i < image.count; i++) {
+    uintptr_t start = image.bias + image.headers[i].p_vaddr;
+    if (image.headers[i].p_type == PT_LOAD && (image.headers[i].p_flags & PF_W))
+      globals_of_executable = (struct range){start, start + image.headers[i].p_memsz};
+  }
   if (poison_map) {
     poison_map->cover(image.extent.start, image.extent.end);
     poison_map->clear(image.extent.start, image.extent.end);

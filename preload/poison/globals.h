@@ -17,6 +17,9 @@ struct global {
   uintptr_t odr_indicator;
 };
 
+/* The executable's writable segment, if it was built with the plugin. */
+extern struct range globals_of_executable;
+
 /* Call before a module's own globals are added; it also adds the module's common symbols. */
 void globals_begin_module(const struct rettoken_module *module);
 void globals_add(const struct global *globals, size_t count);

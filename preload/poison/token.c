@@ -5,6 +5,8 @@
 
 #define MARK_ON_TOP ((uint64_t)RETTOKEN_MARK << 56)
 
+enum { FEW_WORDS = 10 };
+
 uint64_t poison_base = MARK_ON_TOP;
 bool poison_exact = true;
 
@@ -15,12 +17,12 @@ void poison_init(void) {
   poison_base = MARK_ON_TOP | (random >> 16) * RETTOKEN_TAGS;
 }
 
-void poison_after(uintptr_t end, uintptr_t limit, unsigned kind) {
+CLEARS_REGISTERS void poison_after(uintptr_t end, uintptr_t limit, unsigned kind) {
   uintptr_t first = align_up(end, 8);
   poison_fill(first, limit, kind);
   if (end == first || !poison_exact) return;
   for (uintptr_t byte = end; byte < first; byte++) *(volatile uint8_t *)byte = RETTOKEN_MARK;
-  *(volatile uint8_t *)first |= end % 8;
+  *(volatile uint8_t *)first = (uint8_t)token_for(first, tag_of(kind, end % 8));
 }
 
 CLEARS_REGISTERS void poison_clear(uintptr_t start, uintptr_t end, unsigned first, unsigned last) {
@@ -32,7 +34,7 @@ CLEARS_REGISTERS void poison_clear(uintptr_t start, uintptr_t end, unsigned firs
 }
 
 /* How many leading bytes of a marked word are good. Only those up to `last` matter. */
-static unsigned good_bytes(uintptr_t word, uintptr_t last) {
+static inline unsigned good_bytes(uintptr_t word, uintptr_t last) {
   if (is_tag(tag_at(word))) return 0;
   uintptr_t next = word + 8;
   /* A heap block's header never ends a page, so there only padding can be at stake. */
@@ -48,8 +50,10 @@ static unsigned good_bytes(uintptr_t word, uintptr_t last) {
 CLEARS_REGISTERS uintptr_t token_find(uintptr_t start, size_t size) {
   if (!size) return 0;
   uintptr_t last = start + size - 1, end = align_down(last, 8) + 8;
-  for (uintptr_t word = align_down(start, 8); (word = poison_next_mark(word, end)) != end;
-       word += 8) {
+  for (uintptr_t word = align_down(start, 8); word < end; word += 8) {
+    /* Starting the vector search costs as much as a few words. */
+    if (end - word > FEW_WORDS * 8UL && (word = poison_next_mark(word, end)) == end) break;
+    if (!marked(word)) continue;
     unsigned good = good_bytes(word, last);
     if (good < 8 && word + good <= last) return greater(word + good, start);
   }

@@ -110,6 +110,7 @@ static void on_call(int number, siginfo_t *info, void *context) {
 
 static void adopt(void) {
   identity_adopt(runner->thread_id);
+  process.resets = true;
   runner->traps = 0;
   runner->ticks = __rdtsc();
 }
