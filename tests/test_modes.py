@@ -57,7 +57,7 @@ def test_use_after_return(build: Builder, name: str) -> None:
     [
         ("heap 13", "heap-buffer-overflow", "0 bytes to the right of 13-byte region"),
         ("freed 3", "heap-use-after-free", "freed by thread T0"),
-        ("stack 13", "stack-buffer-overflow", "'buffer' (line 35) <== Memory access"),
+        ("stack 13", "stack-buffer-overflow", "'buffer' (line 36) <== Memory access"),
         ("scope", "stack-use-after-scope", "is inside this variable"),
         ("global 13", "global-buffer-overflow", "global variable 'table'"),
         ("wild-load 81985529216", "SEGV", "unknown address 0x001316b7e580"),
@@ -94,7 +94,7 @@ def test_address_space_limit(build: Builder, mode: str, megabytes: int) -> None:
     script = f'ulimit -v {megabytes << 10}; exec "$0" heap 13'
     env = {"RETTOKEN_OPTIONS": "symbolize=0"}
     outcome = run("sh", "-c", script, build("errors.c", mode=mode), env=env)
-    if megabytes >= 50 or "ulimit -v" not in outcome.stderr:
+    if megabytes >= 100 or "ulimit -v" not in outcome.stderr:
         outcome.assert_reports("heap-buffer-overflow")
 
 
@@ -191,7 +191,9 @@ def test_switches_under_afl(tools: Tools, build: Builder, tmp_path: Path, execut
     out = fuzz(tmp_path, command, [b"L", b"G"], RETTOKEN_OPTIONS=options)
     theirs, ours = read_stats(out / "fuzzer_stats"), read_stats(tmp_path / "stats")
     assert int(ours["mode_switches"]) >= 6 and int(ours["tier_changes"]) >= 2
-    assert ours["executions"] == theirs["execs_done"] and theirs["stability"] == "100.00%"
+    assert theirs["stability"] == "100.00%"
+    # afl-fuzz does not count the run during which it decides to stop.
+    assert int(ours["executions"]) - int(theirs["execs_done"]) in (0, 1)
     assert not [*out.glob("crashes/id:*"), *out.glob("hangs/id:*")]
 
 

@@ -10,9 +10,11 @@
 #include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
 
-/* Nothing decays: large blocks drop their own pages, and small slots are soon used again. */
+/* Nothing decays: large blocks drop their own pages, and small slots are soon used again. For
+ * that, even the smallest request must be allowed to split the largest free extent. */
 const char *arena_configuration =
-    "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0";
+    "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0,"
+    "lg_extent_max_active_fit:63";
 
 /* Small slots and large blocks have an arena each, since only the latter are given back zeroed. */
 static unsigned small_arena, large_arena;

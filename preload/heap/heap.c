@@ -61,16 +61,17 @@ CLEARS_REGISTERS __attribute__((noinline)) static void grow_nursery(uintptr_t sl
 
 /* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
  * metadata and of the quarantine. */
-static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t redzone) {
+static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t size) {
   struct window_marks *marks = window.marks;
   uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
   if (__atomic_load_n(&marks->small_next, __ATOMIC_RELAXED) >= limit) return 0;
   lock_take(&marks->small_lock);
   /* The block before may have a narrower redzone than this one needs on its left. */
+  size_t redzone = redzone_for(size);
   size_t gap = redzone - lesser(redzone, marks->last_redzone + HEADER_BYTES);
   uintptr_t slot = align_up(marks->small_next + gap, alignment), end = slot + slot_size;
   __atomic_store_n(&marks->small_next, end, __ATOMIC_RELAXED);
-  marks->last_redzone = redzone;
+  marks->last_redzone = own_redzone(size);
   if (UNLIKELY(end + POISON_AHEAD > marks->mark[AREA_SMALL]) && end <= limit)
     grow_nursery(slot, end);
   lock_release(&marks->small_lock);
@@ -92,7 +93,7 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   facts->left_log = __builtin_ctzl(left);
   /* A new page of the nursery is left untouched. */
   uintptr_t clean = window.marks->mark[AREA_SMALL];
-  uintptr_t slot = from_nursery(slot_size, left, redzone_for(size));
+  uintptr_t slot = from_nursery(slot_size, left, size);
   if (!slot || !__libc_single_threaded) clean = UINTPTR_MAX;
   if (!slot && !(slot = arena_allocate(slot_size))) return 0;
   uintptr_t block = slot + left, end = lesser(block + align_up(size, 8), clean);

@@ -42,8 +42,14 @@ static inline size_t redzone_for(size_t size) {
   return greater(width, options.redzone);
 }
 
+/* The next slot's header makes up the rest of a small block's redzone. */
+static inline size_t own_redzone(size_t size) {
+  size_t width = redzone_for(size);
+  return width > HEADER_BYTES && size < LARGE_BLOCK ? width - HEADER_BYTES : width;
+}
+
 static inline uintptr_t slot_end(uintptr_t block, size_t size) {
-  return align_up(block + size + redzone_for(size), HEAP_ALIGNMENT);
+  return align_up(block + size + own_redzone(size), HEAP_ALIGNMENT);
 }
 
 static inline void poison_freed(uintptr_t start, uintptr_t end) {

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* A chunk's shadow takes one page table. */
@@ -12,6 +13,7 @@
 #define CHUNKS_BITS 23
 #define ADDRESS_END (CHUNK << CHUNKS_BITS)
 
+enum { ARGUMENT_BYTES = 1 << 20 };
 enum { DROP_FROM = 64 << 10 }; /* bytes of shadow that are cheaper to drop than to clear */
 
 /* GCC's code writes the first five itself. */
@@ -139,9 +141,15 @@ uintptr_t shadow_subject(uintptr_t address) {
   return offset < ADDRESS_END / 8 ? offset * 8 : 0;
 }
 
+static __attribute__((noreturn)) void give_up(void) {
+  sys_fatal("no address space for the shadow; raise `ulimit -v`, or afl-fuzz's -m, by 32 MB");
+}
+
 bool shadow_mend_fault(uintptr_t address) {
   uintptr_t subject = shadow_subject(address);
-  return subject && sys_readable(subject) && cover(subject, subject + 1) && sys_readable(address);
+  if (!subject || !sys_readable(subject)) return false;
+  if (!cover(subject, subject + 1)) give_up();
+  return sys_readable(address);
 }
 
 /* glibc maps some things unseen, such as locales. The kernel puts them just below the libraries. */
@@ -155,11 +163,13 @@ static int cover_image(struct dl_phdr_info *info, size_t size, void *unused) {
 void shadow_start(void) {
   long table = sys_map_for_program(0, ADDRESS_END / CHUNK / 8);
   covered = (uint8_t *)table;
-  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  /* The first stack holds the arguments and the environment, up to the program's name. */
+  uintptr_t first_stack = getauxval(AT_EXECFN);
   /* With a shadow, a null pointer faults at the access itself. Of the large nursery and the arena,
    * the heap covers what it hands out. */
   if (sys_failed(table) || !cover(0, 1) ||
       !cover(window.stack.start, window.area[AREA_SMALL].end) ||
-      !cover(here - PAGE_BYTES, here + 1) || dl_iterate_phdr(cover_image, NULL))
-    sys_fatal("mode shadow needs 16 MB more address space; raise `ulimit -v` or afl-fuzz's -m");
+      !cover(first_stack - ARGUMENT_BYTES, first_stack + PAGE_BYTES) ||
+      dl_iterate_phdr(cover_image, NULL))
+    give_up();
 }

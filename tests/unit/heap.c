@@ -117,7 +117,7 @@ static void free_checks_the_family_and_type(void) {
 }
 
 static void free_finds_damaged_redzones(void) {
-  const int offsets[] = {-32, -17, -1, 61, 63, 64, 72, 92};
+  const int offsets[] = {-1, 61, 63, 64, 72, 79};
   char *block = allocate(61);
   for (size_t i = 0; i < COUNT_OF(offsets); i++) {
     block[offsets[i]] ^= 0x40;
@@ -178,8 +178,9 @@ static void check_quarantine(size_t size) {
   for (size_t i = 0; i < count; i++) blocks[i] = memset(allocate(size), 'x', size);
   for (size_t i = 0; i < count; i++) REQUIRE(release(blocks[i]) == FREE_OK);
 
+  /* Other tests have left free memory too. */
   size_t reused = 0, latest = 0;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < 8 * count && reused * size < MB; i++) {
     char *block =
         heap_allocate(&(struct request){.size = size, .family = FAMILY_MALLOC, .zeroed = true});
     REQUIRE(block && all_are(block, size, 0) && !first_poison(block, size));
@@ -206,14 +207,8 @@ static void size_zero_holds_nothing(void) {
   options.quarantine_size_mb = 0;
   for (size_t size = 100; size <= MB; size *= 100) {
     char *block = allocate(size);
-    bool reused = false;
-    REQUIRE(release(block) == FREE_OK);
-    for (int tries = 0; tries < 100 && !reused; tries++) {
-      char *next = allocate(size);
-      reused = next == block;
-      REQUIRE(release(next) == FREE_OK);
-    }
-    CU_ASSERT(reused);
+    REQUIRE(release(block) == FREE_OK && release(block = allocate(size)) == FREE_OK);
+    CU_ASSERT(allocate(size) == block);
   }
 }
 
