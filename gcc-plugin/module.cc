@@ -119,6 +119,8 @@ void note_external_functions() {
     std::string symbol = symbol_of(node->decl);
     if (is_runtime_function(symbol.c_str())) need_stub(symbol);
     if (symbol == "dlopen") unit_flags |= RETTOKEN_UNIT_DLOPEN;
+    if (symbol == "pthread_getattr_np" || symbol == "GC_init" || symbol == "GC_malloc")
+      unit_flags |= RETTOKEN_UNIT_SEES_STACK;
     if (symbol == "__rettoken_start") unit_flags |= RETTOKEN_UNIT_DEFERRED;
     if (symbol == "__rettoken_loop") unit_flags |= RETTOKEN_UNIT_LOOP;
     if (symbol == "__rettoken_input") unit_flags |= RETTOKEN_UNIT_INPUT;
@@ -137,8 +139,9 @@ void write_module() {
     text += "\t.weak " RETTOKEN_ENTRY_PREFIX "__rettoken_module\n" + empty_shadow_constructor();
     note_shadow_calls();
   }
-  text += format("\t.pushsection rettoken_units,\"aR\",@progbits\n\t.byte %d\n\t.popsection\n",
-                 unit_flags);
+  text += format(
+      "\t.pushsection rettoken_units,\"aR\",@progbits\n\t.balign 4\n\t.long %d\n\t.popsection\n",
+      unit_flags);
   for (const std::string &symbol : needed_stubs()) text += stub(symbol);
   write_assembly(text);
 }

@@ -155,7 +155,12 @@ void set_flags() {
   flag_stack_reuse = SR_NONE;
   if (settings.mode == Mode::none) param_asan_globals = 0;
   // In mode shadow a report returns if the poison is stale.
+  // It tells that by the function's address, so a function must be in one piece.
   flag_sanitize_recover |= SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
+  if (settings.mode == Mode::shadow) {
+    flag_reorder_blocks_and_partition = 0;
+    global_options_set.x_flag_reorder_blocks_and_partition = 1;
+  }
 
   // A check may call its slow path from a leaf function.
   target_flags |= MASK_NO_RED_ZONE;

@@ -77,7 +77,7 @@
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000
 
-/* Each object adds one byte of these flags to its module's units. */
+/* Each object adds 32 bits of these flags to its module's units. */
 #define RETTOKEN_UNIT_TOKEN 1
 #define RETTOKEN_UNIT_LITE 2
 #define RETTOKEN_UNIT_DLOPEN 4   /* calls dlopen */
@@ -86,6 +86,7 @@
 #define RETTOKEN_UNIT_INPUT 32   /* takes its input from shared memory */
 #define RETTOKEN_UNIT_SHADOW 64
 #define RETTOKEN_UNIT_TREE 128
+#define RETTOKEN_UNIT_SEES_STACK 256 /* asks where its stack is */
 
 /* The modes with checks, as MODE(name, flag), in the order in which they name a mixed program. */
 #define RETTOKEN_MODES(MODE)                                                                       \
@@ -146,7 +147,7 @@ struct rettoken_module {
   uint64_t base; /* the runtime sets it; until then frames write no tokens */
   uint8_t *edges, *edges_end;
   uint8_t *after_edges; /* starts the page after the counters, if nothing shares their pages */
-  const uint8_t *units, *units_end;
+  const uint32_t *units, *units_end;
   const struct rettoken_common *commons, *commons_end;
   int32_t fake_frames; /* the runtime sets it; GCC's code reads it under ASan's name for it */
 };

@@ -32,7 +32,11 @@ void variants_add(const char *argument) {
 static struct variant *built_as(const char *path) {
   struct section units = section_read(path, "rettoken_units");
   unsigned flags = 0;
-  for (size_t i = 0; units.bytes && i < units.size; i++) flags |= units.bytes[i];
+  for (size_t i = 0; units.bytes && i + sizeof flags <= units.size; i += sizeof flags) {
+    unsigned unit;
+    memcpy(&unit, units.bytes + i, sizeof unit);
+    flags |= unit;
+  }
   struct variant *variant = variants;
   while (variant->mode && !(flags & variant->flag)) variant++;
   if (!variant->mode)

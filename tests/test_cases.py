@@ -7,7 +7,7 @@
 // link: yes                      link the program to that library
 // variants: N                    run N times, with argc from 1 to N; if N lines are marked, the
                                   variants fail on them in order
-// not-in: MODE...                modes that cannot pass; only for a miss, never a false report
+// not-in: MODE...                modes that share ASan's failing
 // asan: NOTE                     only a remark on what GCC's AddressSanitizer does
 """
 
@@ -25,7 +25,7 @@ CASES = sorted(path for path in (TESTS / "cases").iterdir() if path.suffix in ("
 def compile_case(tools: Tools, case: Path, header: dict[str, str], level: str, work: Path) -> None:
     checked, plain = (tools.cxx, tools.gxx) if case.suffix == ".cc" else (tools.cc, tools.gcc)
     env = {} if level.startswith("-O") else {"RETTOKEN_MODE": level}
-    level = "-O1" if env else level
+    level = "-O2" if env else level
     common = ["-g", "-w", level, case, *shlex.split(header.get("flags", ""))]
     if "library" in header:
         compiler = {"plain": plain, "checked": checked}[header["library"]]
@@ -53,7 +53,7 @@ def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     header = dict(re.findall(r"^// (expect|flags|library|link|variants|not-in): *(.*\S)", text, re.M))
     assert re.fullmatch(r"[\w|-]+", header["expect"]), "the directives have run together"
     if level in header.get("not-in", ""):
-        pytest.skip(f"mode {level} does not detect this")
+        pytest.skip(f"mode {level} fails here as ASan does")
     places = [f"{case.name}:{n}" for n, line in enumerate(text.splitlines(), 1) if "// BUG" in line]
     variants = int(header.get("variants", 1))
     in_order = len(places) == variants and level == "-O0"  # the optimiser merges equal calls

@@ -32,8 +32,7 @@ static void read_options(void) {
   if (__asan_default_options)
     options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
   options_parse(&options, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
-  if (process.fuzzed)
-    options.symbolize = options.malloc_context_size = options.detect_stack_use_after_return = 0;
+  if (process.fuzzed) options.symbolize = options.malloc_context_size = 0;
   if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
                      sizeof error))
     sys_fatal("RETTOKEN_OPTIONS: %s", error);

@@ -27,6 +27,10 @@ void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *da
   this_thread.unwinding = false;
 }
 
+uintptr_t unwind_function_holding(uintptr_t pc) {
+  return (uintptr_t)_Unwind_FindEnclosingFunction((void *)pc);
+}
+
 /* A rule and the upper bits of its address fill one word, so threads share the cache unlocked. */
 enum { INDEX_BITS = 14 };
 union cached_rule {

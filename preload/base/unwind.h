@@ -14,6 +14,9 @@ struct unwound_frame {
  * libgcc does, at about a microsecond each. */
 void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data);
 
+/* The start of the function that a return address lies in, or 0. */
+uintptr_t unwind_function_holding(uintptr_t pc);
+
 struct unwind_cursor {
   uintptr_t pc, sp, bp; /* pc is a return address, and was read from just below sp */
 };

@@ -24,7 +24,7 @@ int server_loop(unsigned turns) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_loop")
 const uint8_t *server_input(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input");
 unsigned server_input_size(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input_size");
 
-static const uint8_t unit __attribute__((section("rettoken_units"), used, retain)) =
+static const uint32_t unit __attribute__((section("rettoken_units"), used, retain)) =
     RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT;
 
 static __attribute__((noreturn)) void fail(const char *name) {

@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "base/window.h"
 #include "intercept/check.h"
+#include "poison/shadow.h"
 
 /* These return if the poison turns out to be a dead frame's. */
 #define CHECKS(direction, write, suffix, call_suffix, bytes, ...)                                  \
@@ -30,13 +31,10 @@ ENTRY(void, __asan_unpoison_stack_memory, uintptr_t start, size_t size) {
   shadow_map.clear(start, start + size);
 }
 
-enum { ALLOCA_REDZONE = 32 };
-
+/* A function with an alloca has a frame pointer, and ours points to it. */
 ENTRY(void, __asan_alloca_poison, uintptr_t block, size_t size) {
-  if ((intptr_t)size < 0) return;
-  shadow_map.set(block - ALLOCA_REDZONE, align_up(block + size, ALLOCA_REDZONE) + ALLOCA_REDZONE,
-                 RETTOKEN_ALLOCA);
-  shadow_map.clear(block, block + size);
+  const uintptr_t *callers_frame = *(const uintptr_t **)__builtin_frame_address(0);
+  if ((intptr_t)size >= 0) shadow_guard_alloca(block, size, callers_frame[1]);
 }
 ENTRY(void, __asan_allocas_unpoison, uintptr_t lowest, uintptr_t limit) {
   if (lowest) shadow_map.clear(lowest, align_down(limit, 8));

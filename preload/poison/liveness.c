@@ -10,7 +10,7 @@
 struct activation {
   uintptr_t token;
   struct range extent;
-  uintptr_t return_address; /* 0 if unknown */
+  uintptr_t return_address, pc; /* 0 if unknown */
   bool found;
 };
 
@@ -22,6 +22,7 @@ static bool on_main_stack(uintptr_t sp) {
 static bool find_activation(const struct unwound_frame *frame, void *data) {
   struct activation *activation = data;
   activation->extent = (struct range){activation->extent.end, frame->sp};
+  activation->pc = activation->return_address;
   activation->return_address = frame->pc;
   /* Across a signal or a switch of stacks, what lies between two frames belongs to neither. */
   activation->found = activation->extent.start && activation->extent.start < frame->sp &&
@@ -86,13 +87,16 @@ static bool headers_vouch_for(const struct activation *activation, struct stack_
 }
 
 /* GCC's prologues leave the shadow of variables as they find it. */
-static bool shadow_vouches_for(uintptr_t word, uintptr_t lowest, struct stack_object *object) {
+static bool shadow_vouches_for(const struct activation *activation, struct stack_object *object) {
+  uintptr_t word = activation->token, lowest = activation->extent.start;
   enum { WIDEST_GAP = 4096 };
   unsigned kind = POISON_NONE;
   if (poison_map != &shadow_map || !shadow_map.find(word, 1, &kind)) return false;
-  *object = (struct stack_object){0};
-  if (kind == RETTOKEN_ALLOCA) return true;
-  if (!shadow_frame_at(word, lowest, object)) return false;
+  if (kind == RETTOKEN_ALLOCA)
+    return shadow_alloca_at(word, lowest, activation->return_address, object);
+  if (!shadow_frame_at(word, lowest, object) ||
+      (activation->pc && unwind_function_holding(activation->pc) != object->function))
+    return false;
   size_t offset = word - object->start, end = 0;
   struct shadow_variable variable;
   for (const char *at = object->description; shadow_next_variable(&at, &variable);) {
@@ -105,7 +109,9 @@ static bool shadow_vouches_for(uintptr_t word, uintptr_t lowest, struct stack_ob
 
 bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
   uintptr_t token = poison_word_behind(byte), fake_frame = fake_stack_frame_holding(token);
-  if (fake_frame && shadow_vouches_for(token, fake_frame, object)) return true;
+  if (fake_frame &&
+      shadow_vouches_for(&(struct activation){.token = token, .extent.start = fake_frame}, object))
+    return true;
   /* The unwinder's own buffers are on the stack, where a dead frame may have been. */
   struct activation activation = {.token = token};
   bool nested = this_thread.unwinding;
@@ -116,10 +122,10 @@ bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
   if (!activation.found && !nested && thread_owning(token, &owner)) {
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     uintptr_t lowest = range_has(owner.stack, here) ? here : owner.stack.start;
-    activation = (struct activation){token, {lowest, owner.stack.end}, 0, token > lowest};
+    activation = (struct activation){token, {lowest, owner.stack.end}, 0, 0, token > lowest};
   }
-  if (activation.found && (shadow_vouches_for(token, activation.extent.start, object) ||
-                           headers_vouch_for(&activation, object)))
+  if (activation.found &&
+      (shadow_vouches_for(&activation, object) || headers_vouch_for(&activation, object)))
     return true;
   if (poison_map) poison_map->clear(byte, token + 8);
   if (is_tag(tag_at(token))) *word_at(token) = 0;

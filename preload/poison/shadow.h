@@ -23,6 +23,12 @@ bool shadow_mend_fault(uintptr_t address);
 /* The frame that GCC has laid out around `address`, looking no lower than `lowest`. */
 bool shadow_frame_at(uintptr_t address, uintptr_t lowest, struct stack_object *object);
 
+/* Poisons the redzones that GCC has left around an alloca block, and notes whose they are. */
+void shadow_guard_alloca(uintptr_t block, size_t size, uintptr_t return_address);
+/* The block with a redzone at `address`, in a function that returns there; 0 matches any. */
+bool shadow_alloca_at(uintptr_t address, uintptr_t lowest, uintptr_t return_address,
+                      struct stack_object *object);
+
 /* Reads the next of a frame's variables; `cursor` starts as the object's description. */
 struct shadow_variable {
   size_t offset, size, line;

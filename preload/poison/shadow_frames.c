@@ -46,3 +46,36 @@ bool shadow_frame_at(uintptr_t address, uintptr_t lowest, struct stack_object *o
       .start = word, .description = description, .function = *word_at(word + 16)};
   return true;
 }
+
+/* It lies at the start of the left redzone. */
+struct alloca_note {
+  uint64_t token;
+  uintptr_t size, return_address;
+};
+enum { ALLOCA_REDZONE = 32 };
+
+static uintptr_t alloca_limit(uintptr_t block, size_t size) {
+  return align_up(block + size, ALLOCA_REDZONE) + ALLOCA_REDZONE;
+}
+
+CLEARS_REGISTERS void shadow_guard_alloca(uintptr_t block, size_t size, uintptr_t return_address) {
+  uintptr_t start = block - ALLOCA_REDZONE;
+  *(struct alloca_note *)start =
+      (struct alloca_note){token_for(start, tag_of(RETTOKEN_ALLOCA, 0)), size, return_address};
+  shadow_map.set(start, alloca_limit(block, size), RETTOKEN_ALLOCA);
+  shadow_map.clear(block, block + size);
+}
+
+bool shadow_alloca_at(uintptr_t address, uintptr_t lowest, uintptr_t return_address,
+                      struct stack_object *object) {
+  unsigned kind;
+  for (uintptr_t at = align_down(address, ALLOCA_REDZONE); at >= lowest; at -= ALLOCA_REDZONE) {
+    const struct alloca_note *note = (const struct alloca_note *)at;
+    if (!token_is(at, RETTOKEN_ALLOCA) || !shadow_map.find(at, 1, &kind)) continue;
+    *object = (struct stack_object){.start = at + ALLOCA_REDZONE, .size = note->size};
+    return (!return_address || note->return_address == return_address) &&
+           address - object->start >= note->size &&
+           address < alloca_limit(object->start, note->size);
+  }
+  return false;
+}

@@ -13,9 +13,9 @@
 struct stack_object {
   const struct rettoken_frame *frame; /* if the plugin has laid it out */
   uintptr_t start;                    /* of the frame, or of the block's usable bytes */
-  size_t size;                        /* 0 for an alloca block in mode shadow */
-  const char *description;            /* if GCC has laid it out */
-  uintptr_t function;                 /* likewise */
+  size_t size;
+  const char *description; /* if GCC has laid it out */
+  uintptr_t function;      /* likewise */
 };
 
 static inline const struct rettoken_variable *variables_of(const struct rettoken_frame *frame) {

@@ -142,7 +142,7 @@ static void print_stack_address(uintptr_t address, const struct stack_object *ob
     return;
   }
   output("\n");
-  if (object && object->start) {
+  if (object) {
     print_position(address, object->start, object->size);
     output("%zu-byte alloca block or variable-length array\n", object->size);
   }

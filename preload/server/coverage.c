@@ -49,7 +49,8 @@ static void overlay(const struct rettoken_module *module, size_t first, size_t o
 /* A late module's place follows from its contents, not from the order of loading. */
 static void overlay_late(const struct rettoken_module *module) {
   size_t first = used > spare ? spare : 0, room = align_up(used, PAGE_BYTES) - first;
-  uint64_t hash = (size_of(module) * 31 + (module->edges - module->units)) * 0x9e3779b97f4a7c15;
+  uint64_t hash = (size_of(module) * 31 + (module->edges - (const uint8_t *)module->units)) *
+                  0x9e3779b97f4a7c15;
   size_t whole_pages = (used - first) / PAGE_BYTES;
   overlay(module, first, whole_pages ? (hash >> 32) % whole_pages * PAGE_BYTES : 0, room);
 }

@@ -115,12 +115,22 @@ static void choose_poison(void) {
   poison_in_band = tokens || !poison_map;
 }
 
+/* They would hide variables from a garbage collector, and cannot hold a trampoline. */
+static bool wants_fake_frames(void) {
+  enum { NEVER, ALWAYS, WHERE_SAFE };
+  if (options.detect_stack_use_after_return != WHERE_SAFE)
+    return options.detect_stack_use_after_return == ALWAYS;
+  return poison_map == &shadow_map && !process.fuzzed &&
+         !(process.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
+         !dl_iterate_phdr(wants_executable_stack, NULL);
+}
+
 ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
-  for (const uint8_t *unit = module->units; unit < module->units_end; unit++)
+  for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
     process.unit_flags |= *unit;
   choose_poison();
-  module->fake_frames = options.detect_stack_use_after_return != 0;
+  module->fake_frames = wants_fake_frames();
   module->base = poison_base;
   globals_begin_module(module);
   server_add_module(module);

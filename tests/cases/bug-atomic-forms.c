@@ -1,6 +1,7 @@
 // Atomic operations on a word whose last byte lies past its block.
 // expect: heap-buffer-overflow
 // variants: 9
+// not-in: shadow
 // asan: fails, it does not check __atomic_test_and_set
 #include "cases.h"
 

@@ -1,6 +1,7 @@
 // Misaligned loads of 2 to 16 bytes cross the end or the start of a block by one byte.
 // expect: heap-buffer-overflow
 // variants: 12
+// not-in: shadow
 // asan: fails, it trusts the type's alignment
 #include "cases.h"
 

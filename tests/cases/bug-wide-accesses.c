@@ -1,6 +1,7 @@
 // Wide and aggregate accesses end one byte past a block, or span the redzone between two objects.
 // expect: heap-buffer-overflow
 // variants: 9
+// not-in: shadow
 // asan: fails, it calls most of these an unknown crash
 #include "cases.h"
 

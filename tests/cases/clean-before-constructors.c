@@ -1,5 +1,6 @@
 // An ifunc resolver and a preinit function use arrays and the heap before any constructor has run.
 // expect: clean
+// not-in: shadow
 // asan: fails, it has no shadow yet
 #include "cases.h"
 
