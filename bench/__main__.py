@@ -9,7 +9,7 @@ import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from bench import cpu, replay, soak, throughput
+from bench import cpu, endure, modes, reach, replay, soak, throughput
 from bench.debian import SetupError
 from bench.report import progress
 from bench.settings import Settings
@@ -18,9 +18,18 @@ from bench.targets import HARNESSES, PROGRAMS
 ROOT = Path(__file__).resolve().parent.parent
 SUITES = {
     suite.__name__: suite
-    for suite in (throughput.fuzz, throughput.harness, cpu.cpu, soak.soak, replay.replay)
+    for suite in (
+        throughput.fuzz,
+        throughput.harness,
+        cpu.cpu,
+        modes.modes,
+        reach.reach,
+        soak.soak,
+        replay.replay,
+        endure.endure,
+    )
 }
-DEFAULT_SUITES = ["fuzz", "harness", "cpu"]
+DEFAULT_SUITES = ["fuzz", "harness", "cpu", "modes"]
 
 
 def main() -> int:
@@ -78,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     names("--suites", [*SUITES], DEFAULT_SUITES)
     names("--targets", [*PROGRAMS, *HARNESSES, *cpu.TARGETS], [])
     names("--builds", [*throughput.ROWS], [])
-    number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}; soak {soak.SECONDS})")
+    number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}, or the suite's own)")
     number("--rounds", 3, "interleaved repeats of each measurement")
     number("--inputs", 10_000, "inputs to replay for each target")
     number("--jobs", len(cores), "builds, soaks and replays at a time")

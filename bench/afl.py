@@ -42,11 +42,9 @@ class Campaign:
 
     def run(self) -> dict[str, float]:
         """Fuzz and measure. Call it in a worker process, because it ends all of its children."""
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(parents=True)
         processes.adopt_orphans()
         try:
-            fuzzer = self._start()
+            fuzzer = self.start()
             peak_kb = self._watch(fuzzer.pid)
             faults = processes.faults_of_reaped(fuzzer.pid)
             status = fuzzer.wait()
@@ -68,7 +66,9 @@ class Campaign:
             "crashing_seeds": self.log.read_text(errors="replace").count("results in a crash"),
         }
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def start(self) -> "subprocess.Popen[bytes]":
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
         env = environment(**dict.fromkeys(AFL_FLAGS, "1"))
         if self.options:
             env["RETTOKEN_OPTIONS"] = self.options

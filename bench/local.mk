@@ -3,10 +3,14 @@ EXTRA_DIST += \
 	bench/__main__.py \
 	bench/afl.py \
 	bench/build.py \
+	bench/chart.py \
 	bench/cpu.py \
 	bench/debian.py \
+	bench/endure.py \
+	bench/modes.py \
 	bench/mutate.py \
 	bench/processes.py \
+	bench/reach.py \
 	bench/recipes.py \
 	bench/replay.py \
 	bench/report.py \

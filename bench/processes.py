@@ -7,7 +7,8 @@ import signal
 from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
-PARENT, CHILDREN_MINOR_FAULTS = 1, 8  # Fields of /proc/PID/stat, counted from the state.
+# Fields of /proc/PID/stat, counted from the state.
+PARENT, MINOR_FAULTS, CHILDREN_MINOR_FAULTS = 1, 7, 8
 
 
 def adopt_orphans() -> None:
@@ -29,7 +30,7 @@ def faults_of_reaped(pid: int) -> int:
 def end_children() -> int:
     """Kill and reap every child of this process, and return their minor faults."""
     faults = 0
-    while children := _families().get(os.getpid()):
+    while children := _children(os.getpid()):
         for pid in children:
             os.kill(pid, signal.SIGKILL)
             faults += os.wait4(pid, 0)[2].ru_minflt
@@ -38,24 +39,40 @@ def end_children() -> int:
 
 def resident_kb_below(pid: int) -> int:
     """Return the sum of the peak resident sets of the live descendants of `pid`."""
-    families, own_program = _families(), _program(pid)
-    total, pending = 0, list(families.get(pid, []))
-    while pending:
-        member = pending.pop()
-        pending += families.get(member, [])
-        # Between its fork and its exec, a child still holds the memory of `pid`.
-        if _program(member) != own_program:
-            peak = re.search(r"^VmHWM:\s*(\d+)", _read(member, "status"), re.MULTILINE)
-            total += int(peak[1]) if peak else 0
-    return total
+    # Between its fork and its exec, a child still holds the memory of `pid`.
+    others = (member for member in live_below(pid) if _program(member) != _program(pid))
+    return sum(kilobytes(member, "VmHWM") for member in others)
 
 
-def _families() -> dict[int, list[int]]:
-    children: dict[int, list[int]] = {}
-    for pid in (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit()):
-        if fields := _stat(pid):
-            children.setdefault(int(fields[PARENT]), []).append(pid)
-    return children
+def live_below(pid: int) -> list[int]:
+    """Return the descendants of `pid` that have not ended."""
+    below = (member for child in _children(pid) for member in [child, *live_below(child)])
+    return [member for member in below if _stat(member)[:1] not in ([], ["Z"])]
+
+
+def faults_below(pid: int) -> int:
+    """Return the minor faults so far of a process and all its descendants, live or reaped."""
+    counts = [_stat(pid)[field:][:1] for field in (MINOR_FAULTS, CHILDREN_MINOR_FAULTS)]
+    return sum(int(count[0]) for count in counts if count) + sum(map(faults_below, _children(pid)))
+
+
+def kilobytes(pid: int, field: str) -> int:
+    found = re.search(rf"^{field}:\s*(\d+)", _read(pid, "status"), re.MULTILINE)
+    return int(found[1]) if found else 0
+
+
+def descriptors(pid: int) -> int:
+    try:
+        return len(os.listdir(f"/proc/{pid}/fd"))
+    except OSError:  # It ended meanwhile.
+        return 0
+
+
+def _children(pid: int) -> list[int]:
+    if Path("/proc/thread-self/children").exists():
+        return [int(word) for word in _read(pid, f"task/{pid}/children").split()]
+    others = (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit())
+    return [other for other in others if _stat(other)[PARENT:][:1] == [str(pid)]]
 
 
 def _program(pid: int) -> str:

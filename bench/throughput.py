@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bench.afl import Campaign
 from bench.build import build_all
+from bench.chart import chart
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import Settings
 from bench.targets import HARNESSES, PROGRAMS, command, seed_folder
@@ -23,13 +24,21 @@ ROWS = {
     "asan": Row("afl-asan"),
     "rettoken-bare": Row("rettoken", "executor=fork:snapshot=start:shared_input=0"),
     "rettoken-fork": Row("rettoken", "executor=fork"),
+    "shadow-fork": Row("rettoken-shadow", "executor=fork"),
     "rettoken": Row("rettoken"),
 }
+DEFAULT_ROWS = ("plain", "asan", "rettoken-fork", "shadow-fork", "rettoken")
 
 
 def fuzz(settings: Settings) -> Report:
     """unmodified programs under afl-fuzz, against plain afl-clang-fast"""
-    return _compare(settings, PROGRAMS, ROWS, baseline="plain")
+    rows = ROWS if settings.builds else DEFAULT_ROWS
+    report = _compare(settings, PROGRAMS, rows, baseline="plain")
+    ratios = report.figures.get("Executions a second, ratio to plain", {})
+    if "rettoken" in ratios:
+        (settings.work / "speed.svg").write_text(chart(ratios))
+        progress(f"drew {settings.work / 'speed.svg'}")
+    return report
 
 
 def harness(settings: Settings) -> Report:

@@ -26,6 +26,11 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _installed("gcc", "g++", "g++")
         case "gcc-asan":
             return _installed("gcc", "g++", "g++", CFLAGS=f"{OPTIMISE} -fsanitize=address")
+        case "gcov":
+            return _installed("gcc", "g++", "g++", CFLAGS="-O0 --coverage", LDFLAGS="--coverage")
+        case "rettoken-lite" | "rettoken-shadow" | "rettoken-tree":
+            mode = name.removeprefix("rettoken-")
+            return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-mode={mode}")
         case "rettoken":
             return _rettoken(build_dir, OPTIMISE)
         case "rettoken-checks":

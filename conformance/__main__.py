@@ -13,7 +13,7 @@ from shlex import quote
 from bench.debian import SetupError
 
 from . import asan, csmith, projects, report, torture
-from .model import ASAN, PLAIN, Case, Status, Tool
+from .model import ASAN, PLAIN, Case, Status, Tool, mode_flag
 from .shell import STOP
 from .store import Store
 from .verdict import Row, Verdict, judge_case
@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("-f", "--failed", action="store_true", help="only what rettoken did not pass last time")
     add("--cached", action="store_true", help="reuse rettoken's results too, even from old builds")
     add("-j", "--jobs", type=_positive, default=len(os.sched_getaffinity(0)))
+    add("--mode", choices=["token", "shadow", "tree"], default="token", help="default: token")
     add("--programs", type=_positive, default=500, help="how many from Csmith (default: 500)")
     add("--bin", type=Path, default=top / "build/bin", help="the directory of rettoken-gcc")
     add("--outside", type=Path, default=top / "outside", help="for sources, results and logs")
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace, pool: Executor) -> list[Row]:
     outside.mkdir(parents=True, exist_ok=True)
     store = Store(outside / "conformance", arguments.cached)
     wrappers = (quote(str(arguments.bin.absolute() / f"rettoken-{cc}")) for cc in ("gcc", "g++"))
-    rettoken = Tool("rettoken", *wrappers)
+    rettoken = Tool("rettoken", *wrappers, flags=mode_flag(arguments.mode))
     tools = [tool for tool in (ASAN, rettoken, PLAIN) if tool.name in arguments.tools]
     suites: dict[str, Iterable[Case]] = {
         "asan": asan.cases(outside),

@@ -28,6 +28,11 @@ VALGRIND = Tool("valgrind", "gcc", "g++", "-g", "valgrind -q --undef-value-error
 ASAN_OPTIONS = "detect_leaks=0:allocator_may_return_null=1"
 
 
+def mode_flag(mode: str) -> str:
+    """The compiler flag for one of rettoken's modes; none for the default."""
+    return "" if mode == "token" else f"-fplugin-arg-rettoken-mode={mode}"
+
+
 @cache
 def version(program: str) -> str:
     return subprocess.check_output([program, "--version"], text=True).splitlines()[0]

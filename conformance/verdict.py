@@ -1,12 +1,13 @@
 """Decide whether a failure has an explanation."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from .model import ASAN, PLAIN, VALGRIND, Case, Result, Status, Tool
+from .model import ASAN, PLAIN, VALGRIND, Case, Result, Status, Tool, mode_flag
 from .store import Store
 
 
@@ -39,7 +40,7 @@ def judge_case(store: Store, case: Case, tool: Tool) -> list[Row]:
 
 
 def _explain(store: Store, case: Case, tool: Tool, result: Result) -> tuple[Verdict, str]:
-    excuse = _excuse(result.name) if tool.name == "rettoken" else ""
+    excuse = _excuse(result.name, tool) if tool.name == "rettoken" else ""
     if result.status == Status.PASS:
         return Verdict.PASSED, excuse
     if excuse and result.status != Status.CRASH:
@@ -65,8 +66,11 @@ def _explain(store: Store, case: Case, tool: Tool, result: Result) -> tuple[Verd
     return Verdict.FAILED, ""
 
 
-def _excuse(name: str) -> str:
-    return next((reason for glob, reason in _exceptions() if fnmatchcase(name, glob)), "")
+def _excuse(name: str, tool: Tool) -> str:
+    reason = next((reason for glob, reason in _exceptions() if fnmatchcase(name, glob)), "")
+    needed = re.match(r"needs mode ([\w ]+):", reason)
+    has_it = needed and tool.flags in map(mode_flag, needed[1].split(" or "))
+    return "" if has_it else reason
 
 
 @cache

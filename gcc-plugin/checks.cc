@@ -111,6 +111,23 @@ void add_checks(function *fn) {
   });
 }
 
+// The section takes no room. Its size tells `rettoken doctor` how many checks a program has.
+void count_checks(function *fn) {
+  size_t count = 0;
+  for_each_statement(fn, [&](gimple *statement) {
+    gasm *assembly = dyn_cast<gasm *>(statement);
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    std::string name = callee && is_opaque_function(callee) ? symbol_of(callee) : "";
+    if ((assembly && strstr(gimple_asm_string(assembly), "__rettoken_slow")) ||
+        name == "__rettoken_read" || name == "__rettoken_write" ||
+        gimple_call_internal_p(statement, IFN_ASAN_CHECK))
+      count++;
+  });
+  if (count)
+    write_assembly(section_for(fn, "rettoken_checks", "") +
+                   format("\t.zero %zu\n\t.popsection\n", count));
+}
+
 // A tail call of a function that reports would leave the faulty line out of the report.
 void keep_callers_visible(function *fn) {
   for_each_statement(fn, [](gimple *statement) {

@@ -4,7 +4,8 @@
 // order fixes their places. Under a fuzzer the runtime maps the fuzzer's map over that section. For
 // that the section has whole pages to itself: an empty page-aligned piece opens it, and the
 // page-aligned section rettoken_after_edges follows it.
-#include "emit.h"
+#include "coverage.h"
+
 #include "plugin.h"
 
 namespace rettoken {
@@ -66,19 +67,15 @@ void write_counters(function *fn, unsigned label, size_t count) {
            "\t.balign 4096\n\t.popsection\n"
            "\t.pushsection rettoken_after_edges,\"awGR\",@nobits,rettoken_edges_frame,comdat\n"
            "\t.balign 4096\n\t.zero 1\n\t.popsection\n";
-  // The counters of an inline function go when the linker drops its copy of the code.
-  if (tree group = DECL_COMDAT_GROUP(fn->decl))
-    text += format("\t.pushsection rettoken_edges,\"awG\",@nobits,%s,comdat\n",
-                   targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
-  else
-    text += "\t.pushsection rettoken_edges,\"aw\",@nobits\n";
-  write_assembly(text + format(".Lrettoken_edges%u:\n\t.zero %zu\n\t.popsection\n", label, count));
+  write_assembly(text + section_for(fn, "rettoken_edges", "aw") +
+                 format(".Lrettoken_edges%u:\n\t.zero %zu\n\t.popsection\n", label, count));
 }
 
 } // namespace
 
 void add_coverage(function *fn) {
-  if (lookup_attribute("no_sanitize_coverage", DECL_ATTRIBUTES(fn->decl))) return;
+  if (lookup_attribute("no_sanitize_coverage", DECL_ATTRIBUTES(fn->decl)) || !lists_permit(fn))
+    return;
   split_critical_edges();
   calculate_dominance_info(CDI_DOMINATORS);
   calculate_dominance_info(CDI_POST_DOMINATORS);
@@ -94,15 +91,15 @@ void add_coverage(function *fn) {
   if (counted.empty()) return;
 
   static unsigned functions;
-  unsigned label = functions++;
-  write_counters(fn, label, counted.size());
-  for (size_t i = 0; i < counted.size(); i++) {
-    gimple_stmt_iterator at = gsi_after_labels(counted[i]);
-    gasm *count = Asm()
-                      .line(format("incb .Lrettoken_edges%u+%zu(%%%%rip)", label, i))
-                      .build(first_location(fn, counted[i]));
+  Counters counters = {functions++};
+  for (basic_block place : counted) {
+    gimple_stmt_iterator at = gsi_after_labels(place);
+    gasm *count =
+        Asm().line("incb " + counters.take(1) + "(%%rip)").build(first_location(fn, place));
     gsi_insert_before(&at, count, GSI_SAME_STMT);
   }
+  if (settings.compares) add_comparison_feedback(fn, &counters);
+  write_counters(fn, counters.label, counters.count);
 }
 
 } // namespace rettoken

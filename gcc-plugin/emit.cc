@@ -77,6 +77,13 @@ void write_assembly(const std::string &text) {
   if (intel_dialect()) fputs("\t.intel_syntax noprefix\n", asm_out_file);
 }
 
+std::string section_for(function *fn, const char *name, const char *flags) {
+  tree group = DECL_COMDAT_GROUP(fn->decl);
+  if (!group) return format("\t.pushsection %s,\"%s\",@nobits\n", name, flags);
+  return format("\t.pushsection %s,\"%sG\",@nobits,%s,comdat\n", name, flags,
+                targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
+}
+
 std::string string_directive(const char *text) {
   std::string result = "\t.string \"";
   for (; *text; text++) {
@@ -138,6 +145,9 @@ const char *symbol_of(tree decl) {
 tree value_of(tree expression, gimple_seq *sequence) {
   gimple_seq steps = nullptr;
   tree value = force_gimple_operand(unshare_expr(expression), &steps, true, NULL_TREE);
+  // The program's own use of these values gets any warning that is due.
+  for (gimple_stmt_iterator at = gsi_start(steps); !gsi_end_p(at); gsi_next(&at))
+    suppress_warning(gsi_stmt(at));
   gimple_seq_add_seq_without_update(sequence, steps);
   return value;
 }

@@ -29,6 +29,8 @@ private:
 
 // Writes AT&T assembly to the unit's output, outside any function.
 void write_assembly(const std::string &text);
+// Opens a section of zeros whose part goes when the linker drops this copy of an inline function.
+std::string section_for(function *fn, const char *name, const char *flags);
 // A .string directive.
 std::string string_directive(const char *text);
 

@@ -2,12 +2,14 @@ solib_PROGRAMS += lib/rettoken.so
 lib_rettoken_so_SOURCES = \
 	gcc-plugin/accesses.cc gcc-plugin/accesses.h \
 	gcc-plugin/checks.cc \
-	gcc-plugin/coverage.cc \
+	gcc-plugin/compares.cc \
+	gcc-plugin/coverage.cc gcc-plugin/coverage.h \
 	gcc-plugin/emit.cc gcc-plugin/emit.h \
 	gcc-plugin/flow.h \
 	gcc-plugin/frame.cc gcc-plugin/frame.h \
 	gcc-plugin/gcc.h \
 	gcc-plugin/globals.cc \
+	gcc-plugin/lists.cc \
 	gcc-plugin/macros.cc \
 	gcc-plugin/module.cc \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \

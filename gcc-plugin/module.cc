@@ -97,7 +97,7 @@ std::string module_data() {
   for (const char *bound :
        {"__start_rettoken_edges", "__stop_rettoken_edges", "__start_rettoken_after_edges",
         "__start_rettoken_units", "__stop_rettoken_units", "__start_rettoken_commons",
-        "__stop_rettoken_commons"})
+        "__stop_rettoken_commons", "__start_rettoken_words", "__stop_rettoken_words"})
     text += format("\t.weak %s\n\t.hidden %s\n\t.quad %s\n", bound, bound, bound);
   const char *fake_frames = "__asan_option_detect_stack_use_after_return";
   text +=

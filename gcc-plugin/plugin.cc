@@ -82,6 +82,7 @@ struct StackPass : gimple_opt_pass {
   opt_pass *clone() override { return new StackPass; }
 
   unsigned execute(function *fn) override {
+    count_checks(fn);
     if (checked) keep_callers_visible(fn);
     if (!left_to_gcc()) {
       lower_dead_values(fn, checked);
@@ -123,14 +124,35 @@ bool read_argument(const std::string &key, const std::string &value) {
     settings.coverage = value == "edge";
     return true;
   }
+  if (key == "compares" && (value == "on" || value == "off")) {
+    settings.compares = value == "on";
+    return true;
+  }
+  if (key == "allowlist" || key == "denylist") return read_list(value.c_str(), key == "allowlist");
   if (key == "mode")
     error("rettoken: mode %qs is not in this version; use token, lite, shadow, tree or none",
           value.c_str());
   else if (key == "coverage")
     error("rettoken: bad value %qs for coverage; use edge or none", value.c_str());
+  else if (key == "compares")
+    error("rettoken: bad value %qs for compares; use on or off", value.c_str());
   else
-    error("rettoken: unknown argument %qs; the arguments are mode and coverage", key.c_str());
+    error("rettoken: unknown argument %qs; the arguments are mode, coverage, compares, allowlist "
+          "and denylist",
+          key.c_str());
   return false;
+}
+
+// A build that was set up for AFL++'s compilers keeps its lists.
+bool read_afl_lists() {
+  for (const char *compiler : {"GCC", "LLVM"}) {
+    for (bool allows : {true, false}) {
+      const char *path =
+          getenv(format("AFL_%s_%sLIST", compiler, allows ? "ALLOW" : "DENY").c_str());
+      if (path && *path && !read_list(path, allows)) return false;
+    }
+  }
+  return true;
 }
 
 bool flags_fit() {
@@ -193,6 +215,7 @@ void on_ipa_end(void *, void *) {
 void on_unit_end(void *, void *) {
   if (seen_error() || !asm_out_file) return;
   write_common_symbols();
+  write_words();
   write_shape();
   write_module();
 }
@@ -206,14 +229,15 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   if (!compiler_fits(version)) return 1;
   const char *name = plugin->base_name;
   static plugin_info info = {RETTOKEN_VERSION,
-                             "mode=token|lite|shadow|tree|none, coverage=edge|none"};
+                             "mode=token|lite|shadow|tree|none, coverage=edge|none, "
+                             "compares=on|off, allowlist=FILE, denylist=FILE"};
   register_callback(name, PLUGIN_INFO, nullptr, &info);
   for (int i = 0; i < plugin->argc; i++)
     if (!read_argument(plugin->argv[i].key, plugin->argv[i].value ? plugin->argv[i].value : ""))
       return 1;
   // What reaches the link-time optimiser was compiled without the plugin, and stays plain.
   if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) return 0;
-  if (!flags_fit()) return 1;
+  if (!flags_fit() || !read_afl_lists()) return 1;
   set_flags();
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");

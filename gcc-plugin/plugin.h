@@ -10,9 +10,12 @@ enum class Mode { token, lite, shadow, tree, none };
 
 struct Settings {
   Mode mode = Mode::token;
-  bool coverage = true;
+  bool coverage = true, compares = true;
 };
 extern Settings settings;
+
+// Reads an allow or deny list, or reports why it cannot.
+bool read_list(const char *path, bool allows);
 
 // For each function, early: where GCC's own ASan pass stands.
 void add_coverage(function *fn);
@@ -21,6 +24,7 @@ void add_checks(function *fn);
 void redirect_asan_calls(function *fn);
 
 // For each function, just before it is expanded.
+void count_checks(function *fn);
 void keep_callers_visible(function *fn);
 void protect_stack(function *fn);
 
@@ -30,6 +34,7 @@ void expose_static_aggregates();
 void grow_common_symbols();
 void note_external_functions();
 void write_common_symbols();
+void write_words();
 void write_shape();
 void write_module();
 

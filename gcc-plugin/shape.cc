@@ -1,6 +1,6 @@
 // A hash of the unit's functions as they are when they get their counters, before any check. Builds
 // whose hashes agree count the same edges in the same places, so the loader may switch among them.
-#include "emit.h"
+#include "coverage.h"
 #include "plugin.h"
 
 namespace rettoken {
@@ -30,7 +30,7 @@ void add_to_shape(function *fn) {
       if (is_gimple_assign(gsi_stmt(at)) || gimple_code(gsi_stmt(at)) == GIMPLE_COND)
         add_statement(gsi_stmt(at));
   }
-  add(settings.coverage);
+  add(settings.coverage + 2 * settings.compares + 4 * lists_permit(fn));
 }
 
 void write_shape() {

@@ -149,6 +149,7 @@ struct rettoken_module {
   uint8_t *after_edges; /* starts the page after the counters, if nothing shares their pages */
   const uint32_t *units, *units_end;
   const struct rettoken_common *commons, *commons_end;
+  const uint8_t *words, *words_end; /* for the dictionary; each follows a byte with its length */
   int32_t fake_frames; /* the runtime sets it; GCC's code reads it under ASan's name for it */
 };
 #endif

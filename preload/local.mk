@@ -74,6 +74,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/choice.c preload/server/choice.h \
 	preload/server/coverage.c preload/server/coverage.h \
 	preload/server/descriptors.c preload/server/descriptors.h \
+	preload/server/dictionary.c preload/server/dictionary.h \
 	preload/server/files.c \
 	preload/server/filter.c preload/server/filter.h \
 	preload/server/identity.c preload/server/identity.h \

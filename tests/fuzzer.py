@@ -129,6 +129,7 @@ class Fuzzer:
         self.handshake: Generation = "classic"  # the one that took place
         self.map_size = CLASSIC_MAP_SIZE if generation == "classic" else MAX_MAP_SIZE
         self.uses_shared_input = False
+        self.dictionary: list[bytes] = []
         self.input_path = folder.resolve() / ".cur_input"
         self._capture = capture
         self._piped = b""
@@ -264,7 +265,16 @@ class Fuzzer:
             self._set_map_size(((self.hello & 0x00FFFFFE) >> 1) + 1)
         self.uses_shared_input = bool(self._shared and self.hello & OLD_SHARED_INPUT)
         if self.uses_shared_input or self.hello & OLD_DICTIONARY:
-            self._send(OLD_HELLO | (OLD_SHARED_INPUT if self.uses_shared_input else 0))
+            shared = OLD_SHARED_INPUT if self.uses_shared_input else 0
+            self._send(OLD_HELLO | shared | self.hello & OLD_DICTIONARY)
+        if self.hello & OLD_DICTIONARY:
+            self._read_dictionary()
+
+    def _read_dictionary(self) -> None:
+        data = self._read(self._receive("the dictionary's size"), "the dictionary")
+        while data:
+            self.dictionary.append(data[1 : 1 + data[0]])
+            data = data[1 + data[0] :]
 
     def _greet_new(self) -> None:
         self.handshake = "new"
@@ -276,7 +286,7 @@ class Fuzzer:
         if self.uses_shared_input and not self._shared:
             raise ProtocolError("the server wants shared input, which was not offered")
         if offered & NEW_DICTIONARY:
-            self._read(self._receive("the dictionary's size"), "the dictionary")
+            self._read_dictionary()
         if self._receive("the closing hello") != NEW_HELLO:
             raise ProtocolError("the handshake did not end with the hello")
 

@@ -18,10 +18,19 @@ def folder_of(path: Path, *contents: bytes) -> Path:
     return path
 
 
-def fuzz(work: Path, command: list[object], seeds: list[bytes], *flags: object, **env: str) -> Path:
+def fuzz(
+    work: Path, command: list[object], seeds: list[bytes], *flags: object, runs: int = 0, **env: str
+) -> Path:
     """Run afl-fuzz for a fixed number of executions, and return its output folder."""
     folders = ["-i", folder_of(work / "in", *seeds), "-o", work / "out"]
-    limits = ["-s", 1, "-t", 5000, "-E", 20000 if "AFL_BENCH_UNTIL_CRASH" in env else 1000]
+    limits = [
+        "-s",
+        1,
+        "-t",
+        5000,
+        "-E",
+        runs or (20000 if "AFL_BENCH_UNTIL_CRASH" in env else 1000),
+    ]
     must("afl-fuzz", *folders, *limits, *flags, "--", *command, env=AFL_ENV | env, cwd=work)
     return work / "out" / "default"
 

@@ -50,7 +50,9 @@ def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     text = case.read_text()
-    header = dict(re.findall(r"^// (expect|flags|library|link|variants|not-in): *(.*\S)", text, re.M))
+    header = dict(
+        re.findall(r"^// (expect|flags|library|link|variants|not-in): *(.*\S)", text, re.M)
+    )
     assert re.fullmatch(r"[\w|-]+", header["expect"]), "the directives have run together"
     if level in header.get("not-in", ""):
         pytest.skip(f"mode {level} fails here as ASan does")

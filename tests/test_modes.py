@@ -83,7 +83,14 @@ def test_plugin_alone(tools: Tools, tmp_path: Path, mode: str) -> None:
 def test_shadow_and_tree_do_not_mix(tools: Tools, tmp_path: Path) -> None:
     other = ["-c", "-Dmain=unused", PROGRAMS / "work.c"]
     must(tools.cc, *other, env={"RETTOKEN_MODE": "tree"}, cwd=tmp_path)
-    must(tools.cc, "-w", PROGRAMS / "errors.c", "work.o", env={"RETTOKEN_MODE": "shadow"}, cwd=tmp_path)
+    must(
+        tools.cc,
+        "-w",
+        PROGRAMS / "errors.c",
+        "work.o",
+        env={"RETTOKEN_MODE": "shadow"},
+        cwd=tmp_path,
+    )
     outcome = run("./a.out", "heap", cwd=tmp_path)
     assert outcome.status == 1 and "build all in one" in outcome.stderr
 
@@ -125,7 +132,9 @@ def test_tiers_go_up_and_down(build: Builder, tmp_path: Path, mode: str, executo
 @maps
 def test_fixed_tier(build: Builder, mode: str) -> None:
     program = build("errors.c", mode=mode)
-    answers = [run(program, "allocate", n, env={"RETTOKEN_OPTIONS": "heap=1G"}) for n in (900, 1100)]
+    answers = [
+        run(program, "allocate", n, env={"RETTOKEN_OPTIONS": "heap=1G"}) for n in (900, 1100)
+    ]
     assert [answer.stdout for answer in answers] == ["granted\n", "refused\n"]
     env = {"RETTOKEN_OPTIONS": "heap=1G:allocator_may_return_null=0"}
     run(program, "allocate", 1100, env=env).assert_reports("out-of-memory")

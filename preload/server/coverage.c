@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "base/segments.h"
+#include "server/dictionary.h"
 #include "server/protocol.h"
 #include "server/server.h"
 
@@ -105,6 +106,12 @@ size_t coverage_attach(void) {
   spare = align_up(used, PAGE_BYTES);
   if (!used || (process.unit_flags & RETTOKEN_UNIT_DLOPEN)) used = spare + SPARE_BYTES;
   return used = align_up(used, SMALLEST_MAP);
+}
+
+void coverage_fill_dictionary(void) {
+  /* The executable is the last to start, and its words matter most. */
+  for (size_t i = waiting_count; i-- > 0;)
+    if (waiting[i]) dictionary_add(waiting[i]);
 }
 
 void coverage_prime(void) {

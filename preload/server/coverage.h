@@ -9,6 +9,9 @@
  * counted is kept for coverage_prime. */
 size_t coverage_attach(void);
 
+/* With the words of the modules that have been attached. */
+void coverage_fill_dictionary(void);
+
 /* Adds the start-up's counts to a cleared map, so that a map does not depend on the snapshot. */
 void coverage_prime(void);
 

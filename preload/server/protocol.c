@@ -14,10 +14,12 @@
 #define OLD_HELLO 0x80000001U
 #define OLD_MAP_SIZE 0x40000000U
 #define OLD_SHARED_INPUT 0x01000000U
+#define OLD_DICTIONARY 0x10000000U
 #define OLD_LARGEST_MAP ((size_t)8 << 20)
 #define NEW_HELLO 0x41464c01U
 #define NEW_MAP_SIZE 0x1U
 #define NEW_SHARED_INPUT 0x2U
+#define NEW_DICTIONARY 0x800U
 
 /* A fuzzer that does not know our hello answers it with its first request. */
 static bool *early_request;
@@ -45,34 +47,44 @@ static bool receive_reply(uint32_t expected, uint32_t *reply) {
   return false;
 }
 
-static bool greet_old(size_t map_size, bool shared_input) {
-  uint32_t size = lesser(map_size, OLD_LARGEST_MAP), reply = 0;
-  protocol_send(
-      (int)(OLD_HELLO | OLD_MAP_SIZE | (size - 1) << 1 | (shared_input ? OLD_SHARED_INPUT : 0)));
-  return shared_input && receive_reply(OLD_HELLO, &reply) && (reply & OLD_SHARED_INPUT);
+static void send_dictionary(struct range words) {
+  protocol_send((int)(words.end - words.start));
+  if (!sys_write_all(STATUS_FD, (const void *)words.start, words.end - words.start))
+    SYS(exit_group, 0);
 }
 
-static bool greet_new(size_t map_size, bool shared_input) {
+static bool greet_old(size_t map_size, bool shared_input, struct range words) {
+  uint32_t size = lesser(map_size, OLD_LARGEST_MAP), reply = 0;
+  uint32_t offers = (shared_input ? OLD_SHARED_INPUT : 0) | (words.start ? OLD_DICTIONARY : 0);
+  protocol_send((int)(OLD_HELLO | OLD_MAP_SIZE | (size - 1) << 1 | offers));
+  if (!offers || !receive_reply(OLD_HELLO, &reply)) return false;
+  if (reply & offers & OLD_DICTIONARY) send_dictionary(words);
+  return reply & offers & OLD_SHARED_INPUT;
+}
+
+static bool greet_new(size_t map_size, bool shared_input, struct range words) {
   uint32_t reply;
   protocol_send(NEW_HELLO);
   if (!receive_reply(~NEW_HELLO, &reply)) return false;
-  protocol_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0));
+  protocol_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0) |
+                (words.start ? NEW_DICTIONARY : 0));
   protocol_send((int)map_size);
+  if (words.start) send_dictionary(words);
   protocol_send(NEW_HELLO);
   return shared_input;
 }
 
 /* The fuzzer never speaks first, and AFL++ 4.04c takes the new hello for one without a map size.
  * Every version takes the old hello, so the new one goes only to those known to be new. */
-bool protocol_greet(size_t map_size, bool wants_shared_input) {
+bool protocol_greet(size_t map_size, bool wants_shared_input, struct range dictionary) {
   unsigned protocol = options.protocol;
   if (protocol == PROTOCOL_AUTO)
     protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
                        process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP
                    ? PROTOCOL_NEW
                    : PROTOCOL_OLD;
-  if (protocol == PROTOCOL_NEW) return greet_new(map_size, wants_shared_input);
-  if (protocol == PROTOCOL_OLD) return greet_old(map_size, wants_shared_input);
+  if (protocol == PROTOCOL_NEW) return greet_new(map_size, wants_shared_input, dictionary);
+  if (protocol == PROTOCOL_OLD) return greet_old(map_size, wants_shared_input, dictionary);
   protocol_send(0);
   return false;
 }

@@ -9,7 +9,7 @@ enum { CONTROL_FD = 198, STATUS_FD = 199 };
 bool protocol_is_offered(void);
 
 /* Shakes hands. Returns whether the fuzzer will put inputs into shared memory, and nowhere else. */
-bool protocol_greet(size_t map_size, bool wants_shared_input);
+bool protocol_greet(size_t map_size, bool wants_shared_input, struct range dictionary);
 
 enum request { REQUEST_RUN, REQUEST_RUN_AFTER_KILL, REQUEST_NONE };
 enum request protocol_await_request(void);

@@ -6,6 +6,7 @@
 #include "server/board.h"
 #include "server/coverage.h"
 #include "server/descriptors.h"
+#include "server/dictionary.h"
 #include "server/identity.h"
 #include "server/input.h"
 #include "server/policy.h"
@@ -29,7 +30,9 @@ static void greet(void) {
   if (!map_size) sys_fatal("cannot attach the fuzzer's coverage map; is __AFL_SHM_ID stale?");
   bool can_share = input_can_be_shared();
   if (!board->greeted) {
-    board->shared_input = protocol_greet(map_size, can_share);
+    if (options.dictionary && !process_variable("AFL_NO_AUTODICT")) coverage_fill_dictionary();
+    board->shared_input = protocol_greet(map_size, can_share, dictionary_words());
+    dictionary_forget();
     board->map_size = map_size;
     board->greeted = true;
   }

@@ -1,0 +1,80 @@
+"""The `reach` suite: the branches that a campaign's corpus takes, by gcov on a neutral build."""
+
+import contextlib
+import json
+import subprocess
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+from bench.afl import Campaign
+from bench.build import Built, build_all
+from bench.report import Report, progress
+from bench.settings import Settings, environment
+from bench.targets import PROGRAMS, command, seed_folder
+from bench.throughput import ROWS
+
+SECONDS, REPLAY_SECONDS = 300, 2
+DEFAULT_TARGETS, DEFAULT_ROWS = ("lua", "tcpdump", "readelf"), ("plain", "asan", "rettoken")
+
+
+def reach(settings: Settings) -> Report:
+    """branches covered after five minutes, one campaign to a core"""
+    targets = settings.chosen_targets(PROGRAMS if settings.targets else DEFAULT_TARGETS)
+    rows = settings.chosen_builds(ROWS if settings.builds else DEFAULT_ROWS)
+    built = build_all(settings, targets, ["gcov", *(ROWS[row].toolchain for row in rows)])
+    report = Report()
+    if settings.prepare_only:
+        return report
+    seeds = {target: seed_folder(settings, target) for target in targets}
+    campaigns = {
+        (target, row): Campaign(
+            command(target, built[target, ROWS[row].toolchain]),
+            seeds[target],
+            settings.work / "runs/reach" / f"{target}-{row}",
+            settings.seconds or SECONDS,
+            ROWS[row].options,
+        )
+        for target in targets
+        for row in rows
+    }
+    executions: dict[str, dict[str, float]] = {row: {} for row in rows}
+    with ProcessPoolExecutor(settings.jobs) as workers:
+        results = workers.map(Campaign.run, campaigns.values())
+        for (target, row), result in zip(campaigns, results, strict=True):
+            progress(f"{target}, {row}: {result['executions']:.0f} executions")
+            executions[row][target] = result["executions"]
+
+    def count(target: str) -> dict[str, int]:
+        corpora = {row: campaigns[target, row].findings("queue") for row in rows}
+        return {row: _branches(target, built[target, "gcov"], c) for row, c in corpora.items()}
+
+    with ThreadPoolExecutor(settings.jobs) as pool:
+        counts = dict(zip(targets, pool.map(count, targets), strict=True))
+    report.table("Branches taken", {row: {t: counts[t][row] for t in targets} for row in rows}, 0)
+    report.table("Executions", executions, 0)
+    return report
+
+
+def _branches(target: str, neutral: Built, corpus: list[Path]) -> int:
+    for stale in neutral.folder.rglob("*.gcda"):
+        stale.unlink()
+    line, null = command(target, neutral), subprocess.DEVNULL
+    for path in corpus:
+        words = [str(path) if word == "@@" else word for word in line]
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.call(
+                words,
+                env=environment(),
+                stdin=null,
+                stdout=null,
+                stderr=null,
+                timeout=REPLAY_SECONDS,
+            )
+    taken = set()
+    for data in neutral.folder.rglob("*.gcda"):
+        text = subprocess.check_output(["gcov", "-bjt", data], cwd=data.parent, stderr=null)
+        for file in json.loads(text)["files"]:
+            for row in file["lines"]:
+                place = (file["file"], row["line_number"], row.get("function_name"))
+                taken |= {(*place, n) for n, way in enumerate(row["branches"]) if way["count"]}
+    return len(taken)
