@@ -30,9 +30,8 @@ def chart(ratios: Grid) -> str:
             parts.append(_bar(x, BOTTOM - ratio * scale, BAR - 2, ratio * scale, colour))
             parts.append(_text(x + BAR / 2 - 1, BOTTOM - max(ratio, 1) * scale - 4, f"{ratio:.1f}"))
     parts += (_text(LEFT + step * (n + 0.5), BOTTOM + 18, name) for n, name in enumerate(targets))
-    parts.append(
-        f'<path d="M{LEFT} {BOTTOM - scale:.1f}H{WIDTH - LEFT}" stroke="#222" stroke-dasharray="4"/>'
-    )
+    line = f"M{LEFT} {BOTTOM - scale:.1f}H{WIDTH - LEFT}"
+    parts.append(f'<path d="{line}" stroke="#222" stroke-dasharray="4"/>')
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
     return "\n".join([f'{head} font-family="sans-serif">', *parts, "</svg>\n"])
 

@@ -141,7 +141,7 @@ def test_memory_stays_within_the_quarantine(build: Builder) -> None:
 
 def test_malloc_context_size(build: Builder) -> None:
     history = errors(build, "malloc_context_size=2", "heap 13").stderr.partition("allocated by")[2]
-    assert "#1 " in history and "#2 " not in history
+    assert "#2 " in history and "#3 " not in history  # after malloc's own frame
     assert "in acquire" not in errors(build, "malloc_context_size=0", "heap 13").stderr
 
 

@@ -4,8 +4,8 @@
 static const struct cost {
   double forked, reset, operation, forked_kilobyte;
 } costs[MODE_COUNT] = {
-    [MODE_SHADOW] = {20000, 500, 0.1, 80},
-    [MODE_TREE] = {8000, 200, 15, 0},
+    [MODE_SHADOW] = {34000, 200, 0.2, 110},
+    [MODE_TREE] = {4500, 300, 19, 0},
     /* lite finds less than token, so it is never chosen for its speed. */
     [MODE_LITE] = {1, 1, 0, 0},
 };
