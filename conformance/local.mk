@@ -12,8 +12,7 @@ EXTRA_DIST += \
 	conformance/shell.py \
 	conformance/store.py \
 	conformance/torture.py \
-	conformance/verdict.py \
-	docs/conformance.md
+	conformance/verdict.py
 
 # Builds rettoken for conda-forge's newest GCC, and runs the tests that depend on the compiler.
 MICROMAMBA = micromamba

@@ -26,6 +26,7 @@ preload_libcore_a_SOURCES = \
 	preload/heap/quarantine.c preload/heap/quarantine.h \
 	preload/heap/slot.h \
 	preload/heap/trace.c preload/heap/trace.h \
+	preload/heap/walk.c \
 	preload/poison/fake_stack.c preload/poison/fake_stack.h \
 	preload/poison/globals.c preload/poison/globals.h \
 	preload/poison/liveness.c \
@@ -63,6 +64,14 @@ lib_libminshadow_so_SOURCES = \
 	preload/intercept/signals.c preload/intercept/signals.h \
 	preload/intercept/slow_path.S \
 	preload/intercept/threads.c \
+	preload/leaks/check.c preload/leaks/check.h \
+	preload/leaks/interface.c \
+	preload/leaks/leaks.h \
+	preload/leaks/mark.c preload/leaks/mark.h \
+	preload/leaks/print.c preload/leaks/print.h \
+	preload/leaks/roots.c preload/leaks/roots.h \
+	preload/leaks/stop.c preload/leaks/stop.h \
+	preload/leaks/suppressions.c preload/leaks/suppressions.h \
 	preload/report/describe.c preload/report/describe.h \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \

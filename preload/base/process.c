@@ -12,6 +12,7 @@ struct process process;
 
 extern void *__libc_stack_end;
 EXPORT const char *__asan_default_options(void) __attribute__((weak));
+EXPORT const char *__lsan_default_options(void) __attribute__((weak));
 
 const char *process_variable(const char *name) {
   char **entry = environ;
@@ -31,12 +32,18 @@ static void read_options(void) {
   char error[256];
   if (__asan_default_options)
     options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
+  if (__lsan_default_options)
+    options_parse(&options, __lsan_default_options(), OPTION_ASAN, error, sizeof error);
   options_parse(&options, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
+  options_parse(&options, process_variable("LSAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
   if (process.fuzzed) options.symbolize = options.malloc_context_size = 0;
   if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
                      sizeof error))
     sys_fatal("RETTOKEN_OPTIONS: %s", error);
   if (process.fuzzed) options.abort_on_error = 1;
+  if (process.fuzzed) options.detect_leaks = 0;
+  /* A block without a trace is never a leak. */
+  if (options.detect_leaks && !options.malloc_context_size) options.malloc_context_size = 1;
 }
 
 void process_init(void) {

@@ -16,6 +16,7 @@ struct process {
   bool fuzzed; /* it runs under a fuzzer */
   bool has_avx2;
   bool has_signal_handlers; /* the program has installed some */
+  bool has_coroutines;      /* it has called makecontext */
   bool sampling;
   bool resets;         /* its pages are those of the last run, so few are new */
   struct usage *usage; /* NULL without a fork server */

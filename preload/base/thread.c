@@ -14,7 +14,7 @@ void thread_init(void) { this_thread.stack = window.stack; }
 unsigned thread_next_number(void) { return __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED); }
 
 void thread_register(unsigned number, struct range stack) {
-  this_thread.number = number;
+  this_thread.number = this_thread.owner = number;
   this_thread.stack = stack;
   lock_take(&lock);
   this_thread.next = threads;

@@ -6,10 +6,14 @@
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+#define THREAD_EXEMPT (1U << 31)
+
 struct thread {
   unsigned number;    /* 0 for the main thread, and for one that pthread_create did not start */
+  unsigned owner;     /* of its traces: the number, plus THREAD_EXEMPT during an exemption */
   struct range stack; /* empty if unknown */
   bool unwinding;     /* the runtime is using the unwinder, which must not be entered again */
+  unsigned exemptions;
   struct thread *previous, *next;
 };
 extern THREAD_LOCAL struct thread this_thread;
@@ -20,6 +24,15 @@ void thread_init(void);
 unsigned thread_next_number(void);
 void thread_register(unsigned number, struct range stack);
 void thread_unregister(void);
+
+/* What the calling thread allocates between these is never a leak. They nest. */
+static inline void thread_begin_exemption(void) {
+  this_thread.exemptions++;
+  this_thread.owner |= THREAD_EXEMPT;
+}
+static inline void thread_end_exemption(void) {
+  if (this_thread.exemptions && --this_thread.exemptions == 0) this_thread.owner &= ~THREAD_EXEMPT;
+}
 
 /* Finds the running thread whose stack holds `address`. */
 bool thread_owning(uintptr_t address, struct thread *found);

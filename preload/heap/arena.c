@@ -163,6 +163,11 @@ bool arena_holds(uintptr_t address) {
   return false;
 }
 
+struct range arena_outside(size_t index) {
+  return index < __atomic_load_n(&outside_count, __ATOMIC_ACQUIRE) ? outside[index]
+                                                                   : (struct range){0, 0};
+}
+
 void arena_before_fork(void) {
   lock_take(&start_lock);
   if (fork_handlers.before) fork_handlers.before();

@@ -1,6 +1,7 @@
 /* The jemalloc arena, whose extents come from the window and, once that is full, from the kernel.
  * It starts on first use, so the forks of a program that stays in the nursery never carry it.
- * Large blocks must be given back zeroed, and so come zeroed. Small slots come as they were left. */
+ * Large blocks must be given back zeroed, and so come zeroed. Small slots come as they were left.
+ */
 #ifndef RETTOKEN_HEAP_ARENA_H
 #define RETTOKEN_HEAP_ARENA_H
 
@@ -17,6 +18,8 @@ void arena_note_use(intptr_t change);
 
 /* Whether `address` is in an extent outside the window. */
 bool arena_holds(uintptr_t address);
+/* Those extents, one by one; all zero after the last. */
+struct range arena_outside(size_t index);
 
 void arena_before_fork(void);
 void arena_after_fork(bool in_child);

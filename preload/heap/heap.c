@@ -226,6 +226,12 @@ CLEARS_REGISTERS void heap_change_family(void *pointer, enum family family, size
   *word_at(head) = token_for(head, tag_of(family, alignment_class(alignment)));
 }
 
+void heap_change_trace(void *pointer, uint32_t allocated_by) {
+  union facts facts = facts_of((uintptr_t)pointer);
+  facts.allocated_by = allocated_by;
+  *word_at((uintptr_t)pointer - HEADER_BYTES) = facts.word;
+}
+
 static inline enum free_error judge(const struct block *block, const struct claim *claim) {
   if (UNLIKELY(block->family != claim->family)) {
     if (block->family == FAMILY_FREED) return FREE_TWICE;
@@ -266,7 +272,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
 
 /* The nearest header among those at `from`, `from + step` and so on. */
 static bool next_header(uintptr_t from, intptr_t step, size_t reach, struct block *block) {
-  uintptr_t readable_page = 0;
+  uintptr_t readable_page = UINTPTR_MAX;
   for (size_t distance = 0; distance <= reach; distance += HEAP_ALIGNMENT, from += step) {
     uintptr_t page = align_down(from - HEADER_BYTES, PAGE_BYTES);
     if (page != readable_page && !sys_readable(page)) return false;

@@ -72,6 +72,10 @@ bool heap_block_at(const void *pointer, struct block *block);
 /* After FREE_REDZONE_DAMAGED: a byte of the block's padding or redzones that was overwritten. */
 uintptr_t heap_damage(const void *pointer);
 void heap_change_family(void *pointer, enum family family, size_t alignment);
+void heap_change_trace(void *pointer, uint32_t allocated_by);
+
+/* Visits the live blocks by rising address. No other thread may be running. It takes no lock. */
+void heap_for_each_live(void (*visit)(const struct block *));
 
 /* The block that holds `address`, or has it in a redzone. It is slow. */
 bool heap_block_near(uintptr_t address, struct block *block);

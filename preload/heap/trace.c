@@ -44,7 +44,7 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 
 /* Unwinding is a chain of dependent loads; testing a guess is a few independent ones. */
 static bool still_on_stack(const struct trace *trace, uintptr_t entry, uintptr_t first) {
-  if (!trace || trace->entry != entry || trace->thread != this_thread.number || !trace->reach ||
+  if (!trace || trace->entry != entry || trace->owner != this_thread.owner || !trace->reach ||
       !range_covers(this_thread.stack, first, trace->reach))
     return false;
   for (uint32_t i = 0; i < trace->depth; i++)
@@ -61,7 +61,7 @@ static bool add_slow_frame(const struct unwound_frame *frame, void *data) {
 
 static void unwind(struct draft *draft, const uintptr_t *frame) {
   struct unwind_cursor cursor = {frame[1], (uintptr_t)(frame + 2), frame[0]};
-  draft->trace = (struct trace){.thread = this_thread.number};
+  draft->trace = (struct trace){.owner = this_thread.owner};
   draft->first_sp = cursor.sp;
   enum unwind_step step = range_has(this_thread.stack, cursor.sp) ? UNWIND_MOVED : UNWIND_TOO_HARD;
   while (step == UNWIND_MOVED) {
@@ -77,7 +77,7 @@ static void unwind(struct draft *draft, const uintptr_t *frame) {
 }
 
 static bool same(const struct trace *trace, const struct draft *draft) {
-  if (trace->entry != draft->trace.entry || trace->thread != draft->trace.thread ||
+  if (trace->entry != draft->trace.entry || trace->owner != draft->trace.owner ||
       trace->depth != draft->trace.depth)
     return false;
   for (uint32_t i = 0; i < trace->depth; i++)
@@ -103,23 +103,26 @@ static uint32_t insert(uint32_t *bucket, const struct draft *draft) {
   return store->count;
 }
 
+static uint32_t find_or_insert(const struct draft *draft) {
+  uint64_t hash = draft->trace.owner;
+  for (uint32_t i = 0; i < draft->trace.depth; i++) hash = hash * 31 + draft->frames[i].pc;
+  uint32_t *bucket = &store->buckets[(mix(hash, 0) >> 32) % BUCKETS];
+  uint32_t number = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+  while (number && !same(store->by_number[number], draft))
+    number = store->by_number[number]->next_alike;
+  if (number) return number;
+  lock_take(&lock);
+  number = insert(bucket, draft);
+  lock_release(&lock);
+  return number;
+}
+
 __attribute__((noinline)) static uint32_t unwind_and_store(const uintptr_t *frame,
                                                            uintptr_t entry) {
   struct draft draft;
   unwind(&draft, frame);
-  if (!draft.trace.depth) return 0;
   draft.trace.entry = entry;
-  uint64_t hash = draft.trace.thread;
-  for (uint32_t i = 0; i < draft.trace.depth; i++) hash = hash * 31 + draft.frames[i].pc;
-  uint32_t *bucket = &store->buckets[(mix(hash, 0) >> 32) % BUCKETS];
-  uint32_t number = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
-  while (number && !same(store->by_number[number], &draft))
-    number = store->by_number[number]->next_alike;
-  if (number) return number;
-  lock_take(&lock);
-  number = insert(bucket, &draft);
-  lock_release(&lock);
-  return number;
+  return draft.trace.depth ? find_or_insert(&draft) : 0;
 }
 
 uint32_t trace_record(const uintptr_t *frame) {
@@ -137,6 +140,22 @@ uint32_t trace_record(const uintptr_t *frame) {
   __atomic_store_n(&guesses[1], recent, __ATOMIC_RELEASE);
   __atomic_store_n(&guesses[0], number, __ATOMIC_RELEASE);
   return number;
+}
+
+size_t trace_pcs(uint32_t number, uintptr_t pcs[TRACE_MOST_PCS]) {
+  const struct trace *trace = store->by_number[number];
+  pcs[0] = trace->entry - 1;
+  for (uint32_t i = 0; i < trace->depth; i++) pcs[1 + i] = trace->frames[i].pc - 1;
+  return 1 + trace->depth;
+}
+
+uint32_t trace_exempted(uint32_t number) {
+  const struct trace *trace = trace_by_number(number);
+  if (!trace) return 0;
+  struct draft draft = {.trace = *trace};
+  draft.trace.owner |= THREAD_EXEMPT;
+  memcpy(draft.frames, trace->frames, trace->depth * sizeof *draft.frames);
+  return find_or_insert(&draft);
 }
 
 void trace_after_fork(void) { lock = (struct lock){LOCK_FREE}; }

@@ -1,7 +1,11 @@
-/* New memory starts without poison, and with a shadow if there is one. In token mode these only
- * pass the call on. */
+/* New memory starts without poison, and with a shadow if there is one. It may come to hold the
+ * only pointer to a block. */
+#include "base/options.h"
+#include "base/process.h"
 #include "base/real.h"
+#include "leaks/leaks.h"
 #include "poison/map.h"
+#include "report/symbols.h"
 
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -10,7 +14,12 @@
 /* Reserved address space may be vast; its shadow comes at the first fault. */
 #define MOST_COVERED ((size_t)4 << 30)
 
-static void *fresh(long start, size_t size, size_t kept, bool accessible) {
+/* Inlined, so that the return address is that of the exported function. */
+static inline __attribute__((always_inline)) void *fresh(long start, size_t size, size_t kept,
+                                                         bool accessible) {
+  if (start != -1 && (options.detect_leaks || !process.ready) &&
+      !symbols_in_runtime((uintptr_t)__builtin_return_address(0)))
+    leaks_note_mapping(start, align_up(size, PAGE_BYTES));
   if (poison_map && start != -1) {
     poison_map->clear(start + kept, start + align_up(size, PAGE_BYTES));
     if (accessible && size <= MOST_COVERED) poison_map->cover(start, start + size);
@@ -38,6 +47,7 @@ REPLACE(void *, mremap, void *old, size_t old_size, size_t size, int flags, void
 DECLARE_REAL(void, makecontext, ucontext_t *context);
 __attribute__((used)) static void *prepare_makecontext(const ucontext_t *context) {
   uintptr_t stack = (uintptr_t)context->uc_stack.ss_sp;
+  process.has_coroutines = true;
   if (poison_map) poison_map->clear(stack, stack + context->uc_stack.ss_size);
   return REAL(makecontext);
 }

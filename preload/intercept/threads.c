@@ -1,8 +1,10 @@
 /* Numbers each thread, records its stack, and leaves that stack free of tokens for the next. */
+#include "base/options.h"
 #include "base/process.h"
 #include "base/thread.h"
 #include "heap/heap.h"
 #include "intercept/intercept.h"
+#include "leaks/leaks.h"
 #include "poison/fake_stack.h"
 #include "poison/stack.h"
 
@@ -28,6 +30,7 @@ static void on_thread_end(void *unused) {
   (void)unused;
   if (!returned) stack_scrub_dead_part();
   fake_stack_release();
+  if (options.detect_leaks) leaks_note_thread_end();
   thread_unregister();
   stack_t current;
   if (!signal_stack || SYS(sigaltstack, NULL, &current) != 0) return;

@@ -68,6 +68,18 @@ uintptr_t fake_stack_frame_holding(uintptr_t address) {
   return 0;
 }
 
+void fake_stack_for_each_taken(void (*visit)(struct range)) {
+  for (size_t i = 0; i < MOST_STACKS; i++) {
+    for (unsigned class = 0; all[i] && class < CLASSES; class ++) {
+      size_t frame_bytes = (size_t)SMALLEST << class;
+      for (size_t index = 0; index < CLASS_BYTES / frame_bytes; index++) {
+        uintptr_t frame = (uintptr_t)&all[i]->frames[class][index * frame_bytes];
+        if (all[i]->shelves[class].taken[index]) visit((struct range){frame, frame + frame_bytes});
+      }
+    }
+  }
+}
+
 /* A jump or an exception leaves frames taken. Those below us on the thread's stack are dead. */
 static bool is_abandoned(uintptr_t real_stack, uintptr_t here) {
   return real_stack <= here && range_has(this_thread.stack, real_stack) &&

@@ -8,6 +8,9 @@
 /* The start of the fake frame that holds `address`, or 0. */
 uintptr_t fake_stack_frame_holding(uintptr_t address);
 
+/* Visits the frames in use, of all threads. No other thread may be running. */
+void fake_stack_for_each_taken(void (*visit)(struct range));
+
 /* At a thread's end. */
 void fake_stack_release(void);
 

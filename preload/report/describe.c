@@ -51,15 +51,13 @@ static void print_position(uintptr_t address, uintptr_t start, size_t size) {
 
 static void print_trace(const char *what, uint32_t number) {
   const struct trace *trace = trace_by_number(number);
-  uintptr_t pcs[1 + TRACE_DEEPEST];
+  uintptr_t pcs[TRACE_MOST_PCS];
   if (!trace) {
     output("%s by thread T0 here:\n    <empty stack>\n\n", what);
     return;
   }
-  pcs[0] = trace->entry - 1;
-  for (uint32_t i = 0; i < trace->depth; i++) pcs[1 + i] = trace->frames[i].pc - 1;
-  output("%s by thread T%u here:\n", what, trace->thread);
-  symbols_print_stack(pcs, 1 + trace->depth);
+  output("%s by thread T%u here:\n", what, trace->owner & ~THREAD_EXEMPT);
+  symbols_print_stack(pcs, trace_pcs(number, pcs));
 }
 
 static void print_block(uintptr_t address, const struct block *block) {

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/real.h"
+#include "base/thread.h"
 #include "report/output.h"
 
 #include <backtrace.h>
@@ -36,7 +37,7 @@ static void ignore_error(void *data, const char *message, int number) {
 
 static struct backtrace_state *state(void) {
   static struct backtrace_state *made;
-  if (!made && options.symbolize) made = backtrace_create_state(NULL, false, ignore_error, NULL);
+  if (!made) made = backtrace_create_state(NULL, false, ignore_error, NULL);
   return made;
 }
 
@@ -45,20 +46,30 @@ static const char *demangled(const char *name) {
   static char *(*demangle)(const char *, char *, size_t *, int *);
   if (name[0] != '_' || name[1] != 'Z') return name;
   if (!demangle) demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle") ?: real_find("__cxa_demangle");
-  return (demangle ? demangle(name, NULL, NULL, NULL) : NULL) ?: name;
+  thread_begin_exemption();
+  const char *readable = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
+  thread_end_exemption();
+  return readable ?: name;
+}
+
+/* The path of the module that holds `pc`, or NULL. */
+static const char *module_of(uintptr_t pc, uintptr_t *offset) {
+  Dl_info info;
+  struct link_map *module;
+  if (!dladdr1((void *)pc, &info, (void **)&module, RTLD_DL_LINKMAP)) return NULL;
+  static char executable[4096];
+  if (!executable[0]) SYS(readlink, "/proc/self/exe", executable, sizeof executable - 1);
+  *offset = pc - module->l_addr;
+  return module->l_name[0] ? module->l_name : executable;
 }
 
 static void print_module(uintptr_t pc) {
-  Dl_info info;
-  struct link_map *module;
-  if (!dladdr1((void *)pc, &info, (void **)&module, RTLD_DL_LINKMAP)) {
+  uintptr_t offset;
+  const char *path = module_of(pc, &offset);
+  if (path)
+    output("(%s+0x%lx)", symbols_shorten(path), offset);
+  else
     output("(<unknown module>)");
-    return;
-  }
-  static char executable[4096];
-  if (!executable[0]) SYS(readlink, "/proc/self/exe", executable, sizeof executable - 1);
-  const char *path = module->l_name[0] ? module->l_name : executable;
-  output("(%s+0x%lx)", symbols_shorten(path), pc - module->l_addr);
 }
 
 static void print_frame(struct place *place, const char *function, const char *file, int line) {
@@ -90,7 +101,7 @@ static int on_line(void *data, uintptr_t pc, const char *file, int line, const c
 
 static void print_place(struct place *place, uintptr_t pc) {
   *place = (struct place){pc, place->number, place->summary, false, NULL};
-  if (state()) {
+  if (options.symbolize && state()) {
     backtrace_syminfo(state(), pc, on_symbol, ignore_error, place);
     backtrace_pcinfo(state(), pc, on_line, ignore_error, place);
   }
@@ -126,4 +137,30 @@ void symbols_print_summary(const uintptr_t *pcs, size_t count) {
   for (size_t i = 0; i < count && !place.printed; i++) {
     if (!symbols_in_runtime(pcs[i])) print_place(&place, pcs[i]);
   }
+}
+
+static int test_line(void *data, uintptr_t pc, const char *file, int line, const char *function) {
+  (void)pc, (void)line;
+  bool (*test)(const char *) = *(bool (**)(const char *))data;
+  return (file && test(file)) || (function && test(demangled(function)));
+}
+
+static bool any_name_at(uintptr_t pc, bool (*test)(const char *)) {
+  Dl_info info;
+  if (symbols_in_runtime(pc))
+    return dladdr((void *)pc, &info) && info.dli_sname && test(demangled(info.dli_sname));
+  uintptr_t offset;
+  const char *module = module_of(pc, &offset);
+  if (module && test(module)) return true;
+  if (!state()) return false;
+  struct place place = {0};
+  backtrace_syminfo(state(), pc, on_symbol, ignore_error, &place);
+  return (place.symbol && test(demangled(place.symbol))) ||
+         backtrace_pcinfo(state(), pc, test_line, ignore_error, (void *)&test);
+}
+
+bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const char *name)) {
+  for (size_t i = 0; i < count; i++)
+    if (any_name_at(pcs[i], test)) return true;
+  return false;
 }

@@ -11,6 +11,10 @@ void symbols_print_stack(const uintptr_t *pcs, size_t count);
 /* " FILE:LINE in FUNCTION" for the first frame of the program in that stack. */
 void symbols_print_summary(const uintptr_t *pcs, size_t count);
 
+/* Whether `test` accepts the name of a function, source file or module in that stack. The option
+ * symbolize does not apply. */
+bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const char *name));
+
 bool symbols_in_runtime(uintptr_t pc);
 
 /* A file's name, as strip_path_prefix leaves it. */

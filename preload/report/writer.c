@@ -85,6 +85,15 @@ void writer_print_stack(void) {
   output_flush();
 }
 
+void writer_print_origin(void) {
+  output("Reported by rettoken " PACKAGE_VERSION ", mode %s.\n", process_mode());
+}
+
+REPORT writer_end_process(void) {
+  if (report_death_callback) report_death_callback();
+  die();
+}
+
 static long write_report(void *unused) {
   (void)unused;
   output("=================================================================\n");
@@ -94,12 +103,11 @@ static long write_report(void *unused) {
   symbols_print_summary(writer.pcs, writer.depth);
   output("\n");
   if (report.dump_around) describe_words(report.dump_around);
-  output("Reported by rettoken " PACKAGE_VERSION ", mode %s.\n", process_mode());
+  writer_print_origin();
   output("==%ld==ABORTING\n", SYS(getpid, 0));
   output_flush();
   if (report_text_callback) report_text_callback(output_text());
-  if (report_death_callback) report_death_callback();
-  die();
+  writer_end_process();
 }
 
 /* A second error in the reporting thread ends the report; other threads wait for the end. */
@@ -153,6 +161,13 @@ static bool begin_note(void) {
   bool within_report = writer.author == SYS(gettid, 0);
   if (!within_report) become_author();
   return !within_report;
+}
+
+void writer_note(void (*print)(void *), void *data) {
+  bool own = begin_note();
+  print(data);
+  output_flush();
+  if (own) finish_note();
 }
 
 void report_print_stack(void) {

@@ -21,4 +21,13 @@ REPORT writer_report(const char *kind, void (*print)(const void *), const void *
 /* For `print`: the stack on which the error happened. */
 void writer_print_stack(void);
 
+/* Makes the caller the author while print(data) runs, and then returns. */
+void writer_note(void (*print)(void *), void *data);
+
+/* The line that names rettoken. */
+void writer_print_origin(void);
+
+/* Ends the process as after a report. */
+REPORT writer_end_process(void);
+
 #endif

@@ -11,6 +11,7 @@
 #include "intercept/allocation.h"
 #include "intercept/check.h"
 #include "intercept/signals.h"
+#include "leaks/leaks.h"
 #include "poison/globals.h"
 #include "poison/shadow.h"
 #include "server/server.h"
@@ -51,6 +52,7 @@ __attribute__((constructor)) static void initialise(void) {
   operators_init();
   signals_init();
   pthread_atfork(heap_before_fork, in_parent, in_child);
+  if (options.detect_leaks) leaks_init();
   errno = error;
 }
 

@@ -1,0 +1,43 @@
+/* Finds the live blocks by their head tokens, so that allocation need not keep a list. */
+#include "base/window.h"
+#include "heap/arena.h"
+#include "heap/slot.h"
+
+/* The head of a freed block may outlast its facts, so it is not read any further. */
+static bool has_live_head(uintptr_t start) {
+  uint64_t tag = tag_at(start - 8);
+  return is_tag(tag) && kind_of(tag) >= FAMILY_MALLOC && kind_of(tag) != FAMILY_FREED;
+}
+
+static void walk(struct range range, void (*visit)(const struct block *)) {
+  uintptr_t readable_page = 0;
+  for (uintptr_t header = range.start; header < range.end;) {
+    uintptr_t page = align_down(header, PAGE_BYTES), start = header + HEADER_BYTES;
+    if (page != readable_page && !sys_readable(page)) {
+      header = page + PAGE_BYTES;
+      continue;
+    }
+    readable_page = page;
+    header = start;
+    struct block block;
+    if (!has_live_head(start) || !heap_block_at((void *)start, &block)) continue;
+    visit(&block);
+    header = align_up(start + block.size, HEAP_ALIGNMENT);
+  }
+}
+
+static struct range part_of_heap(size_t index) {
+  if (index >= AREA_COUNT) return arena_outside(index - AREA_COUNT);
+  return (struct range){window.area[index].start, window.marks->mark[index]};
+}
+
+void heap_for_each_live(void (*visit)(const struct block *)) {
+  for (uintptr_t done = 0;;) {
+    struct range lowest = {UINTPTR_MAX, 0}, part;
+    for (size_t i = 0; (part = part_of_heap(i)).start; i++)
+      if (part.start > done && part.start < lowest.start) lowest = part;
+    if (!lowest.end) return;
+    walk(lowest, visit);
+    done = lowest.start;
+  }
+}

@@ -1,0 +1,32 @@
+/* The conservative mark. Other threads must be stopped from mark_begin to mark_end. Nothing here
+ * uses the heap or takes a lock. */
+#ifndef RETTOKEN_LEAKS_MARK_H
+#define RETTOKEN_LEAKS_MARK_H
+
+#include "base/sys.h"
+
+struct leak {
+  size_t bytes, blocks;
+  uint32_t trace;
+  bool indirect; /* another leaked block points to it */
+};
+
+/* The items are in a mapping of their own, of `mapped` bytes. */
+struct leaks {
+  struct leak *items;
+  size_t count, mapped;
+};
+
+/* Lists the live blocks, and takes as roots those whose trace is exempt. False without memory. */
+bool mark_begin(bool (*is_exempt)(uint32_t trace));
+
+/* Marks the blocks that a root points to. What is not mapped is passed over. */
+void mark_from(struct range root);
+
+/* Whether the page is the mark's own, and so full of pointers that mean nothing. */
+bool mark_owns(uintptr_t page);
+
+/* Follows the marked blocks, and gives an item for each of the rest. False without memory. */
+bool mark_end(struct leaks *leaks);
+
+#endif
