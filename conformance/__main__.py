@@ -12,13 +12,13 @@ from shlex import quote
 
 from bench.debian import SetupError
 
-from . import asan, csmith, projects, report, torture
+from . import asan, csmith, parsers, projects, report, torture
 from .model import ASAN, PLAIN, Case, Status, Tool, mode_flag
 from .shell import STOP
 from .store import Store
 from .verdict import Row, Verdict, judge_case
 
-SUITES = ["asan", "torture", "csmith", "projects"]
+SUITES = ["asan", "torture", "csmith", "projects", "parsers"]
 TOOLS = ["asan", "rettoken", "plain"]
 
 
@@ -60,6 +60,7 @@ def run(arguments: argparse.Namespace, pool: Executor) -> list[Row]:
         "torture": torture.cases(outside),
         "csmith": csmith.cases(store, pool, arguments.programs),
         "projects": projects.cases(outside),
+        "parsers": parsers.cases(outside),
     }
 
     def wanted(case: Case) -> bool:
@@ -74,7 +75,7 @@ def run(arguments: argparse.Namespace, pool: Executor) -> list[Row]:
     for suite in dict.fromkeys(arguments.suites):
         chosen = list(filter(wanted, suites[suite]))
         for tool in tools:
-            if suite == "asan" and tool == PLAIN:
+            if suite in ("asan", "parsers") and tool == PLAIN:
                 continue
             print(f"{suite}, {tool.name}: {len(chosen)} builds", file=sys.stderr)
             for job in [pool.submit(judge_case, store, case, tool) for case in chosen]:

@@ -7,7 +7,9 @@ EXTRA_DIST += \
 	conformance/exceptions.txt \
 	conformance/judge.py \
 	conformance/model.py \
+	conformance/parsers.py \
 	conformance/projects.py \
+	conformance/readers \
 	conformance/report.py \
 	conformance/shell.py \
 	conformance/store.py \

@@ -45,7 +45,7 @@ def _explain(store: Store, case: Case, tool: Tool, result: Result) -> tuple[Verd
         return Verdict.PASSED, excuse
     if excuse and result.status != Status.CRASH:
         return Verdict.EXCUSED, excuse
-    if case.name.startswith("asan") or tool == PLAIN:
+    if case.name.startswith(("asan", "parsers")) or tool == PLAIN:
         return Verdict.FAILED, ""  # these tests state for themselves what is right
 
     def under(other: Tool) -> Result:
