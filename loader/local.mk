@@ -3,7 +3,8 @@ bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
 loader_cppflags = $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
 loader_common = loader/common.c loader/common.h
-wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h $(loader_common)
+wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h \
+  loader/clang_flags.c loader/clang_flags.h $(loader_common)
 
 bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
   loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \

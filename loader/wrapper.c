@@ -1,6 +1,7 @@
 /* rettoken-gcc and rettoken-g++: run COMPILER with the plugin and without GCC's own ASan. What a
  * link needs is in link.specs. */
 #include "arguments.h"
+#include "clang_flags.h"
 #include "common.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ static void take_sanitizers(struct request *request, const char *list, bool on) 
     } else if (on && is_one_of(name, "thread|hwaddress|kernel-address|kernel-hwaddress")) {
       fail(STATUS_FAILED, "-fsanitize=%s cannot be combined with rettoken; remove it", name);
     } else if (!is_one_of(name, "leak|pointer-compare|pointer-subtract")) {
-      arguments_add(&request->passed, format("-f%ssanitize=%s", on ? "" : "no-", name));
+      add_for_gcc(&request->passed, format("-f%ssanitize=%s", on ? "" : "no-", name));
     }
   }
 }
@@ -39,6 +40,11 @@ static bool is_redundant(const char *argument) {
   return is_one_of(argument, "-lasan|-Wl,-lasan|-static-libasan|-shared-libasan");
 }
 
+static bool names_fuzzing_engine(const char *argument) {
+  return is_one_of(argument, "-lFuzzingEngine") ||
+         (!after(argument, "-") && is_one_of(basename(argument), "librettoken-fuzzer.a"));
+}
+
 static void take_argument(struct request *request, const char *argument) {
   const char *value;
   if ((value = after(argument, "-fsanitize=")))
@@ -47,8 +53,10 @@ static void take_argument(struct request *request, const char *argument) {
     take_sanitizers(request, value, false);
   else if ((value = after(argument, "-fplugin-arg-rettoken-mode=")))
     request->mode = value;
+  else if (names_fuzzing_engine(argument))
+    request->fuzzer_main = true;
   else if (!is_redundant(argument))
-    arguments_add(&request->passed, argument);
+    add_for_gcc(&request->passed, argument);
 }
 
 static struct request read_request(const struct arguments *given) {

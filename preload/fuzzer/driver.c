@@ -23,6 +23,14 @@ void server_start(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_start");
 int server_loop(unsigned turns) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_loop");
 const uint8_t *server_input(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input");
 unsigned server_input_size(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input_size");
+void set_report_fd(void *fd) __asm__(RETTOKEN_ENTRY_PREFIX "__sanitizer_set_report_fd");
+
+/* A harness's custom mutator refers to this, but only libFuzzer calls that mutator. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t limit);
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t limit) {
+  (void)data, (void)limit;
+  return size;
+}
 
 static const uint32_t unit __attribute__((section("rettoken_units"), used, retain)) =
     RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT;
@@ -96,8 +104,26 @@ static void redirect_reports(void) {
   close(fd);
 }
 
+/* Bit 0 of the mask stands for the standard output, bit 1 for errors. Reports still get out. */
+static void discard_output(void) {
+  const char *text = getenv("AFL_DRIVER_CLOSE_FD_MASK");
+  long mask = text ? strtol(text, NULL, 10) : 0;
+  int null = mask ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+  if (null < 0) return;
+  long reports = mask & 2 ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+  if (reports >= 0) {
+    set_report_fd((void *)reports);
+    dup2(null, STDERR_FILENO);
+  }
+  if (mask & 1) dup2(null, STDOUT_FILENO);
+  if (null > STDERR_FILENO) close(null);
+}
+
 int main(int argc, char **argv) {
   redirect_reports();
+  discard_output();
+  /* For a harness whose set-up does not survive a fork. */
+  if (getenv("AFL_DRIVER_DONT_DEFER")) server_start();
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
   unsigned turns = UINT_MAX;
   char **files = argv + 1;
