@@ -49,7 +49,8 @@ class AsanTest:
             return [Result(self.name, Status.PASS)]
         if built.status != Status.PASS or wants.action != "run":
             return [built]
-        options = wants.environment.get("ASAN_OPTIONS", "")
+        # The tests expect GCC 12's default, which is not that of mode shadow.
+        options = "detect_stack_use_after_return=0:" + wants.environment.get("ASAN_OPTIONS", "")
         if self.source.name == "asan_test.C":
             return list(self._subtests(shell, judge.launch(tool, f"{options}:symbolize=0")))
         command = judge.launch(tool, options)
