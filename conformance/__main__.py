@@ -52,8 +52,8 @@ def run(arguments: argparse.Namespace, pool: Executor) -> list[Row]:
     outside: Path = arguments.outside.resolve()
     outside.mkdir(parents=True, exist_ok=True)
     store = Store(outside / "conformance", arguments.cached)
-    wrappers = (quote(str(arguments.bin.absolute() / f"rettoken-{cc}")) for cc in ("gcc", "g++"))
-    rettoken = Tool("rettoken", *wrappers, flags=mode_flag(arguments.mode))
+    cc, cxx = (quote(str(arguments.bin.absolute() / f"rettoken-{cc}")) for cc in ("gcc", "g++"))
+    rettoken = Tool("rettoken", cc, cxx, mode_flag(arguments.mode))
     tools = [tool for tool in (ASAN, rettoken, PLAIN) if tool.name in arguments.tools]
     suites: dict[str, Iterable[Case]] = {
         "asan": asan.cases(outside),

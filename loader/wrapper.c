@@ -61,7 +61,7 @@ static void take_argument(struct request *request, const char *argument) {
 
 static struct request read_request(const struct arguments *given) {
   struct request request = {0};
-  for (size_t i = 0; i < given->count; i++) {
+  for (size_t i = 0; i < given->count && given->items[i]; i++) {
     const char *argument = given->items[i], *next = given->items[i + 1];
     if (!next || !is_one_of(argument, "-o|-l|-MF|-MQ|-MT|-Xassembler|-Xlinker|-Xpreprocessor")) {
       take_argument(&request, argument);
