@@ -25,6 +25,14 @@ void arguments_add(struct arguments *list, const char *argument) {
   list->items[list->count] = NULL;
 }
 
+/* Takes out what editors on Windows add: a byte order mark, and a CR before each LF. */
+static void normalize(char *text) {
+  const char *in = after(text, "\xef\xbb\xbf");
+  for (in = in ? in : text; *in; in++)
+    if (in[0] != '\r' || in[1] != '\n') *text++ = *in;
+  *text = 0;
+}
+
 static char *read_text(const char *path) {
   FILE *file = fopen(path, "re");
   if (!file) return NULL;
@@ -35,6 +43,7 @@ static char *read_text(const char *path) {
     text = ferror(file) ? NULL : checked(strdup(""));
   }
   fclose(file);
+  if (text) normalize(text);
   return text;
 }
 
@@ -91,6 +100,7 @@ const char *arguments_as_response_file(const struct arguments *list) {
     for (const char *at = list->items[i]; *at; at++) {
       if (*at == '"' || *at == '\\') fputc('\\', file);
       fputc(*at, file);
+      if (*at == '\r') fputs("\"\"", file); /* so that it is not taken for part of a line end */
     }
     fputs("\"\n", file);
   }

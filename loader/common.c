@@ -1,5 +1,7 @@
 #include "common.h"
 
+#include "escape.h"
+
 #include <errno.h>
 #include <libgen.h>
 #include <stdarg.h>
@@ -8,14 +10,38 @@
 #include <string.h>
 #include <unistd.h>
 
+int failure_status = STATUS_FAILED;
+
+static void print_line(FILE *out, const char *pattern, va_list arguments) {
+  char *text;
+  if (vasprintf(&text, pattern, arguments) < 0) text = NULL;
+  print_escaped(out, text ? text : pattern, "");
+  fputc('\n', out);
+  free(text);
+}
+
+void say(FILE *out, const char *message, ...) {
+  va_list arguments;
+  va_start(arguments, message);
+  print_line(out, message, arguments);
+  va_end(arguments);
+}
+
+void note(const char *message, ...) {
+  va_list arguments;
+  va_start(arguments, message);
+  fprintf(stderr, "%s: ", program_invocation_short_name);
+  print_line(stderr, message, arguments);
+  va_end(arguments);
+}
+
 void fail(int status, const char *message, ...) {
   va_list arguments;
   va_start(arguments, message);
   fprintf(stderr, "%s: error: ", program_invocation_short_name);
-  vfprintf(stderr, message, arguments);
-  fputc('\n', stderr);
+  print_line(stderr, message, arguments);
   va_end(arguments);
-  exit(status);
+  exit(status == STATUS_FAILED ? failure_status : status);
 }
 
 void *checked(void *allocation) {
@@ -39,6 +65,14 @@ void set_variable(const char *name, const char *value) {
 const char *after(const char *string, const char *prefix) {
   size_t length = strlen(prefix);
   return strncmp(string, prefix, length) == 0 ? string + length : NULL;
+}
+
+const char *plural(size_t count) { return count == 1 ? "" : "s"; }
+
+const char *own_path(void) {
+  const char *path = realpath("/proc/self/exe", NULL);
+  if (!path) fail(STATUS_FAILED, "cannot read /proc/self/exe: %s", strerror(errno));
+  return path;
 }
 
 bool is_one_of(const char *word, const char *words) {

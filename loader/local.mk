@@ -1,8 +1,8 @@
 bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
 
-loader_cppflags = $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
+loader_cppflags = $(AM_CPPFLAGS) -I$(top_srcdir)/loader -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
-loader_common = loader/common.c loader/common.h
+loader_common = loader/common.c loader/common.h loader/escape.c loader/escape.h
 wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h \
   loader/clang_flags.c loader/clang_flags.h $(loader_common)
 
@@ -10,11 +10,31 @@ bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-option
   loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
   loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
   preload/base/options.c preload/base/text.c $(loader_common)
-bin_rettoken_CPPFLAGS = $(loader_cppflags)
+bin_rettoken_SOURCES += \
+  loader/arguments.c loader/arguments.h loader/child.c loader/child.h loader/cmdline.c \
+  loader/cmdline.h loader/environment.c loader/environment.h loader/files.c loader/files.h \
+  loader/folders.c loader/folders.h loader/image.c loader/image.h loader/machine.c \
+  loader/machine.h loader/progress.c loader/progress.h loader/syntax.c loader/syntax.h \
+  loader/doctor/build.c loader/doctor/checks.h loader/doctor/doctor.c loader/doctor/doctor.h \
+  loader/doctor/system.c loader/doctor/tools.c loader/doctor/trial.c \
+  loader/fuzz/campaign.c loader/fuzz/campaign.h loader/fuzz/fuzz.c loader/fuzz/fuzz.h \
+  loader/fuzz/status.c \
+  loader/triage/bugs.c loader/triage/bugs.h loader/triage/inputs.c loader/triage/inputs.h \
+  loader/triage/json.c loader/triage/json.h loader/triage/minimize.c loader/triage/minimize.h \
+  loader/triage/print.c loader/triage/print.h loader/triage/recipe.c loader/triage/recipe.h \
+  loader/triage/recover.c loader/triage/replay.c loader/triage/replay.h loader/triage/report.c \
+  loader/triage/report.h loader/triage/results.c loader/triage/results.h loader/triage/sarif.c \
+  loader/triage/signature.c loader/triage/signature.h loader/triage/triage.c \
+  loader/triage/triage.h
+bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
+  -DTARGET_CXX='"$(TARGET_CXX)"'
 bin_rettoken_gcc_SOURCES = $(wrapper_sources)
 bin_rettoken_gcc_CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CC)"'
 bin_rettoken_g___SOURCES = $(wrapper_sources)
 bin_rettoken_g___CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CXX)"'
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = loader/completion/rettoken
 
 # These have configure's paths compiled in.
 $(bin_rettoken_OBJECTS) $(bin_rettoken_gcc_OBJECTS) $(bin_rettoken_g___OBJECTS): Makefile

@@ -1,15 +1,24 @@
 #include "common.h"
+#include "doctor/doctor.h"
+#include "fuzz/fuzz.h"
 #include "run.h"
+#include "triage/minimize.h"
+#include "triage/triage.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 static const struct command {
-  const char *name, *summary;
+  const char *name;
+  const char *summary; /* NULL if only rettoken itself runs it */
   int (*main)(char **words);
 } commands[] = {
     {"run", "Execute a program with the runtime preloaded.", run_command},
+    {"fuzz", "Run a campaign of afl-fuzz, and list the bugs that it found.", fuzz_command},
+    {"triage", "Replay crashes, and group them into bugs.", triage_command},
+    {"doctor", "Say what works on this machine or with a program, and why not.", doctor_command},
+    {JUDGE_COMMAND, NULL, judge_command},
     {0},
 };
 
@@ -20,7 +29,7 @@ static void print_usage(FILE *out) {
         "Commands:\n",
         out);
   for (const struct command *command = commands; command->name; command++)
-    fprintf(out, "  %-8s%s\n", command->name, command->summary);
+    if (command->summary) fprintf(out, "  %-8s%s\n", command->name, command->summary);
   fputs("\n`rettoken COMMAND --help` lists a command's options.\n"
         "Build programs with rettoken-gcc and rettoken-g++.\n",
         out);

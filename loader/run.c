@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "base/options.h"
+#include "cmdline.h"
 #include "common.h"
 #include "settings.h"
 #include "target.h"
@@ -11,20 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { HELP_INDENT = 6, HELP_WIDTH = 80 };
-
-static void print_paragraph(const char *text) {
-  while (*text) {
-    size_t length = strlen(text);
-    if (length > HELP_WIDTH - HELP_INDENT) {
-      const char *space = memrchr(text, ' ', HELP_WIDTH - HELP_INDENT + 1);
-      length = space ? (size_t)(space - text) : strcspn(text, " ");
-    }
-    printf("%*s%.*s\n", HELP_INDENT, "", (int)length, text);
-    text += length + (text[length] == ' ');
-  }
-}
 
 static void print_help(void) {
   static const char *const headings[] = {
@@ -40,7 +27,7 @@ static void print_help(void) {
       if (row->group != group) continue;
       printf("  --%s=%s%s\n", row->key, row->argument,
              row->initial ? format("  (default: %s)", row->initial) : "");
-      print_paragraph(row->help);
+      cmdline_print_paragraph(row->help);
     }
   }
 }
@@ -96,17 +83,29 @@ static int take_option(char **words) {
   return attached ? 1 : 2;
 }
 
-static void preload_runtime(void) {
+const char *run_preload_list(const char *earlier) {
   const char *lib = library_folder(), *list = format("%s/libminshadow.so", lib);
   if (strpbrk(lib, " :"))
     fail(STATUS_FAILED, "LD_PRELOAD cannot name %s; move rettoken to a path with no space or colon",
          list);
-  const char *earlier = getenv("LD_PRELOAD");
   char *rest = checked(strdup(earlier ? earlier : ""));
   for (const char *entry; (entry = strsep(&rest, " :"));)
     if (*entry && strcmp(basename(entry), "libminshadow.so") != 0)
       list = format("%s:%s", list, entry);
-  set_variable("LD_PRELOAD", list);
+  return list;
+}
+
+char **run_take_options(char **words) {
+  require_valid(getenv("RETTOKEN_OPTIONS"), "RETTOKEN_OPTIONS");
+  while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
+  if (*words && **words == '-') words++;
+  if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
+  return words;
+}
+
+bool run_is_command(char *const *words) {
+  return words[0] && words[1] && is_one_of(basename(words[0]), "rettoken") &&
+         is_one_of(words[1], "run");
 }
 
 int run_command(char **words) {
@@ -115,15 +114,11 @@ int run_command(char **words) {
     print_help();
     return 0;
   }
-  require_valid(getenv("RETTOKEN_OPTIONS"), "RETTOKEN_OPTIONS");
-  while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
-  if (*words && **words == '-') words++;
-  if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
-
+  words = run_take_options(words);
   const char *path = target_find(*words);
   target_require_preloadable(path);
   variants_announce(path);
-  preload_runtime();
+  set_variable("LD_PRELOAD", run_preload_list(getenv("LD_PRELOAD")));
   execv(path, words);
   fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,
        errno == ENOENT ? "its dynamic linker is missing" : strerror(errno));

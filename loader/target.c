@@ -21,21 +21,26 @@ static int obstacle(const char *path) {
   return S_ISREG(status.st_mode) ? 0 : EACCES;
 }
 
-static void require_executable(const char *path) {
+void target_require_executable(const char *path) {
   int error = obstacle(path);
   if (error)
     fail(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s: %s", path,
          strerror(error));
 }
 
-const char *target_find(const char *name) {
-  if (strchr(name, '/')) return name;
+const char *target_on_path(const char *name) {
   const char *search = getenv("PATH");
   char *rest = checked(strdup(search ? search : "/bin:/usr/bin"));
   for (const char *folder; (folder = strsep(&rest, ":"));) {
     const char *path = format("%s/%s", *folder ? folder : ".", name);
     if (!obstacle(path)) return path;
   }
+  return NULL;
+}
+
+const char *target_find(const char *name) {
+  const char *path = strchr(name, '/') ? name : target_on_path(name);
+  if (path) return path;
   fail(STATUS_NOT_FOUND, "'%s' is not on PATH%s", name,
        obstacle(name) ? "" : format("; for the one in this folder, write ./%s", name));
 }
@@ -82,7 +87,7 @@ static const char *interpreter_of(int file) {
 
 void target_require_preloadable(const char *path) {
   for (int depth = 0; path && depth <= MAX_INTERPRETERS; depth++) {
-    require_executable(path);
+    target_require_executable(path);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) fail(STATUS_CANNOT_RUN, "cannot read %s: %s", path, strerror(errno));
     const char *interpreter = interpreter_of(file);

@@ -1,6 +1,7 @@
 #include "variants.h"
 
 #include "common.h"
+#include "image.h"
 #include "rettoken-abi.h"
 #include "sections.h"
 #include "target.h"
@@ -30,13 +31,7 @@ void variants_add(const char *argument) {
 
 /* The row for the mode that a program was built in. */
 static struct variant *built_as(const char *path) {
-  struct section units = section_read(path, "rettoken_units");
-  unsigned flags = 0;
-  for (size_t i = 0; units.bytes && i + sizeof flags <= units.size; i += sizeof flags) {
-    unsigned unit;
-    memcpy(&unit, units.bytes + i, sizeof unit);
-    flags |= unit;
-  }
+  unsigned flags = image_read(path).flags;
   struct variant *variant = variants;
   while (variant->mode && !(flags & variant->flag)) variant++;
   if (!variant->mode)

@@ -1,10 +1,11 @@
-man_MANS = man/rettoken.1 man/libminshadow.7
+command_manuals = man/rettoken-fuzz.1 man/rettoken-triage.1 man/rettoken-doctor.1
+man_MANS = man/rettoken.1 $(command_manuals) man/libminshadow.7
 dist_man_MANS = man/rettoken-gcc.1 man/rettoken-g++.1
-EXTRA_DIST += man/rettoken.1.in man/libminshadow.7.in
+EXTRA_DIST += man/rettoken.1.in $(command_manuals:=.in) man/libminshadow.7.in
 CLEANFILES += $(man_MANS)
 
 noinst_PROGRAMS += man/print-options
-man_print_options_SOURCES = man/print-options.c loader/settings.c $(loader_common)
+man_print_options_SOURCES = man/print-options.c loader/settings.c loader/syntax.c $(loader_common)
 man_print_options_CPPFLAGS = $(loader_cppflags)
 
 # $(call fill_in_options,FORM) puts what `print-options FORM` prints in place of the marker line.
@@ -13,5 +14,7 @@ fill_in_options = man/print-options $(1) >$@.tmp && \
 
 man/rettoken.1: man/rettoken.1.in man/print-options
 	$(AM_V_GEN)$(call fill_in_options,run)
+$(command_manuals): man/rettoken-%.1: man/rettoken-%.1.in man/print-options
+	$(AM_V_GEN)$(call fill_in_options,$*)
 man/libminshadow.7: man/libminshadow.7.in man/print-options
 	$(AM_V_GEN)$(call fill_in_options,keys)

@@ -1,6 +1,7 @@
-/* Prints the option tables as mdoc: `print-options run` for rettoken(1), `print-options keys` for
- * libminshadow(7). */
+/* Prints the option tables as mdoc: `print-options COMMAND` for that command's manual, and
+ * `print-options keys` for libminshadow(7). */
 #include "../loader/settings.h"
+#include "../loader/syntax.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,7 +42,25 @@ static void print_group(enum setting_group group, const char *introduction, cons
   puts(".El");
 }
 
+static void print_command(const struct syntax *syntax) {
+  puts(".Bl -tag -width Ds");
+  for (const struct option_row *row = syntax->rows; row < syntax->rows + syntax->count; row++) {
+    fputs(".It ", stdout);
+    if (row->letter) printf("Fl %c , ", row->letter);
+    printf("Fl -%s%s%s\n", row->name, row->argument ? " Ns = Ns Ar " : "", row->argument ?: "");
+    print_text(row->help);
+    if (row->initial) printf("The default is\n.Cm %s .\n", row->initial);
+  }
+  puts(".El");
+}
+
 int main(int argc, char **argv) {
+  const struct syntax *commands[] = {&fuzz_syntax, &triage_syntax, &doctor_syntax, NULL};
+  for (const struct syntax **syntax = commands; argc > 1 && *syntax; syntax++) {
+    if (strcmp(argv[1], (*syntax)->command) != 0) continue;
+    print_command(*syntax);
+    return fflush(stdout) != 0;
+  }
   const char *macro = "Cm ";
   if (argc > 1 && strcmp(argv[1], "run") == 0) {
     macro = "Fl -";

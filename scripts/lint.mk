@@ -15,7 +15,7 @@ lint-format:
 
 # A target for each file, so that -j applies. Of tests/, only the unit tests are meant to be right.
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(wildcard $(addprefix $(srcdir)/, \
-  gcc-plugin/*.cc loader/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
+  gcc-plugin/*.cc loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
   tests/fuzz/*.c tests/unit/*.c)))
 tidy = clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -fno-caret-diagnostics
 
@@ -23,12 +23,12 @@ lint-tidy: $(tidy_targets)
 tidy/%.cc: %.cc $(BUILT_SOURCES)
 	$(AM_V_at)$(tidy) -std=gnu++17 -fno-rtti $(PLUGIN_CPPFLAGS)
 tidy/%.c: %.c $(BUILT_SOURCES)
-	$(AM_V_at)$(tidy) -std=gnu11 $(bin_rettoken_gcc_CPPFLAGS) $(CUNIT_CFLAGS) \
+	$(AM_V_at)$(tidy) -std=gnu11 $(bin_rettoken_CPPFLAGS) $(bin_rettoken_gcc_CPPFLAGS) $(CUNIT_CFLAGS) \
 	  -idirafter "$$($(CC) -print-file-name=include)"
 
 lint-shell:
 	$(AM_V_at)cd $(srcdir) && grep -rIlE '^#!.*\b(ba)?sh$$' $(code_folders) scripts \
-	  $$(ls -d .ci 2>/dev/null) | xargs shellcheck
+	  $$(ls -d .ci 2>/dev/null) | xargs shellcheck $(dist_completion_DATA)
 
 lint-venv/ready: scripts/lint-requirements.txt
 	$(AM_V_GEN)$(PYTHON) -m venv --clear $(@D) && $(@D)/bin/pip install --quiet -r $< && touch $@

@@ -13,5 +13,11 @@ check-local: all
 	RETTOKEN_BUILD='$(abs_builddir)' TARGET_CC='$(TARGET_CC)' TARGET_CXX='$(TARGET_CXX)' \
 		$(srcdir)/tests/run $(srcdir)/tests $(PYTEST_FLAGS)
 
+# Triage of 10,000 crash files, where `make check` takes a few hundred.
+PHONY += check-triage-scale
+check-triage-scale: all
+	RETTOKEN_BUILD='$(abs_builddir)' CRASH_FILES=10000 JOBS=0 \
+		$(srcdir)/tests/run $(srcdir)/tests/test_triage.py -k many_crashes -s
+
 include tests/unit/local.mk
 include tests/fuzz/local.mk

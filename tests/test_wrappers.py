@@ -168,6 +168,13 @@ def test_response_file_quoting_matches_gcc(tools: Tools) -> None:
     assert must(tools.cc, *command) == must(tools.gcc, *command)
 
 
+def test_response_file_from_windows(tools: Tools) -> None:
+    text = '-DA=1\n\n  -DB="b\nb" \n-DC=c\\\nc\n'
+    write({"unix": text, "windows": "\ufeff" + text.replace("\n", "\r\n"), "show.c": "A|B|C|\n"})
+    command = ("-E", "-P", "show.c")
+    assert must(tools.cc, "@windows", *command) == must(tools.gcc, "@unix", *command)
+
+
 def test_response_file_longer_than_a_command_line(tools: Tools) -> None:
     must(tools.cc, "-c", "empty.c")
     write({"flags": f"-Wl,--defsym={'x' * 200_000}=0 empty.o"})

@@ -2,7 +2,7 @@
 # What afl-fuzz finds stays in tests/fuzz/NAME.out until the next run.
 
 FUZZ_SECONDS = 30
-fuzzed_parsers = cfi maps options printf response scanf sections
+fuzzed_parsers = cfi maps options printf report response scanf sections
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 
@@ -14,10 +14,13 @@ tests/fuzz/cfi: preload/base/cfi.c
 tests/fuzz/maps: preload/server/maps.c
 tests/fuzz/options: preload/base/options.c preload/base/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
-tests/fuzz/response: loader/arguments.c loader/common.c
+tests/fuzz/report: loader/triage/report.c loader/triage/signature.c loader/image.c \
+  loader/files.c loader/sections.c $(loader_common)
+tests/fuzz/report: harness_flags = $(loader_cppflags)
+tests/fuzz/response: loader/arguments.c $(loader_common)
 tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
-tests/fuzz/sections: loader/sections.c loader/common.c
+tests/fuzz/sections: loader/sections.c $(loader_common)
 tests/fuzz/sections: harness_flags = $(loader_cppflags)
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`

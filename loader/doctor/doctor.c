@@ -1,0 +1,88 @@
+#include "doctor/doctor.h"
+
+#include "child.h"
+#include "cmdline.h"
+#include "common.h"
+#include "doctor/checks.h"
+#include "environment.h"
+#include "files.h"
+#include "run.h"
+#include "target.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SOME_FAILED = 1, COULD_NOT_CHECK = 2 };
+
+static size_t counts[HEALTH_FAILED + 1];
+
+void diagnose(enum health health, const char *topic, const char *message, ...) {
+  static const char *const labels[] = {"ok", "note", "warning", "FAILED"};
+  va_list arguments;
+  va_start(arguments, message);
+  char *text;
+  if (vasprintf(&text, message, arguments) < 0) text = NULL;
+  va_end(arguments);
+  say(stdout, "%-7s  %-13s %s", labels[health], topic, (char *)checked(text));
+  fflush(stdout);
+  free(text);
+  counts[health]++;
+}
+
+static void check_options(void) {
+  const char *mistake = environment_mistake();
+  if (mistake) {
+    diagnose(HEALTH_FAILED, "environment", "RETTOKEN_OPTIONS: %s", mistake);
+    unsetenv("RETTOKEN_OPTIONS");
+  }
+  static const char *const demands[][3] = {{"ASAN_OPTIONS", "abort_on_error=1", "symbolize=0"},
+                                           {"MSAN_OPTIONS", "exit_code=86", "symbolize=0"},
+                                           {"LSAN_OPTIONS", "symbolize=0", ""}};
+  for (size_t i = 0; i < LENGTH_OF(demands); i++) {
+    const char *const *demand = demands[i], *value = getenv(demand[0]);
+    for (size_t j = 1; value && j < LENGTH_OF(*demands); j++)
+      if (!strstr(value, demand[j]))
+        diagnose(HEALTH_WARNING, "environment",
+                 "afl-fuzz will not start while %s lacks %s; `rettoken fuzz` adds it", demand[0],
+                 demand[j]);
+  }
+}
+
+static const char *copy_sample(const char *given) {
+  const char *sample = scratch_path("sample");
+  int error = given ? file_copy(given, sample) : 0;
+  if (error) fail(STATUS_USAGE, "cannot read %s: %s", given, strerror(error));
+  if (!given) file_write(sample, "sample input\n");
+  return sample;
+}
+
+static void check_program(char **words, const char *sample) {
+  if (run_is_command(words)) words = run_take_options(words + 2);
+  const char *path = target_find(*words);
+  target_require_executable(path);
+  if (!check_build(path)) return;
+  struct recipe recipe = {.words = words};
+  recipe_complete(&recipe);
+  check_reset(&recipe, sample);
+}
+
+int doctor_command(char **words) {
+  failure_status = COULD_NOT_CHECK;
+  struct cmdline line;
+  if (!cmdline_parse(&line, &doctor_syntax, words)) return 0;
+  if (line.given[DOCTOR_INPUT] && !line.program)
+    fail(STATUS_USAGE, "--input is for a program; write rettoken doctor -i FILE PROGRAM");
+  child_init();
+  check_options();
+  if (line.program) {
+    check_program(line.program, copy_sample(line.given[DOCTOR_INPUT]));
+  } else {
+    check_tools();
+    check_system();
+  }
+  size_t failed = counts[HEALTH_FAILED], warnings = counts[HEALTH_WARNING];
+  printf("\n%zu failure%s, %zu warning%s.\n", failed, plural(failed), warnings, plural(warnings));
+  return failed ? SOME_FAILED : 0;
+}

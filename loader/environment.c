@@ -1,0 +1,67 @@
+#include "environment.h"
+
+#include "base/options.h"
+#include "common.h"
+
+#include <stdlib.h>
+
+static const char *mistake_in(struct options *into, const char *text, enum option_source source) {
+  static char error[256];
+  return options_parse(into, text, source, error, sizeof error) ? NULL : error;
+}
+
+const char *environment_mistake(void) {
+  return mistake_in(&(struct options){0}, getenv("RETTOKEN_OPTIONS"), OPTION_OWN);
+}
+
+void environment_append(const char *name, const char *pairs) {
+  const char *earlier = getenv(name);
+  set_variable(name, earlier && *earlier ? format("%s:%s", earlier, pairs) : pairs);
+}
+
+static void set_defaults(const char *name, const char *pairs) {
+  const char *later = getenv(name);
+  set_variable(name, later && *later ? format("%s:%s", pairs, later) : pairs);
+}
+
+/* ASan also takes its keys from the other sanitizers' variables, so all of them get the pair. */
+static void insist(const char *pair) {
+  static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
+                                      "UBSAN_OPTIONS"};
+  for (size_t i = 0; i < LENGTH_OF(names); i++) environment_append(names[i], pair);
+  if (!mistake_in(&(struct options){0}, pair, OPTION_OWN))
+    environment_append("RETTOKEN_OPTIONS", pair);
+}
+
+void environment_for_fuzzer(void) {
+  set_defaults("ASAN_OPTIONS", "allocator_may_return_null=1:detect_odr_violation=0:handle_segv=0:"
+                               "handle_sigbus=0:handle_sigfpe=0:handle_sigill=0");
+  insist("abort_on_error=1:symbolize=0:malloc_context_size=0:log_path=stderr");
+  insist("halt_on_error=1");
+  insist("detect_leaks=0");
+  environment_append("MSAN_OPTIONS", "exit_code=86");
+}
+
+/* A 2, which overrules the program's own handler, may be how the crash was found. */
+static void report_signals(void) {
+  struct options user = {0};
+  mistake_in(&user, getenv("ASAN_OPTIONS"), OPTION_ASAN);
+  mistake_in(&user, getenv("RETTOKEN_OPTIONS"), OPTION_OWN);
+  insist(format("handle_segv=%u:handle_sigbus=%u:handle_sigfpe=%u:handle_sigill=%u:handle_abort=%u",
+                user.handle_segv ?: 1, user.handle_sigbus ?: 1, user.handle_sigfpe ?: 1,
+                user.handle_sigill ?: 1, user.handle_abort ?: 1));
+}
+
+void environment_for_replay(const char *log_path, bool symbolize, bool leaks) {
+  static const char *const fuzzers[] = {"__AFL_SHM_ID", "__AFL_SHM_FUZZ_ID", "__AFL_PERSISTENT",
+                                        "__AFL_DEFER_FORKSRV"};
+  for (size_t i = 0; i < LENGTH_OF(fuzzers); i++) unsetenv(fuzzers[i]);
+  set_defaults("ASAN_OPTIONS", "allocator_may_return_null=1:detect_odr_violation=0");
+  report_signals();
+  insist(format("abort_on_error=0:exitcode=%d:symbolize=%d:malloc_context_size=%d:"
+                "strip_path_prefix=\"\":log_path=\"%s\"",
+                REPORTED_STATUS, symbolize, symbolize || leaks ? 30 : 0, log_path));
+  insist("halt_on_error=1:print_summary=1:color=never:stack_trace_format=DEFAULT");
+  insist(format("detect_leaks=%d", leaks));
+  environment_append("UBSAN_OPTIONS", "print_stacktrace=1");
+}

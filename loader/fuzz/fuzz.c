@@ -1,0 +1,216 @@
+#include "fuzz/fuzz.h"
+
+#include "child.h"
+#include "cmdline.h"
+#include "common.h"
+#include "environment.h"
+#include "files.h"
+#include "folders.h"
+#include "fuzz/campaign.h"
+#include "image.h"
+#include "machine.h"
+#include "run.h"
+#include "target.h"
+#include "triage/triage.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* AFL++ takes names of up to 24 characters, and the secondary ones end in a number. */
+enum { MOST_JOBS = 512, LONGEST_NAME = 20, LONGEST_DURATION = 10 * 365 * 24 * 3600 };
+
+struct plan {
+  const char *fuzzer, *output, *name;
+  const char *seeds;      /* NULL if there are none */
+  struct arguments extra; /* for afl-fuzz */
+  struct arguments command;
+  unsigned jobs;
+  bool has_main; /* -M costs trimming, so an instance that is alone runs without it */
+};
+
+static bool passes(const struct plan *plan, const char *option) {
+  for (size_t i = 0; i < plan->extra.count; i++)
+    if (after(plan->extra.items[i], option)) return true;
+  return false;
+}
+
+static void check_extra(const struct plan *plan) {
+  const char **words = plan->extra.items;
+  for (size_t i = 0; i < plan->extra.count; i++)
+    if (*words[i] != '-' && (i == 0 || *words[i - 1] != '-'))
+      fail(STATUS_USAGE, "'%s' belongs to no option; the program goes after --", words[i]);
+  if (passes(plan, "-M") || passes(plan, "-S"))
+    fail(STATUS_USAGE, "rettoken fuzz sets -M and -S itself; use -j and --name");
+  if (plan->jobs > 1 && (passes(plan, "-f") || passes(plan, "-b")))
+    fail(STATUS_USAGE, "instances cannot share the file of -f or the core of -b; use -j 1");
+}
+
+static void check_name(const char *name) {
+  bool good = strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage");
+  for (const char *at = name; *at; at++) good &= isalnum((unsigned char)*at) || strchr("_-", *at);
+  if (!good)
+    fail(STATUS_USAGE, "bad --name '%s'; use up to %d letters, digits, _ and -, and not 'triage'",
+         name, LONGEST_NAME);
+}
+
+/* Puts `rettoken run` before a program that needs the runtime preloaded. */
+static struct arguments choose_command(char **words) {
+  struct arguments command = {0};
+  const char *path = target_find(*words);
+  target_require_executable(path);
+  struct image image = image_read(path);
+  if (run_is_command(words)) {
+    /* It has been chosen already. */
+  } else if (image.other_server || image.other_sanitizer) {
+    note("%s was built with other instrumentation, so it runs without rettoken's checks", *words);
+  } else if (!image.links_runtime) {
+    target_require_preloadable(path);
+    if (!image.units)
+      note("%s was not built with rettoken-gcc, so its own code has no checks", *words);
+    const char *loader[] = {own_path(), "run", "--"};
+    for (size_t i = 0; i < LENGTH_OF(loader); i++) arguments_add(&command, loader[i]);
+  }
+  while (*words) arguments_add(&command, *words++);
+  return command;
+}
+
+static struct plan make_plan(const struct cmdline *line) {
+  struct plan plan = {.output = line->given[FUZZ_OUTPUT],
+                      .name = cmdline_text(line, FUZZ_NAME),
+                      .seeds = line->given[FUZZ_SEEDS],
+                      .extra = line->operands,
+                      .jobs = cmdline_number(line, FUZZ_JOBS, MOST_JOBS)};
+  plan.has_main = plan.jobs > 1 || line->given[FUZZ_NAME] || passes(&plan, "-F");
+  check_extra(&plan);
+  check_name(plan.name);
+  if (!plan.output || !line->program)
+    fail(STATUS_USAGE, "no %s; write rettoken fuzz %s", plan.output ? "program" : "output folder",
+         fuzz_syntax.usage);
+  if (*plan.output == '-') plan.output = format("./%s", plan.output);
+  if (plan.seeds && is_one_of(plan.seeds, "-")) plan.seeds = NULL;
+  const char *mistake = environment_mistake();
+  if (mistake) fail(STATUS_USAGE, "RETTOKEN_OPTIONS: %s", mistake);
+  plan.command = choose_command(line->program);
+  if (!(plan.fuzzer = target_on_path("afl-fuzz")))
+    fail(STATUS_NOT_FOUND, "afl-fuzz is not on PATH; install AFL++ (Debian: afl++)");
+  return plan;
+}
+
+static const char *seeds_for(const struct plan *plan, const struct instance *instance) {
+  if (instance_has_results(instance->folder)) return "-";
+  if (!plan->seeds)
+    fail(STATUS_USAGE, "%s holds nothing to resume; name a folder of first inputs with -i",
+         instance->folder);
+  if (!is_folder(plan->seeds))
+    fail(STATUS_USAGE, "%s is not a folder; -i takes a folder of first inputs", plan->seeds);
+  /* On a new start afl-fuzz empties the instance's folder before it reads the seeds. */
+  char *seeds = realpath(plan->seeds, NULL), *folder = realpath(instance->folder, NULL);
+  const char *rest = seeds && folder ? after(seeds, folder) : NULL;
+  if (rest && (!*rest || *rest == '/'))
+    fail(STATUS_USAGE, "%s lies in the output folder; move it out", plan->seeds);
+  free(seeds);
+  free(folder);
+  return plan->seeds;
+}
+
+static void add_pair(struct arguments *words, const char *option, const char *value) {
+  arguments_add(words, option);
+  arguments_add(words, value);
+}
+
+static struct instance plan_instance(const struct plan *plan, unsigned index) {
+  static const char *const schedules[] = {"explore", "fast", "coe", "exploit", "rare", "lin"};
+  struct instance instance = {.name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
+  instance.folder = format("%s/%s", plan->output, instance.name);
+  instance.log = format("%s.log", instance.folder);
+  struct arguments *words = &instance.words;
+  arguments_add(words, plan->fuzzer);
+  add_pair(words, "-i", seeds_for(plan, &instance));
+  add_pair(words, "-o", plan->output);
+  if (plan->has_main) add_pair(words, index ? "-S" : "-M", instance.name);
+  if (index && !passes(plan, "-p"))
+    add_pair(words, "-p", schedules[(index - 1) % LENGTH_OF(schedules)]);
+  for (size_t i = 0; i < plan->extra.count; i++) {
+    const char *word = plan->extra.items[i];
+    if (index && after(word, "-F")) /* Only a main instance takes it. */
+      i += !word[2];
+    else
+      arguments_add(words, word);
+  }
+  arguments_add(words, "--");
+  for (size_t i = 0; i < plan->command.count; i++) arguments_add(words, plan->command.items[i]);
+  return instance;
+}
+
+/* Each instance writes its input under the same name there. */
+static void share_tmpdir(const struct campaign *campaign) {
+  const char *shared = getenv("AFL_TMPDIR");
+  for (unsigned i = 0; shared && *shared && i < campaign->count; i++)
+    if (!(campaign->instances[i].tmpdir = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
+      fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
+}
+
+/* Holds the folder until we exit, and records where the command's relative paths start. */
+static void claim(const char *output) {
+  const char *record = format("%s/" DIRECTORY_RECORD, output), *here = path_in(NULL, ".");
+  int fd = folder_make(output) ? open(record, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+  if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    fail(STATUS_FAILED, "another campaign is running in %s; stop it, or choose another -o", output);
+  if (fd < 0 || ftruncate(fd, 0) != 0 || dprintf(fd, "%s", here) < 0)
+    fail(STATUS_FAILED, "cannot write to %s: %s", output, strerror(errno));
+  /* An instance that is killed as it starts leaves this, and the next waits for it for ever. */
+  unlink(format("%s/.affinity_lock", output));
+}
+
+static void announce(const struct plan *plan, const struct campaign *campaign) {
+  const char *troubles[] = {machine_core_pattern_trouble(), machine_governor_trouble()};
+  for (size_t i = 0; i < LENGTH_OF(troubles); i++)
+    if (troubles[i]) note("%s. Going on without changing it.", troubles[i]);
+  if (plan->jobs > machine_cores())
+    note("%u instances will take turns on %u core%s", plan->jobs, machine_cores(),
+         plural(machine_cores()));
+  bool resuming = instance_has_results(campaign->instances->folder);
+  note("%s the campaign in %s with %u instance%s%s; Ctrl-C ends it and keeps all results",
+       resuming ? "resuming" : "starting", plan->output, plan->jobs, plural(plan->jobs),
+       campaign->duration ? format(" for %u s", campaign->duration) : "");
+  if (resuming && plan->seeds)
+    note("instances that resume go on from their queues, and do not read %s again", plan->seeds);
+}
+
+static bool has_results(const struct campaign *campaign) {
+  for (unsigned i = 0; i < campaign->count; i++)
+    if (instance_has_results(campaign->instances[i].folder)) return true;
+  return false;
+}
+
+int fuzz_command(char **words) {
+  failure_status = VERDICT_TROUBLE;
+  struct cmdline line;
+  if (!cmdline_parse(&line, &fuzz_syntax, words)) return 0;
+  struct campaign campaign = {.duration = cmdline_number(&line, FUZZ_DURATION, LONGEST_DURATION)};
+  struct plan plan = make_plan(&line);
+  campaign.instances = checked(calloc(campaign.count = plan.jobs, sizeof *campaign.instances));
+  for (unsigned i = 0; i < plan.jobs; i++) campaign.instances[i] = plan_instance(&plan, i);
+
+  child_init();
+  claim(plan.output);
+  share_tmpdir(&campaign);
+  announce(&plan, &campaign);
+  campaign_run(&campaign);
+  if (campaign.stop_signal && campaign.stop_signal != SIGINT) {
+    note("stopped; `rettoken triage %s` lists the bugs so far", plan.output);
+    return 128 + campaign.stop_signal;
+  }
+  if (!has_results(&campaign))
+    fail(STATUS_FAILED, campaign.failed ? "afl-fuzz did not start; `rettoken doctor` may say why"
+                                        : "the campaign ended before afl-fuzz had run the seeds");
+  note("%s", campaign_status(&campaign));
+  int verdict = triage_command((char *[]){format("-j%u", plan.jobs), (char *)plan.output, NULL});
+  return campaign.failed && verdict != VERDICT_BUGS ? VERDICT_TROUBLE : verdict;
+}

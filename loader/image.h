@@ -1,0 +1,26 @@
+/* What a program's or library's file says of how it was built. */
+#ifndef RETTOKEN_LOADER_IMAGE_H
+#define RETTOKEN_LOADER_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct image {
+  size_t units, checks, edges; /* units are object files that the plugin compiled */
+  unsigned flags;              /* of all the units */
+  const char *linker;          /* the dynamic one; NULL if there is none */
+  bool script, links_runtime;
+  bool other_sanitizer; /* such as ASan, which cannot share a process with the runtime */
+  bool other_server;    /* the fork server of AFL's own compilers */
+};
+
+/* Fails if the file cannot be read. */
+struct image image_read(const char *path);
+
+/* "none" if it has no checks. */
+const char *image_mode(const struct image *image);
+
+/* Whether the path names a sanitizer's runtime, or a part of the C or C++ library. */
+bool image_is_system_library(const char *path);
+
+#endif

@@ -1,0 +1,212 @@
+#include "triage/replay.h"
+
+#include "child.h"
+#include "common.h"
+#include "environment.h"
+#include "files.h"
+#include "folders.h"
+#include "triage/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ERRORS_KEPT = 64 << 10, SYMBOLIZER_MS = 60 * 1000 };
+
+/* Reports go to files, since a program may close stderr, flood it, or echo its input there. */
+#define LOG_NAME "rettoken-report"
+
+struct slot {
+  const struct pool *pool;
+  const char *folder, *copy; /* the folder is emptied for each replay */
+  struct arguments words;
+
+  pid_t child; /* 0 if the slot is free */
+  int pipe;    /* from its stderr; -1 once that has ended */
+  uint64_t deadline;
+  char *input;
+  size_t size, tag;
+  size_t errors_length;
+  char errors[2 * ERRORS_KEPT + 1];
+};
+
+struct pool {
+  const struct recipe *recipe;
+  bool symbolize;
+  void (*done)(const struct replay *, void *);
+  void *context;
+  unsigned jobs, busy;
+  struct pollfd *watched;
+  struct slot slots[];
+};
+
+struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symbolize,
+                       void (*done)(const struct replay *, void *), void *context) {
+  if (recipe->fixed_file) jobs = 1;
+  struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
+  *pool = (struct pool){recipe, symbolize, done, context, jobs, 0, NULL};
+  pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
+  for (unsigned i = 0; i < jobs; i++) {
+    struct slot *slot = &pool->slots[i];
+    slot->pool = pool;
+    slot->folder = scratch_path(format("slot-%03u", i));
+    slot->copy = recipe->fixed_file  ? recipe->fixed_file
+                 : recipe->extension ? format("%s/input.%s", slot->folder, recipe->extension)
+                                     : format("%s/input", slot->folder);
+    slot->words = recipe_words_for(recipe, slot->copy);
+    slot->pipe = -1;
+  }
+  return pool;
+}
+
+static void prepare(const void *context) {
+  const struct slot *slot = context;
+  const struct recipe *recipe = slot->pool->recipe;
+  environment_for_replay(format("%s/" LOG_NAME, slot->folder), slot->pool->symbolize,
+                         recipe->leaks);
+  if (recipe->preload) set_variable("LD_PRELOAD", recipe->preload);
+}
+
+static void start(struct slot *slot) {
+  const struct recipe *recipe = slot->pool->recipe;
+  bool on_stdin = !recipe->fixed_file && !recipe_names_input(recipe);
+  int input = on_stdin ? open(slot->copy, O_RDONLY | O_CLOEXEC) : 0, errors[2];
+  if (input < 0 || pipe2(errors, O_CLOEXEC) != 0)
+    fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
+  slot->child = child_start(&(struct launch){.words = slot->words.items,
+                                             .path = recipe->path,
+                                             .directory = recipe->directory,
+                                             .input = input,
+                                             .errors = errors[1],
+                                             .prepare = prepare,
+                                             .context = slot});
+  if (on_stdin) close(input);
+  close(errors[1]);
+  fcntl(slot->pipe = errors[0], F_SETFL, O_NONBLOCK);
+  slot->errors_length = 0;
+  slot->deadline = clock_now() + recipe->timeout + (slot->pool->symbolize ? SYMBOLIZER_MS : 0);
+}
+
+static void close_pipe(struct slot *slot) {
+  if (slot->pipe >= 0) close(slot->pipe);
+  slot->pipe = -1;
+}
+
+/* One read takes all that a pipe can hold. */
+static void read_errors(struct slot *slot) {
+  if (slot->pipe < 0) return;
+  if (slot->errors_length > ERRORS_KEPT) {
+    memmove(slot->errors, slot->errors + slot->errors_length - ERRORS_KEPT, ERRORS_KEPT);
+    slot->errors_length = ERRORS_KEPT;
+  }
+  char *fresh = slot->errors + slot->errors_length;
+  ssize_t got = read(slot->pipe, fresh, ERRORS_KEPT);
+  if (got == 0) close_pipe(slot);
+  for (ssize_t i = 0; i < got; i++, slot->errors_length++)
+    if (!fresh[i]) fresh[i] = ' ';
+}
+
+struct logs {
+  char *report;
+  long author;
+};
+
+/* Of several processes, take the youngest: the others may only have passed its failure on. */
+static void consider_log(const char *path, void *context) {
+  struct logs *logs = context;
+  long author = strtol(strrchr(path, '.') + 1, NULL, 10);
+  char *text = author > logs->author ? file_head(path, LONGEST_REPORT) : NULL;
+  if (text && report_has_finding(text)) {
+    free(logs->report);
+    *logs = (struct logs){text, author};
+  } else {
+    free(text);
+  }
+}
+
+/* A new string, or NULL if the program ran cleanly. */
+static char *find_report(struct slot *slot, int status, bool hung) {
+  struct logs logs = {0};
+  folder_each(slot->folder, LOG_NAME ".*", consider_log, &logs);
+  if (logs.report || hung) return logs.report;
+  if (WIFEXITED(status) && WEXITSTATUS(status) != REPORTED_STATUS) return NULL;
+  /* A program that has dropped its rights cannot write the log, and reports to stderr. */
+  if (report_has_finding(slot->errors)) {
+    char *report = checked(strdup(slot->errors));
+    *slot->errors = 0;
+    return report;
+  }
+  if (WIFEXITED(status)) return NULL;
+  char *name = child_describe(status), *report = format(BARE_SIGNAL_LINE "%s.\n", name + 3);
+  free(name);
+  return report;
+}
+
+static void finish(struct pool *pool, struct slot *slot, int status, bool hung) {
+  read_errors(slot);
+  close_pipe(slot);
+  slot->errors[slot->errors_length] = 0;
+  char *report = find_report(slot, status, hung);
+  enum ending ending = report ? ENDING_FINDING : hung ? ENDING_HANG : ENDING_CLEAN;
+  pool->done(
+      &(struct replay){slot->input, slot->size, slot->tag, ending, status, report, slot->errors},
+      pool->context);
+  free(report);
+  free(slot->input);
+  slot->child = 0;
+  pool->busy--;
+}
+
+static void step(struct pool *pool) {
+  uint64_t deadline = UINT64_MAX;
+  for (unsigned i = 0; i < pool->jobs; i++) {
+    const struct slot *slot = &pool->slots[i];
+    pool->watched[i] = (struct pollfd){.fd = slot->pipe, .events = POLLIN};
+    if (slot->child && slot->deadline < deadline) deadline = slot->deadline;
+  }
+  child_quit_on(child_wait(pool->watched, pool->jobs, deadline));
+  for (unsigned i = 0; i < pool->jobs; i++) {
+    struct slot *slot = &pool->slots[i];
+    int status;
+    if (!slot->child) continue;
+    if (pool->watched[i].revents) read_errors(slot);
+    if (child_ended(slot->child, &status))
+      finish(pool, slot, status, false);
+    else if (clock_now() >= slot->deadline)
+      finish(pool, slot, child_kill(slot->child), true);
+  }
+}
+
+/* Returns why the input cannot be read, as an errno value, or 0. */
+static int copy_input(struct slot *slot, const char *input) {
+  struct stat status;
+  if (stat(input, &status) != 0 || access(input, R_OK) != 0) return errno;
+  if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+  if (!(slot->size = status.st_size)) return 0;
+  folder_remove(slot->folder);
+  mkdir(slot->folder, 0700);
+  return file_copy(input, slot->copy);
+}
+
+void pool_submit(struct pool *pool, const char *input, size_t tag) {
+  struct slot *slot = pool->slots;
+  while (slot->child) slot++;
+  int error = copy_input(slot, input);
+  if (error || !slot->size) {
+    enum ending ending = error ? ENDING_UNREADABLE : ENDING_EMPTY;
+    pool->done(&(struct replay){input, 0, tag, ending, error, NULL, ""}, pool->context);
+    return;
+  }
+  slot->input = checked(strdup(input));
+  slot->tag = tag;
+  start(slot);
+  for (pool->busy++; pool->busy == pool->jobs;) step(pool);
+}
+
+void pool_drain(struct pool *pool) {
+  while (pool->busy) step(pool);
+}

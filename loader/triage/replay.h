@@ -1,0 +1,35 @@
+/* Runs the program on inputs, several at a time. It gets a copy of each, so it cannot harm them. */
+#ifndef RETTOKEN_LOADER_TRIAGE_REPLAY_H
+#define RETTOKEN_LOADER_TRIAGE_REPLAY_H
+
+#include "triage/recipe.h"
+
+#include <stddef.h>
+
+enum { LONGEST_REPORT = 1 << 20 };
+
+enum ending { ENDING_FINDING, ENDING_CLEAN, ENDING_HANG, ENDING_EMPTY, ENDING_UNREADABLE };
+
+/* The strings are good until the callback returns. */
+struct replay {
+  const char *input;
+  size_t size, tag;
+  enum ending ending;
+  int status;         /* the wait status; for ENDING_UNREADABLE an errno value */
+  const char *report; /* for ENDING_FINDING */
+  const char *errors; /* the last that the program wrote to stderr */
+};
+
+struct pool;
+
+/* One pool may be open at a time. */
+struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symbolize,
+                       void (*done)(const struct replay *replay, void *context), void *context);
+
+/* Starts a replay, and returns when there is room for another. `tag` is the caller's. */
+void pool_submit(struct pool *pool, const char *input, size_t tag);
+
+/* Waits for all replays. The pool can then be used again. */
+void pool_drain(struct pool *pool);
+
+#endif
