@@ -111,7 +111,7 @@ void add_checks(function *fn) {
   });
 }
 
-// The section takes no room. Its size tells `rettoken doctor` how many checks a program has.
+// The section is not loaded. Its size tells `rettoken doctor` how many checks a program has.
 void count_checks(function *fn) {
   size_t count = 0;
   for_each_statement(fn, [&](gimple *statement) {

@@ -79,8 +79,10 @@ void write_assembly(const std::string &text) {
 
 std::string section_for(function *fn, const char *name, const char *flags) {
   tree group = DECL_COMDAT_GROUP(fn->decl);
-  if (!group) return format("\t.pushsection %s,\"%s\",@nobits\n", name, flags);
-  return format("\t.pushsection %s,\"%sG\",@nobits,%s,comdat\n", name, flags,
+  // strip damages a program with a nobits section that is not loaded.
+  const char *type = strchr(flags, 'a') ? "@nobits" : "@progbits";
+  if (!group) return format("\t.pushsection %s,\"%s\",%s\n", name, flags, type);
+  return format("\t.pushsection %s,\"%sG\",%s,%s,comdat\n", name, flags, type,
                 targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
 }
 

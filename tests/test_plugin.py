@@ -94,6 +94,12 @@ def test_linked_without_the_plugin(bare: Bare, flags: str) -> None:
     bare.assert_checked()
 
 
+def test_stripped(bare: Bare) -> None:
+    bare.compile("-O2", SOURCE)
+    must("strip", "a.out", cwd=bare.folder)
+    bare.assert_checked()
+
+
 def test_relocatable_link_of_two_units(bare: Bare) -> None:
     bare.compile("-O2", "-c", SOURCE)
     bare.compile("-O2", "-c", "-Dmain=unused", PROGRAMS / "sizes.c")

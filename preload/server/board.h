@@ -18,6 +18,9 @@ enum turn {
   TURN_AUDIT,   /* the server, which is to compare the finished run with a fork's */
 };
 
+/* The kernel ends a runner that makes a watched call with SIGSYS blocked. */
+enum { REFUSED_NONE = -1, REFUSED_UNSEEN = -2 };
+
 struct outcome {
   int status;
   uint64_t coverage; /* a hash of the map */
@@ -32,7 +35,7 @@ struct board {
   const char *snapshot; /* where it was taken */
 
   struct outcome audited;
-  long refused_call; /* the system call that the last runner gave up at, or -1 */
+  long refused_call; /* the system call that the last runner gave up at, or a REFUSED value */
 
   struct counts {
     unsigned long executions, by[BY_LOOP + 1];

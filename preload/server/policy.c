@@ -74,8 +74,10 @@ void policy_note_repeat(void) {
   if (!earn(-LOST_BY_REPEAT)) return;
   struct text text = new_reason();
   long call = board->refused_call;
-  if (call < 0)
-    text_add(&text, "most runs crash, or block SIGSYS");
+  if (call == REFUSED_NONE)
+    text_add(&text, "most runs crash");
+  else if (call == REFUSED_UNSEEN)
+    text_add(&text, "runs start threads or processes, or otherwise block SIGSYS");
   else
     text_add(&text, "runs make system call %ld (%s), which cannot be undone", call,
              call_name(call) ?: "unknown");

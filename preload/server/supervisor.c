@@ -146,6 +146,7 @@ static bool settle(struct supervisor *self, enum executor executor, int status) 
     executor = BY_FORK;
   } else if (executor == BY_RESET) {
     board->counts.repeats++;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS) board->refused_call = REFUSED_UNSEEN;
     policy_note_repeat();
     status = repeat(self, false);
     executor = BY_FORK;
@@ -192,7 +193,7 @@ enum executor supervisor_run(void) {
       continue;
     }
     board->turn = TURN_RUNNING;
-    board->refused_call = -1;
+    board->refused_call = REFUSED_NONE;
     board->counts.runners++;
     protocol_send(board->stand_in);
     int child = spawn(&self);
