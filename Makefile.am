@@ -36,6 +36,7 @@ include loader/local.mk
 include man/local.mk
 include examples/local.mk
 include scripts/lint.mk
+include scripts/package.mk
 include tests/local.mk
 include bench/local.mk
 include conformance/local.mk

@@ -42,7 +42,7 @@ lint-mypy: lint-venv/ready
 	  --cache-dir='$(abs_builddir)/lint-venv/mypy-cache'
 
 # Not the style level, which objects to references to manuals that are not installed.
-lint-man: $(man_MANS) man/rettoken-gcc.1
+lint-man: $(man_MANS) man/rettoken-gcc.1 man/rettoken.so.7
 	$(AM_V_at)mandoc -Tlint -Wwarning $^
 
 distclean-local:
