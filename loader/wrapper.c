@@ -63,7 +63,8 @@ static struct request read_request(const struct arguments *given) {
   struct request request = {0};
   for (size_t i = 0; i < given->count && given->items[i]; i++) {
     const char *argument = given->items[i], *next = given->items[i + 1];
-    if (!next || !is_one_of(argument, "-o|-l|-MF|-MQ|-MT|-Xassembler|-Xlinker|-Xpreprocessor")) {
+    if (i + 1 == given->count ||
+        !is_one_of(argument, "-o|-l|-MF|-MQ|-MT|-Xassembler|-Xlinker|-Xpreprocessor")) {
       take_argument(&request, argument);
       continue;
     }
