@@ -58,4 +58,4 @@ lib/rettoken/marker.o: loader/marker.S
 lib/rettoken/link-stub.so: lib/libminshadow.so loader/link-stub.awk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && symbols=$$("$$($(CC) -print-prog-name=nm)" -D lib/libminshadow.so) && \
 	echo "$$symbols" | $(AWK) -f $(srcdir)/loader/link-stub.awk | \
-	$(CC) -shared -nostdlib -Wl,-soname,libminshadow.so -x assembler - -o $@
+	$(CC) -shared -nostdlib -s -Wl,-soname,libminshadow.so -x assembler - -o $@

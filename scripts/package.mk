@@ -5,7 +5,7 @@ pkgconfig_DATA = lib/pkgconfig/rettoken.pc
 CLEANFILES += $(pkgconfig_DATA)
 EXTRA_DIST += include/rettoken.pc.in scripts/check-package debian/changelog debian/control \
   debian/copyright debian/rettoken.docs debian/rettoken.lintian-overrides debian/rules \
-  debian/source
+  debian/rettoken.triggers debian/source
 
 lib/pkgconfig/rettoken.pc: include/rettoken.pc.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|[@]libdir@|$(libdir)|' \
