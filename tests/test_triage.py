@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shutil
 import signal
 import subprocess
@@ -230,10 +231,13 @@ def test_interrupt_leaves_nothing_behind(tools: Tools) -> None:
     os.mkfifo("alive")
     script = ["sh", "-c", "exec >alive; sleep 1000 & echo; wait"]
     words = [tools.loader, "triage", "-t", "1000000", inputs("in", b"x"), "--", *script]
-    with subprocess.Popen(words) as process, open("alive") as alive:
-        alive.readline()
+    alive = os.open("alive", os.O_RDONLY | os.O_NONBLOCK)
+    with subprocess.Popen(words) as process:
+        started = select.select([alive], [], [], TIMEOUT)[0]
         process.send_signal(signal.SIGINT)
-        assert process.wait(TIMEOUT) == 130 and alive.read() == ""
+        assert process.wait(TIMEOUT) == 130 and started and os.read(alive, 1) == b"\n"
+    assert select.select([alive], [], [], TIMEOUT)[0] and os.read(alive, 1) == b""
+    os.close(alive)
     assert not os.listdir("scratch")
 
 
