@@ -7,7 +7,7 @@ BUILDS = {
     "rettoken-fork": ("rettoken, executor=fork", "#8fb8de"),
     "rettoken": ("rettoken", "#1f6fb2"),
 }
-WIDTH, HEIGHT, LEFT, TOP, BOTTOM, BAR = 760, 300, 16, 72, 270, 26
+WIDTH, HEIGHT, LEFT, TOP, BOTTOM, BAR = 760, 300, 16, 72, 270, 30
 
 
 def chart(ratios: Grid) -> str:
@@ -28,7 +28,8 @@ def chart(ratios: Grid) -> str:
             x = LEFT + step * (place + 0.5) + BAR * (index - len(builds) / 2)
             ratio = ratios[build][target]
             parts.append(_bar(x, BOTTOM - ratio * scale, BAR - 2, ratio * scale, colour))
-            parts.append(_text(x + BAR / 2 - 1, BOTTOM - max(ratio, 1) * scale - 4, f"{ratio:.1f}"))
+            figure = f"{ratio:.2f}" if ratio < 1 else f"{ratio:.1f}"
+            parts.append(_text(x + BAR / 2 - 1, BOTTOM - max(ratio, 1) * scale - 4, figure))
     parts += (_text(LEFT + step * (n + 0.5), BOTTOM + 18, name) for n, name in enumerate(targets))
     line = f"M{LEFT} {BOTTOM - scale:.1f}H{WIDTH - LEFT}"
     parts.append(f'<path d="{line}" stroke="#222" stroke-dasharray="4"/>')

@@ -21,7 +21,7 @@ MICROMAMBA = micromamba
 NEWEST_GCC_DIR = $(abs_top_srcdir)/outside/newest-gcc
 newest_gcc = $(NEWEST_GCC_DIR)/compiler/bin/x86_64-conda-linux-gnu
 newest_gcc_tools = TARGET_CC='$(newest_gcc)-gcc' TARGET_CXX='$(newest_gcc)-g++'
-newest_gcc_tests = cases loader plugin precision reports wrappers
+newest_gcc_tests = cases coverage loader modes plugin precision reports wrappers
 
 PHONY += check-newest-gcc
 check-newest-gcc:

@@ -105,6 +105,15 @@ def test_address_space_limit(build: Builder, mode: str, megabytes: int) -> None:
         outcome.assert_reports("heap-buffer-overflow")
 
 
+@needs("afl-fuzz")
+@modes
+def test_memory_limit_of_the_fuzzer(build: Builder, tmp_path: Path, mode: str) -> None:
+    command: list[object] = [build("parser.c", mode=mode), "@@"]
+    out = fuzz(tmp_path, command, [b"\3abc"], "-m", 100, AFL_BENCH_UNTIL_CRASH="1")
+    crashes = [crash.name for crash in out.glob("crashes/id:*")]
+    assert crashes and all("sig:06" in name for name in crashes)
+
+
 @executors
 def test_one_map_in_every_mode(build: Builder, tmp_path: Path, executor: str) -> None:
     seen = []
