@@ -42,6 +42,13 @@ def test_signals_and_threads(build: Builder, mode: str) -> None:
     assert outcome.stdout == "survived\n"
 
 
+@pytest.mark.parametrize("size", [16, 25, 34, 51, 70, 100, 128])
+def test_old_headers_hide_no_underflow(build: Builder, size: int) -> None:
+    env = {"ASAN_OPTIONS": "detect_stack_use_after_return=0:symbolize=0"}
+    outcome = run(build("manual.cc", mode="shadow"), "after-other-frames", size, env=env)
+    outcome.assert_reports("stack-buffer-underflow", "stack-buffer-overflow")
+
+
 @pytest.mark.parametrize("name", ["returned", "returned-in-thread"])
 def test_use_after_return(build: Builder, name: str) -> None:
     program = build("manual.cc", mode="shadow")

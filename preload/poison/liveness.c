@@ -94,9 +94,8 @@ static bool shadow_vouches_for(const struct activation *activation, struct stack
   if (poison_map != &shadow_map || !shadow_map.find(word, 1, &kind)) return false;
   if (kind == RETTOKEN_ALLOCA)
     return shadow_alloca_at(word, lowest, activation->return_address, object);
-  if (!shadow_frame_at(word, lowest, object) ||
-      (activation->pc && unwind_function_holding(activation->pc) != object->function))
-    return false;
+  uintptr_t function = activation->pc ? unwind_function_holding(activation->pc) : 0;
+  if (!shadow_frame_at(word, lowest, function, object)) return false;
   size_t offset = word - object->start, end = 0;
   struct shadow_variable variable;
   for (const char *at = object->description; shadow_next_variable(&at, &variable);) {

@@ -20,8 +20,10 @@ void shadow_start(void);
 /* Whether the shadow byte at `address` was missing though its subject is there, and is no more. */
 bool shadow_mend_fault(uintptr_t address);
 
-/* The frame that GCC has laid out around `address`, looking no lower than `lowest`. */
-bool shadow_frame_at(uintptr_t address, uintptr_t lowest, struct stack_object *object);
+/* The frame that GCC has laid out around `address` for a function, looking no lower than `lowest`.
+ * 0 matches any function. */
+bool shadow_frame_at(uintptr_t address, uintptr_t lowest, uintptr_t function,
+                     struct stack_object *object);
 
 /* Poisons the redzones that GCC has left around an alloca block, and notes whose they are. */
 void shadow_guard_alloca(uintptr_t block, size_t size, uintptr_t return_address);

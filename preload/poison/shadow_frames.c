@@ -27,18 +27,21 @@ bool shadow_next_variable(const char **cursor, struct shadow_variable *variable)
   return variable->offset && variable->name_length;
 }
 
-static bool starts_frame(uintptr_t word) {
+/* A redzone may still hold the header of a frame that was there before. */
+static bool starts_frame(uintptr_t word, uintptr_t function) {
   unsigned kind;
   struct image image;
   if (*word_at(word) != LIVE_MAGIC && *word_at(word) != RETIRED_MAGIC) return false;
   return shadow_map.find(word, 1, &kind) &&
          kind == (*word_at(word) == LIVE_MAGIC ? RETTOKEN_FRAME : RETTOKEN_RETURNED) &&
+         (!function || *word_at(word + 16) == function) &&
          image_holding(*word_at(word + 8), &image);
 }
 
-bool shadow_frame_at(uintptr_t address, uintptr_t lowest, struct stack_object *object) {
+bool shadow_frame_at(uintptr_t address, uintptr_t lowest, uintptr_t function,
+                     struct stack_object *object) {
   uintptr_t word = align_down(address, 8);
-  while (word >= lowest && !starts_frame(word)) word -= 8;
+  while (word >= lowest && !starts_frame(word, function)) word -= 8;
   if (word < lowest) return false;
   const char *description = (const char *)*word_at(word + 8);
   take_number(&description);

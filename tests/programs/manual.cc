@@ -78,6 +78,16 @@ static void abandon() {
   sweep();
 }
 
+// Frames of different sizes leave their headers at different depths.
+template <int size> OPAQUE static void frame_of(int wanted) {
+  char bytes[size];
+  load(hide(bytes) - (size == wanted));
+}
+static void after_other_frames(int wanted) {
+  frame_of<1>(wanted), frame_of<16>(wanted), frame_of<25>(wanted), frame_of<34>(wanted);
+  frame_of<51>(wanted), frame_of<70>(wanted), frame_of<100>(wanted), frame_of<128>(wanted);
+}
+
 int main(int argc, char **argv) {
   long number = argc > 2 ? atol(argv[2]) : 0;
 #define ON(name) if (!strcmp(argv[1], name))
@@ -89,5 +99,6 @@ int main(int argc, char **argv) {
   ON("unseen-mapping") unseen_mapping();
   ON("interrupted") interrupted();
   ON("abandon") abandon();
+  ON("after-other-frames") after_other_frames(number);
   return 0;
 }
