@@ -56,7 +56,7 @@ def test_every_part_of_the_heap(build: Builder, quarantine: int, limit: str) -> 
     env = {"RETTOKEN_OPTIONS": f"detect_leaks=1:symbolize=0:quarantine_size_mb={quarantine}"}
     script = f'ulimit -v {limit} && exec "$0" heap'
     outcome = run("sh", "-c", script, build("leaks.c", mode="token"), env=env)
-    assert groups(outcome) == [("Direct", size, 1) for size in (80 << 20, 70000, 7)]
+    assert groups(outcome) == [("Direct", size, 1) for size in (140000, 70000, 7)]
 
 
 def test_threads_share_a_group(build: Builder) -> None:

@@ -211,7 +211,12 @@ APART void fill_heap(void) {
     global = block;
   }
   void *kept = global;
-  lose(7), lose(70000), lose(80 << 20);
+  lose(7), lose(70000);
+  // These fill the large nursery, and a small window. The lost blocks are small, as any stray word
+  // that happens to point into one would hide it.
+  static void *volatile fillers[480];
+  for (int i = 0; i < 480; i++) fillers[i] = obtain(i < 479 ? 128 << 10 : 80 << 20);
+  lose(140000);
   global = kept;
 }
 
