@@ -19,6 +19,8 @@ bin_rettoken_SOURCES += \
   loader/doctor/system.c loader/doctor/tools.c loader/doctor/trial.c \
   loader/fuzz/campaign.c loader/fuzz/campaign.h loader/fuzz/fuzz.c loader/fuzz/fuzz.h \
   loader/fuzz/status.c \
+  loader/libraries.c loader/libraries.h loader/trace/buffer.c loader/trace/buffer.h \
+  loader/trace/plan.c loader/trace/plan.h \
   loader/triage/bugs.c loader/triage/bugs.h loader/triage/inputs.c loader/triage/inputs.h \
   loader/triage/json.c loader/triage/json.h loader/triage/minimize.c loader/triage/minimize.h \
   loader/triage/print.c loader/triage/print.h loader/triage/recipe.c loader/triage/recipe.h \

@@ -5,6 +5,7 @@
 #include "common.h"
 #include "settings.h"
 #include "target.h"
+#include "trace/plan.h"
 #include "variants.h"
 
 #include <errno.h>
@@ -39,10 +40,18 @@ static void require_valid(const char *text, const char *origin) {
 }
 
 static void take_coverage(const struct setting *row, const char *value) {
-  if (is_one_of(value, row->argument)) return;
-  fail(STATUS_USAGE, "--coverage=%s is %s; use one of %s", value,
-       is_one_of(value, "software|lbr|bts") ? "not in this version" : "not a source of coverage",
-       row->argument);
+  char *names = checked(strdup(row->argument));
+  enum coverage_source source = COVERAGE_AUTO;
+  while (names && strcmp(strsep(&names, "|"), value) != 0) source++;
+  if (!is_one_of(value, row->argument))
+    fail(STATUS_USAGE, "--coverage=%s is not a source of coverage; use one of %s", value,
+         row->argument);
+  plan_choose(source);
+}
+
+static void take_library(const struct setting *row, const char *value) {
+  (void)row;
+  plan_add_library(value);
 }
 
 static void take_variant(const struct setting *row, const char *value) {
@@ -118,6 +127,7 @@ int run_command(char **words) {
   const char *path = target_find(*words);
   target_require_preloadable(path);
   variants_announce(path);
+  plan_announce(path);
   set_variable("LD_PRELOAD", run_preload_list(getenv("LD_PRELOAD")));
   execv(path, words);
   fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,

@@ -102,7 +102,9 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/supervisor.c preload/server/supervisor.h \
 	preload/server/undo.h \
 	preload/server/variants.c preload/server/variants.h \
-	preload/start/start.c
+	preload/start/start.c \
+	preload/trace/branches.c preload/trace/branches.h \
+	preload/trace/plan.c preload/trace/plan.h
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
 runtime_archives = preload/libcore.a preload/libinterceptors.a
@@ -130,7 +132,7 @@ preload/libunwinder.a:
 
 CLEANFILES += preload/libjemalloc.a preload/libunwinder.a
 EXTRA_DIST += preload/exports.map preload/heap/jemalloc.syms
-noinst_HEADERS += include/rettoken-abi.h
+noinst_HEADERS += include/rettoken-abi.h include/trace-plan.h
 
 lib_LIBRARIES += lib/librettoken-fuzzer.a
 lib_librettoken_fuzzer_a_SOURCES = preload/fuzzer/driver.c

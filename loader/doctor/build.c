@@ -4,6 +4,7 @@
 #include "common.h"
 #include "files.h"
 #include "image.h"
+#include "libraries.h"
 #include "rettoken-abi.h"
 
 #include <stdlib.h>
@@ -25,7 +26,6 @@ static void check_library(const char *name, const char *path) {
              path);
 }
 
-/* The dynamic linker prints "NAME => PATH (ADDRESS)" for each, and runs none of their code. */
 static bool check_libraries(const char *path, const struct image *image) {
   if (!folder_has("", image->linker)) {
     diagnose(HEALTH_FAILED, "library", "its dynamic linker %s is missing", image->linker);
@@ -39,18 +39,8 @@ static bool check_libraries(const char *path, const struct image *image) {
     diagnose(HEALTH_FAILED, "library", "%s", text_last_line(listing));
     return false;
   }
-  for (char *line; (line = strsep(&listing, "\n"));) {
-    char *name = line + strspn(line, "\t"), *address = strrchr(name, '(');
-    if (!address || address == name) continue;
-    address[-1] = 0;
-    char *arrow = strstr(name, " => ");
-    if (arrow) {
-      *arrow = 0;
-      check_library(name, arrow + strlen(" => "));
-    } else if (strchr(name, '/') && !image_is_system_library(name)) {
-      check_library(name, name);
-    }
-  }
+  for (struct library library; library_next(&listing, &library);)
+    check_library(library.name, library.path);
   if (image->flags & RETTOKEN_UNIT_DLOPEN)
     diagnose(HEALTH_NOTE, "library", "it calls dlopen; what it loads that way is not listed");
   return true;

@@ -70,6 +70,8 @@ void server_add_module(const struct rettoken_module *module) {
   waiting[waiting_count++] = module;
 }
 
+bool server_has_coverage(void) { return waiting_count > 0; }
+
 static void keep_start_up_counts(const struct rettoken_module *module, size_t offset) {
   const uint64_t *words = (const uint64_t *)module->edges;
   for (size_t i = 0; i * 8 < size_of(module); i++)
@@ -77,11 +79,12 @@ static void keep_start_up_counts(const struct rettoken_module *module, size_t of
       start_up[start_up_count++] = (struct word){fold(offset + i * 8) / 8, words[i]};
 }
 
-/* The start-up may have closed a library again. */
+/* The start-up may have closed a library again. A tracer's modules lie in the runtime. */
 static bool still_loaded(const struct rettoken_module *module) {
   struct image image;
-  return image_holding((uintptr_t)module, &image) && sys_readable((uintptr_t)module) &&
-         sys_readable((uintptr_t)(module + 1) - 1) &&
+  if (!image_holding((uintptr_t)module, &image)) return false;
+  if (range_has(image.extent, (uintptr_t)&map)) return true;
+  return sys_readable((uintptr_t)module) && sys_readable((uintptr_t)(module + 1) - 1) &&
          range_has(image.extent, (uintptr_t)module->edges) && size_of(module) &&
          range_has(image.extent, (uintptr_t)module->after_edges);
 }

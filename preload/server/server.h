@@ -13,10 +13,14 @@
 
 #include "rettoken-abi.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Gives a module's edge counters their place in the fuzzer's map. */
 void server_add_module(const struct rettoken_module *module);
+
+/* Under a fuzzer: whether any module so far has counters. */
+bool server_has_coverage(void);
 
 /* Call when the runtime is ready; later calls do nothing. Under a fuzzer the snapshot is taken now
  * or at the program's first touch of its input, and only children go on from there. */

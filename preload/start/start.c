@@ -15,6 +15,7 @@
 #include "poison/globals.h"
 #include "poison/shadow.h"
 #include "server/server.h"
+#include "trace/plan.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -101,6 +102,7 @@ REPLACE(int, __libc_start_main, main_function *main, int argc, char **argv, void
   program.stack_end = stack_end;
   initialise();
   announce_stack();
+  plan_carry_out();
   return (int)sys_call_on_stack(NULL, start_libc, window.stack.end);
 }
 

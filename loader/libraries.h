@@ -1,0 +1,19 @@
+/* The shared libraries that a program is linked with. */
+#ifndef RETTOKEN_LOADER_LIBRARIES_H
+#define RETTOKEN_LOADER_LIBRARIES_H
+
+#include <stdbool.h>
+
+struct library {
+  const char *name, *path;
+};
+
+/* Takes the next library off what the dynamic linker prints for --list, which runs no code of
+ * theirs. It writes to the text. */
+bool library_next(char **listing, struct library *library);
+
+/* The real path for a library's path, or for its name in the program, with or without ".so" and a
+ * version. Fails if there is none. */
+const char *library_find(const char *program, const char *name);
+
+#endif

@@ -1,0 +1,31 @@
+/* Bytes, or items of one type, that grow at the end. */
+#ifndef RETTOKEN_LOADER_TRACE_BUFFER_H
+#define RETTOKEN_LOADER_TRACE_BUFFER_H
+
+#include "trace-plan.h"
+
+#include <stddef.h>
+
+struct buffer {
+  unsigned char *bytes;
+  size_t size, room;
+};
+
+void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
+
+/* Adds them at a multiple of 8, and says where. */
+struct plan_part buffer_add_part(struct buffer *buffer, const void *bytes, size_t size);
+
+void buffer_free(struct buffer *buffer);
+
+#define BUFFER_PUSH(buffer, type, ...) buffer_add(buffer, &(type){__VA_ARGS__}, sizeof(type))
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
+#define BUFFER_AT(buffer, type, index) ((type *)(buffer)->bytes + (index))
+/* The buffer must not grow within the loop. */
+// NOLINTBEGIN(bugprone-macro-parentheses): these are declarations
+#define BUFFER_EACH(buffer, type, item)                                                            \
+  for (type *item = (type *)(buffer)->bytes;                                                       \
+       item && item < BUFFER_AT(buffer, type, BUFFER_COUNT(buffer, type)); item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif
