@@ -34,6 +34,7 @@ RT_ARCHIVE([BACKTRACE_ARCHIVE], [libbacktrace.a], [libgcc-`$CC -dumpversion`-dev
 RT_HEADER([jemalloc/jemalloc.h], [libjemalloc-dev])
 RT_HEADER([backtrace.h], [libgcc-`$CC -dumpversion`-dev])
 RT_HEADER([bsd/sys/tree.h], [libbsd-dev])
+RT_HEADER([Zydis/Zydis.h], [libzydis-dev])
 RT_HEADER([valgrind/valgrind.h], [valgrind])
 RT_TEST_TOOLS
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from bench import cpu, endure, modes, reach, replay, soak, throughput
 from bench.debian import SetupError
 from bench.report import progress
+from bench.rows import ROWS
 from bench.settings import Settings
 from bench.targets import HARNESSES, PROGRAMS
 
@@ -21,6 +22,7 @@ SUITES = {
     for suite in (
         throughput.fuzz,
         throughput.harness,
+        throughput.binary,
         cpu.cpu,
         modes.modes,
         reach.reach,
@@ -29,7 +31,7 @@ SUITES = {
         endure.endure,
     )
 }
-DEFAULT_SUITES = ["fuzz", "harness", "cpu", "modes"]
+DEFAULT_SUITES = ["fuzz", "harness", "binary", "cpu", "modes"]
 
 
 def main() -> int:
@@ -86,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     cores = sorted(os.sched_getaffinity(0))
     names("--suites", [*SUITES], DEFAULT_SUITES)
     names("--targets", [*PROGRAMS, *HARNESSES, *cpu.TARGETS], [])
-    names("--builds", [*throughput.ROWS], [])
+    names("--builds", [*ROWS], [])
     number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}, or the suite's own)")
     number("--rounds", 3, "interleaved repeats of each measurement")
     number("--inputs", 10_000, "inputs to replay for each target")

@@ -14,6 +14,7 @@ EXTRA_DIST += \
 	bench/recipes.py \
 	bench/replay.py \
 	bench/report.py \
+	bench/rows.py \
 	bench/settings.py \
 	bench/soak.py \
 	bench/targets.py \

@@ -9,12 +9,13 @@ from pathlib import Path
 from bench.afl import Campaign
 from bench.build import Built, build_all
 from bench.report import Report, progress
+from bench.rows import ROWS, campaign_for
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command, seed_folder
-from bench.throughput import ROWS
+from bench.targets import PROGRAMS, command
 
 SECONDS, REPLAY_SECONDS = 300, 2
-DEFAULT_TARGETS, DEFAULT_ROWS = ("lua", "tcpdump", "readelf"), ("plain", "asan", "rettoken")
+DEFAULT_TARGETS = ("lua", "tcpdump", "readelf")
+DEFAULT_ROWS = ("plain", "asan", "rettoken", "compiled", "software")
 
 
 def reach(settings: Settings) -> Report:
@@ -25,15 +26,8 @@ def reach(settings: Settings) -> Report:
     report = Report()
     if settings.prepare_only:
         return report
-    seeds = {target: seed_folder(settings, target) for target in targets}
     campaigns = {
-        (target, row): Campaign(
-            command(target, built[target, ROWS[row].toolchain]),
-            seeds[target],
-            settings.work / "runs/reach" / f"{target}-{row}",
-            settings.seconds or SECONDS,
-            ROWS[row].options,
-        )
+        (target, row): campaign_for(settings, built, "reach", (target, row), SECONDS)
         for target in targets
         for row in rows
     }

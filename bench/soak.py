@@ -7,9 +7,9 @@ from pathlib import Path
 from bench.afl import Campaign
 from bench.build import build_all
 from bench.report import Report, Samples, progress
+from bench.rows import ROWS, campaign_for
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command, keep_queue, seed_folder
-from bench.throughput import ROWS
+from bench.targets import PROGRAMS, command, keep_queue
 
 SECONDS, CONFIRM_SECONDS = 60, 30
 DEFAULT_ROWS = ("plain", "rettoken")
@@ -23,15 +23,8 @@ def soak(settings: Settings) -> Report:
     report, samples = Report(), Samples(rows)
     if settings.prepare_only:
         return report
-    seeds = {target: seed_folder(settings, target) for target in targets}
     campaigns = {
-        (target, row): Campaign(
-            command(target, built[target, ROWS[row].toolchain]),
-            seeds[target],
-            settings.work / "runs/soak" / f"{target}-{row}",
-            settings.seconds or SECONDS,
-            ROWS[row].options,
-        )
+        (target, row): campaign_for(settings, built, "soak", (target, row), SECONDS)
         for target in targets
         for row in rows
     }

@@ -1,32 +1,17 @@
-"""The `fuzz` and `harness` suites: executions a second under afl-fuzz."""
+"""The `fuzz`, `harness` and `binary` suites: executions a second under afl-fuzz."""
 
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
-from typing import NamedTuple
+from dataclasses import replace
 
-from bench.afl import Campaign
 from bench.build import build_all
 from bench.chart import chart
 from bench.report import Report, Samples, progress, rotated
+from bench.rows import ROWS, campaign_for
 from bench.settings import Settings
-from bench.targets import HARNESSES, PROGRAMS, command, seed_folder
+from bench.targets import HARNESSES, PROGRAMS
 
 SECONDS = 10
-
-
-class Row(NamedTuple):
-    toolchain: str
-    options: str = ""
-
-
-ROWS = {
-    "plain": Row("afl"),
-    "asan": Row("afl-asan"),
-    "rettoken-bare": Row("rettoken", "executor=fork:snapshot=start:shared_input=0"),
-    "rettoken-fork": Row("rettoken", "executor=fork"),
-    "shadow-fork": Row("rettoken-shadow", "executor=fork"),
-    "rettoken": Row("rettoken"),
-}
 DEFAULT_ROWS = ("plain", "asan", "rettoken-fork", "shadow-fork", "rettoken")
 
 
@@ -46,6 +31,18 @@ def harness(settings: Settings) -> Report:
     return _compare(settings, HARNESSES, ("asan", "rettoken"), baseline="asan")
 
 
+def binary(settings: Settings) -> Report:
+    """stripped programs with software coverage, against compiled coverage with no checks"""
+    report = Report()
+    for rows in (("compiled", "software"), ("compiled-fork", "software-fork")):
+        part = _compare(settings, PROGRAMS, rows, baseline=rows[0])
+        report.runs += part.runs
+        report.failures += part.failures
+        for title, grid in part.figures.items():
+            report.figures.setdefault(title, {}).update(grid)
+    return report
+
+
 def _compare(
     settings: Settings, all_targets: Iterable[str], all_rows: Iterable[str], baseline: str
 ) -> Report:
@@ -54,18 +51,11 @@ def _compare(
     report, samples = Report(), Samples(rows)
     if settings.prepare_only or not built:
         return report
-    seeds = {target: seed_folder(settings, target) for target in targets}
     with ProcessPoolExecutor(1) as worker:
         for turn in range(settings.rounds):
             for target, row in ((t, r) for t in targets for r in rotated(rows, turn)):
-                campaign = Campaign(
-                    command(target, built[target, ROWS[row].toolchain]),
-                    seeds[target],
-                    settings.work / "runs/fuzz" / f"{target}-{row}",
-                    settings.seconds or SECONDS,
-                    ROWS[row].options,
-                    settings.core,
-                )
+                campaign = campaign_for(settings, built, "fuzz", (target, row), SECONDS)
+                campaign = replace(campaign, core=settings.core)
                 result = worker.submit(campaign.run).result()
                 progress(f"round {turn + 1}, {target}, {row}: {result['rate']:.0f} a second")
                 samples.add(row, target, result)

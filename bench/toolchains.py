@@ -24,11 +24,13 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_ASAN="1")
         case "gcc":
             return _installed("gcc", "g++", "g++")
+        case "gcc-stripped":
+            return _installed("gcc", "g++", "g++", CFLAGS="-O2 -s")
         case "gcc-asan":
             return _installed("gcc", "g++", "g++", CFLAGS=f"{OPTIMISE} -fsanitize=address")
         case "gcov":
             return _installed("gcc", "g++", "g++", CFLAGS="-O0 --coverage", LDFLAGS="--coverage")
-        case "rettoken-lite" | "rettoken-shadow" | "rettoken-tree":
+        case "rettoken-lite" | "rettoken-shadow" | "rettoken-tree" | "rettoken-none":
             mode = name.removeprefix("rettoken-")
             return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-mode={mode}")
         case "rettoken":

@@ -1,10 +1,18 @@
 bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
 
-loader_cppflags = $(AM_CPPFLAGS) -I$(top_srcdir)/loader -DLIBDIR='"$(libdir)"' \
+loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
 loader_common = loader/common.c loader/common.h loader/escape.c loader/escape.h
 wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h \
   loader/clang_flags.c loader/clang_flags.h $(loader_common)
+
+software_sources = \
+  loader/trace/assembler.c loader/trace/assembler.h loader/trace/buffer.c loader/trace/buffer.h \
+  loader/trace/code.c loader/trace/code.h loader/trace/compares.c loader/trace/compares.h \
+  loader/trace/copy.c loader/trace/copy.h loader/trace/counters.c loader/trace/decode.c \
+  loader/trace/decode.h loader/trace/discover.c loader/trace/elf_file.c loader/trace/elf_file.h \
+  loader/trace/entries.c loader/trace/frames.c loader/trace/frames.h loader/trace/software.c \
+  loader/trace/software.h loader/trace/survey.c
 
 bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
   loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
@@ -19,7 +27,7 @@ bin_rettoken_SOURCES += \
   loader/doctor/system.c loader/doctor/tools.c loader/doctor/trial.c \
   loader/fuzz/campaign.c loader/fuzz/campaign.h loader/fuzz/fuzz.c loader/fuzz/fuzz.h \
   loader/fuzz/status.c \
-  loader/libraries.c loader/libraries.h loader/trace/buffer.c loader/trace/buffer.h \
+  loader/libraries.c loader/libraries.h $(software_sources) \
   loader/trace/plan.c loader/trace/plan.h \
   loader/triage/bugs.c loader/triage/bugs.h loader/triage/inputs.c loader/triage/inputs.h \
   loader/triage/json.c loader/triage/json.h loader/triage/minimize.c loader/triage/minimize.h \
@@ -30,6 +38,7 @@ bin_rettoken_SOURCES += \
   loader/triage/triage.h
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
+bin_rettoken_LDADD = -lZydis
 bin_rettoken_gcc_SOURCES = $(wrapper_sources)
 bin_rettoken_gcc_CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CC)"'
 bin_rettoken_g___SOURCES = $(wrapper_sources)

@@ -40,12 +40,17 @@ struct section section_find(const unsigned char *file, size_t size, const char *
   return missing;
 }
 
-struct section section_read(const char *path, const char *name) {
+struct section section_of_whole_file(const char *path) {
   struct stat status;
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0 || fstat(fd, &status) != 0)
     fail(STATUS_CANNOT_RUN, "cannot read %s: %s", path, strerror(errno));
   void *file = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
   close(fd);
-  return file == MAP_FAILED ? (struct section){NULL, 0} : section_find(file, status.st_size, name);
+  return file == MAP_FAILED ? (struct section){NULL, 0} : (struct section){file, status.st_size};
+}
+
+struct section section_read(const char *path, const char *name) {
+  struct section file = section_of_whole_file(path);
+  return file.bytes ? section_find(file.bytes, file.size, name) : file;
 }

@@ -12,7 +12,8 @@ struct section {
 /* A file that is damaged, or of another kind, has no sections. */
 struct section section_find(const unsigned char *file, size_t size, const char *name);
 
-/* Fails if the file cannot be read. It stays mapped. */
+/* These fail if the file cannot be read. It stays mapped. */
+struct section section_of_whole_file(const char *path);
 struct section section_read(const char *path, const char *name);
 
 #endif

@@ -11,6 +11,7 @@ noinst_LIBRARIES += preload/libcore.a
 preload_libcore_a_SOURCES = \
 	preload/base/cfi.c preload/base/cfi.h \
 	preload/base/lock.h \
+	preload/base/moved.c preload/base/moved.h \
 	preload/base/options.c preload/base/options.h \
 	preload/base/process.c preload/base/process.h \
 	preload/base/real.c preload/base/real.h \
@@ -104,7 +105,8 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/variants.c preload/server/variants.h \
 	preload/start/start.c \
 	preload/trace/branches.c preload/trace/branches.h \
-	preload/trace/plan.c preload/trace/plan.h
+	preload/trace/plan.c preload/trace/plan.h \
+	preload/trace/patches.c preload/trace/patches.h
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
 runtime_archives = preload/libcore.a preload/libinterceptors.a

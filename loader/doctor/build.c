@@ -6,6 +6,8 @@
 #include "image.h"
 #include "libraries.h"
 #include "rettoken-abi.h"
+#include "sections.h"
+#include "trace/software.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,10 +48,25 @@ static bool check_libraries(const char *path, const struct image *image) {
   return true;
 }
 
-static void check_instrumentation(const struct image *image) {
+static void check_patches(const char *path) {
+  struct section file = section_of_whole_file(path);
+  struct buffer plan = {0};
+  struct plan_image found = {0};
+  const char *problem = software_plan(file.bytes, file.size, &plan, &found);
+  buffer_free(&plan);
+  if (problem)
+    diagnose(HEALTH_WARNING, "edges", "it can have no software coverage: %s", problem);
+  else
+    diagnose(found.branches_left > found.branches / 2 ? HEALTH_WARNING : HEALTH_OK, "edges",
+             "software coverage counts %u of its %u branches", found.branches - found.branches_left,
+             found.branches);
+}
+
+static void check_instrumentation(const char *path, const struct image *image) {
   if (!image->units) {
     diagnose(HEALTH_WARNING, "mode",
              "uninstrumented, so its own accesses are not checked; build it with rettoken-gcc");
+    check_patches(path);
     return;
   }
   bool checks = !is_one_of(image_mode(image), "none");
@@ -77,7 +94,7 @@ bool check_build(const char *path) {
              image.other_sanitizer ? "another sanitizer" : "the fork server of AFL's compilers");
     return false;
   }
-  check_instrumentation(&image);
+  check_instrumentation(path, &image);
   if (image.links_runtime)
     diagnose(HEALTH_OK, "runtime", "linked");
   else

@@ -16,6 +16,11 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 /* Adds them at a multiple of 8, and says where. */
 struct plan_part buffer_add_part(struct buffer *buffer, const void *bytes, size_t size);
 
+/* These two are for items that start with a uint64_t key. The second gives the last item of a
+ * sorted buffer whose key is at most `key`, or NULL. */
+void buffer_sort(struct buffer *buffer, size_t item_size);
+void *buffer_floor(const struct buffer *buffer, size_t item_size, uint64_t key);
+
 void buffer_free(struct buffer *buffer);
 
 #define BUFFER_PUSH(buffer, type, ...) buffer_add(buffer, &(type){__VA_ARGS__}, sizeof(type))

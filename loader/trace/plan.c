@@ -1,9 +1,11 @@
 #include "trace/plan.h"
 
 #include "common.h"
+#include "environment.h"
 #include "image.h"
 #include "libraries.h"
-#include "trace/buffer.h"
+#include "sections.h"
+#include "trace/software.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,6 +50,18 @@ static enum coverage_source resolve(const struct image *image) {
                                                                   : COVERAGE_AUTO;
 }
 
+/* Under auto the program may yet have libraries with coverage, so it runs all the same. */
+static void patch(const char *path, enum coverage_source source, struct buffer *plan,
+                  struct plan_image *image) {
+  struct section file = section_of_whole_file(path);
+  const char *problem = image_read(path).units
+                            ? "it was built with the plugin, so use --coverage=compiled"
+                            : software_plan(file.bytes, file.size, plan, image);
+  if (problem && source == COVERAGE_SOFTWARE)
+    fail(STATUS_CANNOT_RUN, "cannot give %s software coverage: %s", path, problem);
+  if (problem) note("%s gets no software coverage: %s", path, problem);
+}
+
 static void hand_over(const struct buffer *plan) {
   int fd = memfd_create("rettoken-plan", 0);
   FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
@@ -58,6 +72,7 @@ static void hand_over(const struct buffer *plan) {
 
 void plan_announce(const char *program) {
   unsetenv(PLAN_VARIABLE);
+  if (getenv(REPLAY_VARIABLE)) return;
   struct image image = image_read(program);
   struct plan header = {.source = resolve(&image)};
   if (header.source == COVERAGE_COMPILED && library_count)
@@ -78,6 +93,7 @@ void plan_announce(const char *program) {
   for (size_t i = 0; i < header.image_count; i++) {
     const char *path = i ? paths[i] : "";
     images[i].path = buffer_add_part(&plan, path, strlen(path) + 1);
+    if (header.source <= COVERAGE_SOFTWARE) patch(paths[i], header.source, &plan, &images[i]);
   }
   memcpy(plan.bytes + sizeof header, images, header.image_count * sizeof *images);
   hand_over(&plan);

@@ -21,6 +21,7 @@ struct process {
   bool resets;         /* its pages are those of the last run, so few are new */
   struct usage *usage; /* NULL without a fork server */
   unsigned unit_flags; /* the RETTOKEN_UNIT flags of all objects loaded so far */
+  unsigned long branches, branches_unpatched; /* of code with software coverage */
   /* If set, called before a report is made; it need not return. */
   void (*before_report)(void);
 };

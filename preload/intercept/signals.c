@@ -3,6 +3,7 @@
  * program's own for the rest. */
 #include "intercept/signals.h"
 
+#include "base/moved.h"
 #include "base/options.h"
 #include "base/process.h"
 #include "base/window.h"
@@ -62,8 +63,11 @@ static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
   return false;
 }
 
+static greg_t *pc_of(void *context) { return &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]; }
+
 static void on_fatal(int number, siginfo_t *info, void *context) {
   (void)number;
+  *pc_of(context) = (greg_t)moved_to_original(*pc_of(context));
   report_signal(info, context);
 }
 
@@ -100,7 +104,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
   return 0;
 }
 
-static void on_segv(int number, siginfo_t *info, void *context) {
+static void handle_segv(int number, siginfo_t *info, void *context) {
   if (handle_own_fault(info, context)) return;
   struct sigaction action = programs;
   if (is_handler(&action)) {
@@ -112,6 +116,12 @@ static void on_segv(int number, siginfo_t *info, void *context) {
   if (options.handle_segv) report_signal(info, context);
   REAL(sigaction)(SIGSEGV, &(struct sigaction){0}, NULL);
   if (info->si_code <= 0) raise(SIGSEGV);
+}
+
+static void on_segv(int number, siginfo_t *info, void *context) {
+  greg_t *pc = pc_of(context), ran = *pc, shown = *pc = (greg_t)moved_to_original(ran);
+  handle_segv(number, info, context);
+  *pc = *pc == shown ? ran : (greg_t)moved_to_copy(*pc);
 }
 
 /* A report's own fault must reach the handler too, hence SA_NODEFER. */

@@ -39,6 +39,9 @@ void stats_write(void) {
       board->map_size, process_mode(), counts->mode_switches,
       tiers[options.heap == HEAP_AUTO ? HEAP_1G + board->tiers_up : options.heap],
       counts->tier_changes);
+  if (process.branches)
+    text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,
+             process.branches_unpatched);
   SYS(pwrite64, file, buffer, text.length, 0);
   if (text.length < board->stats_size) SYS(ftruncate, file, text.length);
   board->stats_size = text.length;

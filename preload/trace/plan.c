@@ -5,6 +5,7 @@
 #include "server/server.h"
 #include "trace-plan.h"
 #include "trace/branches.h"
+#include "trace/patches.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -57,5 +58,6 @@ void plan_carry_out(void) {
   for (const struct plan_image *part = images; part < images + plan->image_count; part++) {
     struct image image = load((const char *)plan + part->path.offset);
     branches_add_code(code_of(&image));
+    if (part->counters) patches_apply(plan, part, &image);
   }
 }

@@ -2,7 +2,7 @@
 # What afl-fuzz finds stays in tests/fuzz/NAME.out until the next run.
 
 FUZZ_SECONDS = 30
-fuzzed_parsers = cfi maps options printf report response scanf sections
+fuzzed_parsers = cfi maps options printf report response scanf sections software
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 
@@ -22,12 +22,14 @@ tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
 tests/fuzz/sections: loader/sections.c $(loader_common)
 tests/fuzz/sections: harness_flags = $(loader_cppflags)
+tests/fuzz/software: $(software_sources) $(loader_common)
+tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
 # builds a harness afresh each time, with the plugin of the moment.
 $(fuzz_harnesses): tests/fuzz/%: tests/fuzz/%.c all
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/rettoken-gcc -fsanitize=fuzzer -O2 -g $(DEFS) \
-	  $(AM_CPPFLAGS) $(AM_CFLAGS) $(harness_flags) $(filter %.c,$^) preload/libcore.a -o $@
+	  $(harness_flags) $(AM_CPPFLAGS) $(AM_CFLAGS) $(filter %.c,$^) preload/libcore.a -o $@
 
 fuzz-parsers: $(fuzz_runs)
 $(fuzz_runs): fuzz-parser-%: tests/fuzz/%
