@@ -19,9 +19,15 @@ enum coverage_source {
   COVERAGE_BTS
 };
 
+/* What the kernel says of the processor; for the source of each name alone. */
+struct plan_hardware {
+  uint32_t lbr_depth, bts_type;
+};
+
 struct plan {
   uint32_t source; /* auto is software, unless a library turns out to have compiled coverage */
   uint32_t image_count;
+  struct plan_hardware hardware;
 };
 
 /* Bytes of the plan, aligned to 8. */

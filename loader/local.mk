@@ -36,6 +36,8 @@ bin_rettoken_SOURCES += \
   loader/triage/report.h loader/triage/results.c loader/triage/results.h loader/triage/sarif.c \
   loader/triage/signature.c loader/triage/signature.h loader/triage/triage.c \
   loader/triage/triage.h
+bin_rettoken_SOURCES += loader/hardware.c loader/hardware.h loader/doctor/tracing.c \
+  $(perf_sources) preload/base/sys_call.S
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 bin_rettoken_LDADD = -lZydis

@@ -54,6 +54,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/intercept/check.c preload/intercept/check.h \
 	preload/intercept/clock.c \
 	preload/intercept/dlopen.c \
+	preload/intercept/exit.c \
 	preload/intercept/intercept.h \
 	preload/intercept/interface.c \
 	preload/intercept/jumps.c \
@@ -91,6 +92,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/input.c preload/server/input.h \
 	preload/server/mappings.c \
 	preload/server/maps.c preload/server/maps.h \
+	preload/server/observer.c preload/server/observer.h \
 	preload/server/pages.c preload/server/pages.h \
 	preload/server/policy.c preload/server/policy.h \
 	preload/server/protocol.c preload/server/protocol.h \
@@ -109,6 +111,16 @@ lib_libminshadow_so_SOURCES = \
 	preload/trace/patches.c preload/trace/patches.h
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
+# The loader and the unit tests link these too.
+perf_sources = \
+	preload/trace/bts.c preload/trace/bts.h \
+	preload/trace/decoding.h \
+	preload/trace/lbr.c preload/trace/lbr.h \
+	preload/trace/perf.c preload/trace/perf.h \
+	preload/trace/ring.c preload/trace/ring.h
+lib_libminshadow_so_SOURCES += $(perf_sources) \
+	preload/trace/flush.c preload/trace/flush.h \
+	preload/trace/hardware.c preload/trace/hardware.h
 runtime_archives = preload/libcore.a preload/libinterceptors.a
 EXTRA_lib_libminshadow_so_DEPENDENCIES = preload/exports.map
 lib_libminshadow_so_DEPENDENCIES = $(runtime_archives) preload/libjemalloc.a preload/libunwinder.a

@@ -17,8 +17,11 @@ void diagnose(enum health health, const char *topic, const char *message, ...)
 /* The compilers, the plugin, the runtime and AFL++, tried on a built-in bug. */
 void check_tools(void);
 
-/* Kernel settings, limits and tracing hardware. */
+/* Kernel settings and limits. */
 void check_system(void);
+
+/* LBR and BTS, tried on a known loop. */
+void check_tracing(void);
 
 /* How the program and its libraries were built. Returns whether it can run on the runtime. */
 bool check_build(const char *path);

@@ -81,6 +81,7 @@ int doctor_command(char **words) {
   } else {
     check_tools();
     check_system();
+    check_tracing();
   }
   size_t failed = counts[HEALTH_FAILED], warnings = counts[HEALTH_WARNING];
   printf("\n%zu failure%s, %zu warning%s.\n", failed, plural(failed), warnings, plural(warnings));

@@ -4,16 +4,9 @@
 #include "files.h"
 #include "machine.h"
 
-#include <cpuid.h>
-#include <errno.h>
-#include <linux/perf_event.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-enum { LEAST_DESCRIPTORS = 256, HYPERVISOR_BIT = 31 };
+enum { LEAST_DESCRIPTORS = 256 };
 
 static void check_setting(const char *topic, const char *trouble, const char *otherwise) {
   if (trouble)
@@ -58,61 +51,8 @@ static void check_limits(void) {
              machine_cores(), plural(machine_cores()));
 }
 
-static const char *absent_hardware(void) {
-  unsigned a, b, c, d;
-  if (__get_cpuid(1, &a, &b, &c, &d) && c >> HYPERVISOR_BIT)
-    return "this virtual machine does not pass it through";
-  return "this processor or kernel does not offer it";
-}
-
-/* Opens the event on this process, switched off. Returns why it cannot, or NULL. */
-static const char *obstacle_to(struct perf_event_attr event) {
-  event.size = sizeof event;
-  event.disabled = event.exclude_kernel = event.exclude_hv = 1;
-  long fd = syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-  if (fd >= 0) {
-    close((int)fd);
-    return NULL;
-  }
-  int error = errno;
-  const char *paranoia = file_line("/proc/sys/kernel/perf_event_paranoid"), *cause;
-  if (error == EACCES || error == EPERM)
-    cause = format("kernel.perf_event_paranoid (%s) or a container's seccomp filter forbids it",
-                   paranoia ?: "unknown");
-  else if (error == ENOSYS)
-    cause = "the kernel has no perf events, or a sandbox hides them";
-  else if (error == EBUSY)
-    cause = "another tracer holds it";
-  else
-    cause = absent_hardware();
-  return format("%s (perf_event_open: %s)", cause, strerror(error));
-}
-
-static const char *obstacle_to_bts(void) {
-  const char *type = file_line("/sys/bus/event_source/devices/intel_bts/type");
-  if (type) return obstacle_to((struct perf_event_attr){.type = strtoul(type, NULL, 10)});
-  const char *meltdown = file_line("/sys/devices/system/cpu/vulnerabilities/meltdown");
-  return format("%s (no intel_bts PMU)",
-                !__builtin_cpu_is("intel")            ? "only Intel processors have it"
-                : meltdown && strstr(meltdown, "PTI") ? "page table isolation turns it off"
-                                                      : absent_hardware());
-}
-
-static void report_tracer(const char *name, const char *obstacle) {
-  diagnose(HEALTH_NOTE, name, "%s%s; rettoken cannot use it yet in any case",
-           obstacle ? "absent: " : "present", obstacle ?: "");
-}
-
 void check_system(void) {
   check_setting("core_pattern", machine_core_pattern_trouble(), "crashes go to no other program");
   check_setting("governor", machine_governor_trouble(), "no CPU governor holds the clock back");
   check_limits();
-  report_tracer("LBR",
-                obstacle_to((struct perf_event_attr){
-                    .type = PERF_TYPE_HARDWARE,
-                    .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-                    .sample_period = 10000,
-                    .sample_type = PERF_SAMPLE_BRANCH_STACK,
-                    .branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY}));
-  report_tracer("BTS", obstacle_to_bts());
 }

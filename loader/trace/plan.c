@@ -2,6 +2,7 @@
 
 #include "common.h"
 #include "environment.h"
+#include "hardware.h"
 #include "image.h"
 #include "libraries.h"
 #include "sections.h"
@@ -84,6 +85,7 @@ void plan_announce(const char *program) {
          "starts",
          program);
 
+  header.hardware = hardware_require(header.source);
   const char *paths[PLAN_MOST_IMAGES];
   struct plan_image images[PLAN_MOST_IMAGES] = {0};
   header.image_count = list_files(program, paths);

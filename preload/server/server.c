@@ -9,6 +9,7 @@
 #include "server/dictionary.h"
 #include "server/identity.h"
 #include "server/input.h"
+#include "server/observer.h"
 #include "server/policy.h"
 #include "server/protocol.h"
 #include "server/reset.h"
@@ -50,6 +51,11 @@ static void serve(const char *where) {
   SYS(fcntl, STATUS_FD, F_SETFD, FD_CLOEXEC);
   bool listed = descriptors_survey();
   identity_survey();
+  if (observer) {
+    policy_forbid_reset("hardware tracing takes a fork for each run");
+    options.executor = EXECUTOR_FORK; /* nor a persistent loop */
+    observer->prepare();
+  }
   if (policy_may_reset()) {
     if (__builtin_setjmp(resume)) return;
     executor = BY_RESET; /* what a reset puts back */
@@ -73,6 +79,7 @@ void server_start(char **argv) {
     /* One run without a server, or a program that the fuzzed one has started. */
     coverage_attach();
     coverage_prime();
+    if (observer) observer_run_once();
     return;
   }
   if (!(board = variants_open_board(argv))) sys_fatal("no memory for the fork server");

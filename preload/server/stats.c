@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "server/board.h"
 #include "server/descriptors.h"
+#include "server/observer.h"
 #include "server/policy.h"
 
 #include <fcntl.h>
@@ -26,7 +27,7 @@ void stats_write(void) {
   static const char *const names[] = {[BY_FORK] = "fork", [BY_RESET] = "reset", [BY_LOOP] = "loop"};
   static const char *const tiers[] = {[HEAP_1G] = "1G", "4G", "8G", "16G", "unlimited"};
   const struct counts *counts = &board->counts;
-  char buffer[768];
+  char buffer[1280];
   struct text text = text_on(buffer, sizeof buffer);
   text_add(
       &text,
@@ -42,6 +43,7 @@ void stats_write(void) {
   if (process.branches)
     text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,
              process.branches_unpatched);
+  if (observer) observer->add_stats(&text);
   SYS(pwrite64, file, buffer, text.length, 0);
   if (text.length < board->stats_size) SYS(ftruncate, file, text.length);
   board->stats_size = text.length;

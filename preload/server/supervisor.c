@@ -5,6 +5,7 @@
 #include "server/descriptors.h"
 #include "server/identity.h"
 #include "server/input.h"
+#include "server/observer.h"
 #include "server/policy.h"
 #include "server/protocol.h"
 #include "server/runner.h"
@@ -186,10 +187,14 @@ enum executor supervisor_run(void) {
     enum executor executor = policy_executor();
     if (executor == BY_FORK) {
       int child = spawn(&self);
+      if (observer) observer_meet(child);
       if (child == 0) return BY_FORK;
       protocol_send(child);
       policy_note_fork();
-      runner_answer(BY_FORK, await_child(&self, child));
+      if (observer) observer->follow(STATUS_FD);
+      int status = await_child(&self, child);
+      if (observer) observer_part();
+      runner_answer(BY_FORK, status);
       continue;
     }
     board->turn = TURN_RUNNING;

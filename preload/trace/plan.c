@@ -5,6 +5,7 @@
 #include "server/server.h"
 #include "trace-plan.h"
 #include "trace/branches.h"
+#include "trace/hardware.h"
 #include "trace/patches.h"
 
 #include <dlfcn.h>
@@ -60,4 +61,5 @@ void plan_carry_out(void) {
     branches_add_code(code_of(&image));
     if (part->counters) patches_apply(plan, part, &image);
   }
+  hardware_start(plan);
 }
