@@ -111,7 +111,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/trace/patches.c preload/trace/patches.h
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
-# The loader and the unit tests link these too.
+# The loader links these too.
 perf_sources = \
 	preload/trace/bts.c preload/trace/bts.h \
 	preload/trace/decoding.h \

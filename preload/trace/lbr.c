@@ -22,7 +22,8 @@ static bool any_wanted(const struct sink *sink, const struct branch *first,
  * it can; otherwise the largest is taken, which is right if only recorded branches are events. */
 static size_t count_fresh(struct lbr *lbr, const struct lbr_sample *next, const struct sink *sink) {
   const struct lbr_sample *last = &lbr->last;
-  uint64_t events = next->events - last->events;
+  uint64_t events = lbr->was_throttled ? UINT64_MAX : next->events - last->events;
+  lbr->was_throttled = false;
   bool overran = events > lbr->depth;
   sink->counts->gaps += overran;
   if (!last->size) return next->size;
@@ -30,8 +31,8 @@ static size_t count_fresh(struct lbr *lbr, const struct lbr_sample *next, const 
   lbr->top_moves |= next->top != last->top;
   size_t moved = (next->top - last->top) % lbr->depth;
   /* Entries that the kernel has filtered out moved the top as well. */
-  bool top_decides = lbr->top_moves && !overran && moved <= lesser(events, next->size - 1) &&
-                     overlaps(last, next, moved);
+  bool top_decides =
+      lbr->top_moves && moved <= lesser(events, next->size - 1) && overlaps(last, next, moved);
 
   size_t least = SIZE_MAX, most = next->size;
   for (size_t fresh = 0; fresh <= lesser(events, next->size - 1); fresh++) {
@@ -41,7 +42,7 @@ static size_t count_fresh(struct lbr *lbr, const struct lbr_sample *next, const 
   }
   /* After `depth` events a full stack may be all new, whatever it looks like. */
   bool may_be_all =
-      events >= lbr->depth && next->size == lbr->depth && (!top_decides || moved == 0);
+      events >= lbr->depth && next->size == lbr->depth && (overran || !top_decides || moved == 0);
   if (least == SIZE_MAX)
     sink->counts->gaps += !overran && !may_be_all;
   else if (any_wanted(sink, next->stack + least, next->stack + (may_be_all ? next->size : most)))
@@ -75,7 +76,7 @@ void lbr_drain(struct lbr *lbr, const struct ring *records, const struct sink *s
     case PERF_RECORD_LOST: sink_note_loss(sink, &record.lost); break;
     case PERF_RECORD_THROTTLE: /* the counter stands still, but the program does not */
       sink->counts->throttled++;
-      lbr->last.size = 0;
+      lbr->was_throttled = true;
       break;
     case PERF_RECORD_SWITCH: /* the kernel wipes the stack before the thread runs again */
       sink->counts->switches += !!(record.header.misc & PERF_RECORD_MISC_SWITCH_OUT);

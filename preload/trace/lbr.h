@@ -21,7 +21,7 @@ struct lbr_sample {
 /* Starts as zeros but for the depth. */
 struct lbr {
   unsigned depth;
-  bool top_moves;
+  bool top_moves, was_throttled;
   struct lbr_sample last; /* its size is 0 if the next sample cannot overlap it */
 };
 
