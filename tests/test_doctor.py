@@ -24,7 +24,7 @@ def test_machine(tools: Tools) -> None:
     for topic in ("compiler", "detection", "reset", "afl-fuzz"):
         assert says(outcome, "ok", topic), outcome.stdout
     for topic in ("LBR", "BTS"):
-        assert says(outcome, "note", topic, "(present|absent: .+); rettoken cannot use it yet")
+        assert says(outcome, "\\w+", topic, "(present, |absent: .+--coverage=software)")
     assert says(outcome, "warning", "environment", "ASAN_OPTIONS lacks abort_on_error=1")
 
 

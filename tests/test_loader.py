@@ -96,8 +96,6 @@ def test_options_are_appended_to_the_variable(tools: Tools) -> None:
         ("--heap=1G:exitcode=3", "bad value '1G:exitcode=3'"),
         ("--exitcode=256", "from 0 to 255"),
         ("--stats='a' \"b\"", "both kinds of quote"),
-        ("--coverage=lbr", "not in this version"),
-        ("--coverage=bts", "not in this version"),
         ("--coverage=all", "use one of auto|compiled"),
         ("--variant=./other", "write MODE=PATH"),
     ],

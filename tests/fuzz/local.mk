@@ -3,14 +3,19 @@
 
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
+fuzzed_parsers += bts lbr ring
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 
 PHONY += fuzz-parsers $(fuzz_runs)
 EXTRA_DIST += $(fuzzed_parsers:%=tests/fuzz/%.c) tests/fuzz/harness.h tests/fuzz/run tests/fuzz/seeds
+EXTRA_DIST += tests/fuzz/rings.h
 CLEANFILES += $(fuzz_harnesses)
 
 tests/fuzz/cfi: preload/base/cfi.c
+tests/fuzz/bts: preload/trace/bts.c preload/trace/ring.c
+tests/fuzz/lbr: preload/trace/lbr.c preload/trace/ring.c
+tests/fuzz/ring: preload/trace/ring.c
 tests/fuzz/maps: preload/server/maps.c
 tests/fuzz/options: preload/base/options.c preload/base/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
