@@ -93,10 +93,9 @@ def test_lbr_in_loops(play: Play, seed: int) -> None:
     blind = play("lbr", SEED=seed, LATE=14)
     assert blind["wrong"] > 0, "the recording has no loop that fills the stack"
     assert play("lbr", SEED=seed, LATE=14, CYCLES=1)["wrong"] < blind["wrong"] / 10
-    for help_ in ({"TOP": 1}, {"EXACT": 1}):
-        counts = play("lbr", SEED=seed, LATE=14, **help_)
-        assert counts["wrong"] <= 1, counts  # the top counts only once it has been seen to move
-        assert counts["ambiguous"] <= 1 or "EXACT" in help_
+    assert play("lbr", SEED=seed, LATE=14, EXACT=1)["wrong"] == 0
+    indexed = play("lbr", SEED=seed, LATE=14, TOP=1)
+    assert indexed["wrong"] == 0 and indexed["ambiguous"] == 0
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -34,15 +34,17 @@ static size_t count_fresh(struct lbr *lbr, const struct lbr_sample *next, const 
   bool top_decides =
       lbr->top_moves && moved <= lesser(events, next->size - 1) && overlaps(last, next, moved);
 
+  /* After `depth` events a full stack may be all new, whatever it looks like. */
+  bool may_be_all =
+      events >= lbr->depth && next->size == lbr->depth && (overran || !top_decides || moved == 0);
+  if (may_be_all && lbr->top_moves && moved == 0 && !top_decides) return next->size;
+
   size_t least = SIZE_MAX, most = next->size;
   for (size_t fresh = 0; fresh <= lesser(events, next->size - 1); fresh++) {
     if (!overlaps(last, next, fresh) || (top_decides && fresh != moved)) continue;
     least = lesser(least, fresh);
     most = fresh;
   }
-  /* After `depth` events a full stack may be all new, whatever it looks like. */
-  bool may_be_all =
-      events >= lbr->depth && next->size == lbr->depth && (overran || !top_decides || moved == 0);
   if (least == SIZE_MAX)
     sink->counts->gaps += !overran && !may_be_all;
   else if (any_wanted(sink, next->stack + least, next->stack + (may_be_all ? next->size : most)))
