@@ -56,7 +56,6 @@ void environment_for_replay(const char *log_path, bool symbolize, bool leaks) {
   static const char *const fuzzers[] = {"__AFL_SHM_ID", "__AFL_SHM_FUZZ_ID", "__AFL_PERSISTENT",
                                         "__AFL_DEFER_FORKSRV"};
   for (size_t i = 0; i < LENGTH_OF(fuzzers); i++) unsetenv(fuzzers[i]);
-  set_variable(REPLAY_VARIABLE, "1");
   set_defaults("ASAN_OPTIONS", "allocator_may_return_null=1:detect_odr_violation=0");
   report_signals();
   insist(format("abort_on_error=0:exitcode=%d:symbolize=%d:malloc_context_size=%d:"

@@ -8,9 +8,6 @@
 /* How a replay ends after a report. */
 enum { REPORTED_STATUS = 99 };
 
-/* Tells `rettoken run` that nobody wants coverage. */
-#define REPLAY_VARIABLE "__RETTOKEN_REPLAY"
-
 /* What is wrong with RETTOKEN_OPTIONS, or NULL. */
 const char *environment_mistake(void);
 

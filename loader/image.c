@@ -49,8 +49,10 @@ struct image image_read(const char *path) {
     image.flags |= unit;
   }
   if (image.units || image.links_runtime) return image;
-  image.other_sanitizer = holds(names, "__asan_init") || holds(names, "__msan_init") ||
-                          holds(names, "__tsan_init") || holds(names, "__lsan_init");
+  /* If afl-fuzz saw these names whole in the loader, it would take the exit statuses 23 and 86 of
+   * every program for crashes. */
+  for (const char *letter = "amtl"; *letter; letter++)
+    image.other_sanitizer |= holds(names, format("__%csan_init", *letter));
   image.other_server = holds(section_read(path, ".rodata"), "__AFL_SHM_ID") ||
                        holds(section_read(path, ".text"), "__AFL_SHM_ID");
   return image;

@@ -168,6 +168,15 @@ def test_afl_cmin(tools: Tools, stripped: Path, tmp_path: Path) -> None:
     assert {b"Bu", b"c1", b"c2"} <= kept and not {b"Bux", b"c1x"} & kept and len(kept) <= 4
 
 
+@needs("afl-fuzz")
+@pytest.mark.parametrize("status", [23, 86])
+def test_no_exit_status_is_a_crash(tools: Tools, tmp_path: Path, status: int) -> None:
+    """afl-fuzz gives these a meaning if it takes the loader for a sanitizer's build."""
+    command = [*software(tools), "sh", "-c", f"read x; test $x = seed || exit {status}"]
+    out = fuzz(tmp_path, command, [b"seed\n"], runs=200)
+    assert not list(out.glob("crashes/id:*"))
+
+
 def test_started_programs_see_no_plan(tools: Tools) -> None:
     outcome = must(*software(tools), "sh", "-c", "env; ls /proc/$$/fd")
     assert "RETTOKEN_TRACE" not in outcome.stdout and outcome.stdout.endswith("\n0\n1\n2\n")

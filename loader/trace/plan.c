@@ -1,7 +1,6 @@
 #include "trace/plan.h"
 
 #include "common.h"
-#include "environment.h"
 #include "hardware.h"
 #include "image.h"
 #include "libraries.h"
@@ -73,7 +72,6 @@ static void hand_over(const struct buffer *plan) {
 
 void plan_announce(const char *program) {
   unsetenv(PLAN_VARIABLE);
-  if (getenv(REPLAY_VARIABLE)) return;
   struct image image = image_read(program);
   struct plan header = {.source = resolve(&image)};
   if (header.source == COVERAGE_COMPILED && library_count)
