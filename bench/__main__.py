@@ -9,7 +9,7 @@ import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from bench import cpu, endure, modes, reach, replay, soak, throughput
+from bench import cpu, endure, modes, planted, reach, replay, soak, throughput
 from bench.debian import SetupError
 from bench.report import progress
 from bench.rows import ROWS
@@ -23,15 +23,17 @@ SUITES = {
         throughput.fuzz,
         throughput.harness,
         throughput.binary,
+        throughput.uninit,
         cpu.cpu,
         modes.modes,
         reach.reach,
+        planted.planted,
         soak.soak,
         replay.replay,
         endure.endure,
     )
 }
-DEFAULT_SUITES = ["fuzz", "harness", "binary", "cpu", "modes"]
+DEFAULT_SUITES = ["fuzz", "harness", "binary", "uninit", "cpu", "modes"]
 
 
 def main() -> int:

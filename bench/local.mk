@@ -9,6 +9,8 @@ EXTRA_DIST += \
 	bench/endure.py \
 	bench/modes.py \
 	bench/mutate.py \
+	bench/planted.py \
+	bench/plants.py \
 	bench/processes.py \
 	bench/reach.py \
 	bench/recipes.py \
@@ -26,6 +28,7 @@ EXTRA_DIST += \
 	bench/data/lua_main.c \
 	bench/data/lua_sandbox.h \
 	bench/data/mixed.lua \
+	bench/data/planted.h \
 	bench/data/png_harness.c \
 	bench/data/seeds.lua \
 	bench/data/strings.lua

@@ -5,7 +5,9 @@ rebuild repeats none of it. `compile` runs in a fresh copy of the result and lea
 Both are shell scripts; $SOURCES holds the Debian trees, $DATA this package's own files.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from bench.plants import PLANTS, planting_script
 
 
 @dataclass(frozen=True)
@@ -157,4 +159,14 @@ RECIPES = {
             $CC $CFLAGS -fsanitize=fuzzer -I../lua "$DATA"/lua_harness.c ../lua/*.o -lm -o program
         """,
     ),
+}
+
+RECIPES |= {
+    f"{name}-planted": replace(
+        RECIPES[name],
+        configure=f"({RECIPES[name].configure}){planting_script(name)}",
+        compile=f'CFLAGS+=" -include $DATA/planted.h"{RECIPES[name].compile}',
+        data=(*RECIPES[name].data, "planted.h"),
+    )
+    for name in PLANTS
 }

@@ -39,7 +39,7 @@ def command(name: str, built: Built) -> list[str]:
     return [str(built.program), *(word.format(folder=built.folder) for word in words)]
 
 
-def seed_folder(settings: Settings, name: str) -> Path:
+def seed_folder(settings: Settings, name: str, most: int = MAX_SEEDS) -> Path:
     """Write the target's seeds afresh, and return their folder."""
     folder, source = settings.work / "seeds" / name, _ALL[name].seeds
     shutil.rmtree(folder, ignore_errors=True)
@@ -56,7 +56,7 @@ def seed_folder(settings: Settings, name: str) -> Path:
         seeds = [file.read_bytes() for file in files if 0 < file.stat().st_size <= MAX_SEED_BYTES]
     if not seeds:
         raise SetupError(f"no seed for {name} matches {source}")
-    for index, seed in enumerate(seeds[:: max(1, len(seeds) // MAX_SEEDS)][:MAX_SEEDS]):
+    for index, seed in enumerate(seeds[:: max(1, len(seeds) // most)][:most]):
         (folder / f"{index:02}").write_bytes(seed)
     return folder
 

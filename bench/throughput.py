@@ -1,4 +1,4 @@
-"""The `fuzz`, `harness` and `binary` suites: executions a second under afl-fuzz."""
+"""The `fuzz`, `harness`, `binary` and `uninit` suites: executions a second under afl-fuzz."""
 
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -41,6 +41,11 @@ def binary(settings: Settings) -> Report:
         for title, grid in part.figures.items():
             report.figures.setdefault(title, {}).update(grid)
     return report
+
+
+def uninit(settings: Settings) -> Report:
+    """mode uninit and clang's MemorySanitizer, against mode token"""
+    return _compare(settings, PROGRAMS, ("rettoken", "uninit", "msan"), baseline="rettoken")
 
 
 def _compare(

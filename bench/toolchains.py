@@ -22,6 +22,8 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++")
         case "afl-asan":
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_ASAN="1")
+        case "afl-msan":
+            return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_MSAN="1")
         case "gcc":
             return _installed("gcc", "g++", "g++")
         case "gcc-stripped":
@@ -30,7 +32,7 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _installed("gcc", "g++", "g++", CFLAGS=f"{OPTIMISE} -fsanitize=address")
         case "gcov":
             return _installed("gcc", "g++", "g++", CFLAGS="-O0 --coverage", LDFLAGS="--coverage")
-        case "rettoken-lite" | "rettoken-shadow" | "rettoken-tree" | "rettoken-none":
+        case _ if name.removeprefix("rettoken-") in ("lite", "shadow", "tree", "uninit", "none"):
             mode = name.removeprefix("rettoken-")
             return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-mode={mode}")
         case "rettoken":

@@ -27,22 +27,9 @@ void add_probe(const Access &access, tree address, HOST_WIDE_INT offset, gimple_
   suppress_warning(byte);
   long description = (access.high - access.low) | offset << RETTOKEN_ACCESS_OFFSET_SHIFT |
                      (access.write ? RETTOKEN_ACCESS_WRITE : 0);
-  need_stub("__rettoken_slow");
-  gasm *check = Asm()
-                    .input("m", byte)
-                    .input("r", mark)
-                    .line(format("cmpb $%d, %ld(%%1)", RETTOKEN_MARK, words))
-                    .line("je .Lrettoken_cold%=\n.Lrettoken_back%=:")
-                    .line(".subsection 1\n.Lrettoken_cold%=:")
-                    .line("mov %%r11, -16(%%rsp)")
-                    .portable_line("lea {%0, %%r11|r11, %0}")
-                    .line("call __rettoken_slow")
-                    .line(".byte 0xe9; .long .Lrettoken_back%= - . - 4")
-                    .line(format(".byte 0xa9; .long %ld", description))
-                    .line(".subsection 0")
-                    .build(access.where);
-  gimple_asm_set_inline(check, true);
-  gimple_seq_add_stmt(steps, check);
+  Asm code;
+  code.input("m", byte).input("r", mark).line(format("cmpb $%d, %ld(%%1)", RETTOKEN_MARK, words));
+  gimple_seq_add_stmt(steps, code.build_check("__rettoken_slow", "%0", description, access.where));
 }
 
 gimple_seq check_of(const Access &access) {

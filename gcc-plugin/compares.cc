@@ -6,6 +6,7 @@
 // rettoken_words, each after its length, and the fork server offers them as a dictionary.
 #include "coverage.h"
 #include "plugin.h"
+#include "uninit/probes.h"
 
 namespace rettoken {
 namespace {
@@ -50,15 +51,13 @@ void follow_number(gimple *statement, tree value, tree constant, Counters *count
   tree stop = build_int_cstu(wide, HOST_WIDE_INT_1U << 8 * (steps - 1));
   gimple_seq code = nullptr;
   tree bits = value_of(fold_build2(BIT_IOR_EXPR, wide, difference, stop), &code);
-  gimple_seq_add_stmt(&code, Asm()
-                                 .scratch("=r", wide)
-                                 .scratch("=r", wide)
-                                 .input("r", bits)
-                                 .line("rep bsf %2, %0")
-                                 .line("shr $3, %k0")
-                                 .line("lea " + counters->take(steps) + "(%%rip), %1")
-                                 .line("movb $1, (%1,%0)")
-                                 .build(gimple_location(statement)));
+  Asm mark;
+  mark.scratch("=r", wide).scratch("=r", wide).input("r", bits);
+  mark.line("rep bsf %2, %0").line("shr $3, %k0");
+  // Memcheck would take the index for a use of the value.
+  if (settings.uninit) mark.line("movzbl " + live_operand() + ", %k1").line("and %1, %0");
+  mark.line("lea " + counters->take(steps) + "(%%rip), %1").line("movb $1, (%1,%0)");
+  gimple_seq_add_stmt(&code, mark.build(gimple_location(statement)));
   insert_before(statement, code);
 }
 
@@ -99,6 +98,7 @@ void follow_text(gcall *call, tree pointer, std::string text, bool any_case, Cou
   code.scratch("=&r", uint64_type_node).scratch("=&r", uint64_type_node);
   code.scratch("=&r", uint64_type_node).input("r", address).input("m", bytes);
   code.line("xor %k0, %k0").line("lea " + label + "(%%rip), %1");
+  if (settings.uninit) code.line("cmpb $0, " + live_operand()).line("je .Lrettoken_done%=");
   code.line(".Lrettoken_next%=:").line("movzbl (%3,%0), %k2");
   if (any_case) code.line("test %k2, %k2").line("je .Lrettoken_done%=").line("or $32, %k2");
   code.line("cmp %b2, (%1,%0)").line("jne .Lrettoken_done%=").line("inc %k0");

@@ -71,6 +71,21 @@ gasm *Asm::build(location_t where) {
   return statement;
 }
 
+gasm *Asm::build_check(const char *stub, const char *byte, long description, location_t where) {
+  need_stub(stub);
+  line("je .Lrettoken_cold%=\n.Lrettoken_back%=:");
+  line(".subsection 1\n.Lrettoken_cold%=:").line("mov %%r11, -16(%%rsp)");
+  if (byte)
+    portable_line(format("lea {%s, %%%%r11|r11, %s}", byte, byte));
+  else
+    line("lea (%%rsp), %%r11");
+  line(format("call %s", stub)).line(".byte 0xe9; .long .Lrettoken_back%= - . - 4");
+  line(format(".byte 0xa9; .long %ld", description)).line(".subsection 0");
+  gasm *check = build(where);
+  gimple_asm_set_inline(check, true);
+  return check;
+}
+
 void write_assembly(const std::string &text) {
   if (intel_dialect()) fputs("\t.att_syntax\n", asm_out_file);
   fputs(text.c_str(), asm_out_file);

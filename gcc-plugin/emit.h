@@ -20,6 +20,9 @@ public:
   Asm &input(const char *constraint, tree value);
   Asm &clobber(const char *what);
   gasm *build(location_t where);
+  // Ends it as a check of rettoken-abi.h, which goes to `stub` if the zero flag is set. `byte` is a
+  // memory operand, such as "%0", or null.
+  gasm *build_check(const char *stub, const char *byte, long description, location_t where);
 
 private:
   std::string text_;

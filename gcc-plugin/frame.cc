@@ -1,6 +1,7 @@
 #include "frame.h"
 
 #include "emit.h"
+#include "plugin.h"
 #include "scopes.h"
 
 namespace rettoken {
@@ -44,6 +45,17 @@ tree note_address(tree *node, int *descend, void *found) {
   if (TREE_CODE(*node) != ADDR_EXPR) return NULL_TREE;
   tree base = get_base_address(TREE_OPERAND(*node, 0));
   if (base && can_protect(base)) (*static_cast<Variables *>(found))[DECL_UID(base)] = base;
+  return NULL_TREE;
+}
+
+// In mode uninit a variable that is only copied from needs its fill too.
+tree expose_variable(tree *node, int *descend, void *found) {
+  if (TYPE_P(*node) || TREE_CODE(*node) == SSA_NAME) *descend = 0;
+  if (!VAR_P(*node) || is_gimple_reg(*node) || DECL_HARD_REGISTER(*node) ||
+      !auto_var_in_fn_p(*node, current_function_decl))
+    return NULL_TREE;
+  TREE_ADDRESSABLE(*node) = 1;
+  if (can_protect(*node)) (*static_cast<Variables *>(found))[DECL_UID(*node)] = *node;
   return NULL_TREE;
 }
 
@@ -108,8 +120,9 @@ tree Frame::reference(const Slot &slot) const {
 Frame lay_out_frame(function *fn) {
   Variables variables;
   for_each_operand(fn, [&](gimple *statement, tree *operand) {
-    if (!is_gimple_debug(statement) && !gimple_clobber_p(statement))
-      walk_tree(operand, note_address, &variables, nullptr);
+    if (is_gimple_debug(statement) || gimple_clobber_p(statement)) return;
+    if (settings.uninit) walk_tree(operand, expose_variable, &variables, nullptr);
+    walk_tree(operand, note_address, &variables, nullptr);
   });
   std::set<tree> scoped;
   for_each_statement(fn, [&](gimple *statement) {

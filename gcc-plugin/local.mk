@@ -16,7 +16,11 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/redundancy.cc gcc-plugin/redundancy.h \
 	gcc-plugin/scopes.cc gcc-plugin/scopes.h \
 	gcc-plugin/shape.cc \
-	gcc-plugin/stack.cc
+	gcc-plugin/stack.cc \
+	gcc-plugin/uninit/foreign.cc \
+	gcc-plugin/uninit/loads.cc \
+	gcc-plugin/uninit/probes.h \
+	gcc-plugin/uninit/unset.cc
 lib_rettoken_so_CPPFLAGS = -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
 lib_rettoken_so_CXXFLAGS = $(AM_CXXFLAGS) -std=gnu++17 -fPIC -fno-rtti -fno-exceptions
 # The compiler has a libstdc++ of its own linked in, perhaps of another version.

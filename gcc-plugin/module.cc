@@ -3,6 +3,7 @@
 // groups, so each executable or library keeps one copy.
 #include "emit.h"
 #include "plugin.h"
+#include "uninit/probes.h"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -35,7 +36,8 @@ std::string hidden_function(const std::string &symbol, const std::string &group,
 std::string stub(const std::string &symbol) {
   std::string target = RETTOKEN_ENTRY_PREFIX + symbol;
   const char *name = target.c_str();
-  const char *result = symbol == "__rettoken_slow" ? "mov -8(%rsp),%r11; " : "xor %eax,%eax; ";
+  bool is_cold = symbol == "__rettoken_slow" || symbol == "__rettoken_suspect";
+  const char *result = is_cold ? "mov -8(%rsp),%r11; " : "xor %eax,%eax; ";
   return hidden_function(symbol, symbol,
                          format("\t.weak %s\n\tcmpq $0,%s@GOTPCREL(%%rip)\n\tje 1f\n"
                                 "\tjmp *%s@GOTPCREL(%%rip)\n1:\t%sret\n",
@@ -101,7 +103,8 @@ std::string module_data() {
     text += format("\t.weak %s\n\t.hidden %s\n\t.quad %s\n", bound, bound, bound);
   const char *fake_frames = "__asan_option_detect_stack_use_after_return";
   text +=
-      format("\t.weak %s\n\t.hidden %s\n%s:\n\t.quad 0\n", fake_frames, fake_frames, fake_frames);
+      format("\t.weak %s\n\t.hidden %s\n%s:\n\t.long 0\n", fake_frames, fake_frames, fake_frames);
+  text += format("\t.byte %d, 0xff, 0, 0\n", RETTOKEN_DEFAULT_FILL);
   // afl-fuzz runs only programs that hold this string.
   return text + string_directive("__AFL_SHM_ID") + "\t.popsection\n";
 }
@@ -129,6 +132,7 @@ void note_external_functions() {
 
 void write_module() {
   if (settings.mode == Mode::token) unit_flags |= RETTOKEN_UNIT_TOKEN;
+  if (settings.uninit) unit_flags |= RETTOKEN_UNIT_UNINIT;
   if (settings.mode == Mode::lite) unit_flags |= RETTOKEN_UNIT_LITE;
   if (settings.mode == Mode::tree) unit_flags |= RETTOKEN_UNIT_TREE;
   std::string text = module_data();
@@ -139,9 +143,8 @@ void write_module() {
     text += "\t.weak " RETTOKEN_ENTRY_PREFIX "__rettoken_module\n" + empty_shadow_constructor();
     note_shadow_calls();
   }
-  text += format(
-      "\t.pushsection rettoken_units,\"aR\",@progbits\n\t.balign 4\n\t.long %d\n\t.popsection\n",
-      unit_flags);
+  text += "\t.pushsection rettoken_units,\"aR\",@progbits\n\t.balign 4\n" +
+          probed_function_labels() + format("\t.long %d\n\t.popsection\n", unit_flags);
   for (const std::string &symbol : needed_stubs()) text += stub(symbol);
   write_assembly(text);
 }

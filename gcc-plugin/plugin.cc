@@ -10,6 +10,7 @@
 #include "emit.h"
 #include "plugin-version.h"
 #include "scopes.h"
+#include "uninit/probes.h"
 
 __attribute__((visibility("default"))) int plugin_is_GPL_compatible;
 
@@ -72,6 +73,11 @@ struct EarlyPass : gimple_opt_pass {
     if (settings.coverage && from_source && !naked) add_coverage(fn);
     if (from_source) add_to_shape(fn);
     if (checked && !left_to_gcc()) add_checks(fn);
+    if (checked && settings.uninit) {
+      probe_loads(fn);
+      probe_foreign_calls(fn);
+      probe_unset_values(fn);
+    }
     return finish_changes(fn);
   }
 };
@@ -111,13 +117,12 @@ bool compiler_fits(const plugin_gcc_version *running) {
 }
 
 bool read_argument(const std::string &key, const std::string &value) {
-  static const std::map<std::string, Mode> modes = {{"token", Mode::token},
-                                                    {"lite", Mode::lite},
-                                                    {"shadow", Mode::shadow},
-                                                    {"tree", Mode::tree},
-                                                    {"none", Mode::none}};
+  static const std::map<std::string, Mode> modes = {{"token", Mode::token},   {"lite", Mode::lite},
+                                                    {"shadow", Mode::shadow}, {"tree", Mode::tree},
+                                                    {"uninit", Mode::token},  {"none", Mode::none}};
   if (key == "mode" && modes.count(value)) {
     settings.mode = modes.at(value);
+    settings.uninit = value == "uninit";
     return true;
   }
   if (key == "coverage" && (value == "edge" || value == "none")) {
@@ -130,7 +135,7 @@ bool read_argument(const std::string &key, const std::string &value) {
   }
   if (key == "allowlist" || key == "denylist") return read_list(value.c_str(), key == "allowlist");
   if (key == "mode")
-    error("rettoken: mode %qs is not in this version; use token, lite, shadow, tree or none",
+    error("rettoken: bad value %qs for mode; use token, lite, shadow, tree, uninit or none",
           value.c_str());
   else if (key == "coverage")
     error("rettoken: bad value %qs for coverage; use edge or none", value.c_str());
@@ -209,6 +214,7 @@ void on_pragmas(void *, void *) { define_macros(); }
 void on_ipa_end(void *, void *) {
   expose_static_aggregates();
   note_external_functions();
+  if (settings.uninit) note_probed_functions();
   if (settings.mode != Mode::none) grow_common_symbols();
 }
 
@@ -229,7 +235,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   if (!compiler_fits(version)) return 1;
   const char *name = plugin->base_name;
   static plugin_info info = {RETTOKEN_VERSION,
-                             "mode=token|lite|shadow|tree|none, coverage=edge|none, "
+                             "mode=token|lite|shadow|tree|uninit|none, coverage=edge|none, "
                              "compares=on|off, allowlist=FILE, denylist=FILE"};
   register_callback(name, PLUGIN_INFO, nullptr, &info);
   for (int i = 0; i < plugin->argc; i++)

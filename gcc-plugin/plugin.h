@@ -10,6 +10,7 @@ enum class Mode { token, lite, shadow, tree, none };
 
 struct Settings {
   Mode mode = Mode::token;
+  bool uninit = false; // on top of Mode::token
   bool coverage = true, compares = true;
 };
 extern Settings settings;

@@ -175,6 +175,9 @@ gimple_seq entry_of(function *fn, const Frame &frame) {
   if (in_tree())
     gimple_seq_add_stmt(&steps, runtime_call("frame_begin", {build_fold_addr_expr(frame.array)},
                                              fn->function_start_locus));
+  if (settings.uninit)
+    gimple_seq_add_stmt(&steps, runtime_call("fill_frame", {build_fold_addr_expr(frame.array)},
+                                             fn->function_start_locus));
   for (const Slot &slot : frame.slots) {
     if (TREE_CODE(slot.variable) != PARM_DECL) continue;
     tree value = slot.variable;
@@ -188,7 +191,7 @@ gimple_seq entry_of(function *fn, const Frame &frame) {
 }
 
 gimple *change_scope(const Frame &frame, const Slot &slot, bool ends, location_t where) {
-  if (slot.size > largest_inline_scope || in_tree()) {
+  if (slot.size > largest_inline_scope || in_tree() || (settings.uninit && !ends)) {
     std::vector<tree> arguments = {build_fold_addr_expr(frame.reference(slot)),
                                    build_int_cst(size_type_node, slot.size)};
     if (in_tree()) return runtime_call(ends ? "scope_out" : "scope_in", arguments, where);

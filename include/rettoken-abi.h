@@ -58,6 +58,8 @@
  *   __rettoken_frame_begin (&header)              mode tree: poison a frame
  *   __rettoken_frame_end (&header, size)
  *   __rettoken_scope_out (address, size), _in     mode tree: a variable's scope
+ *   __rettoken_fill_frame (&header)               mode uninit: fill a frame's variables
+ *   __rettoken_suspect                            mode uninit: see below
  *   __asan_*                                      mode shadow: what GCC's instrumentation calls
  *   __rettoken_module, _module_ready (&module)    before and after a module's globals
  *   __rettoken_start, _loop, _input, _input_size  behind AFL++'s macros
@@ -77,6 +79,14 @@
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000
 
+/* Mode uninit's probes have the same shape, but call __rettoken_suspect, and `access` is one of: */
+#define RETTOKEN_SEEN_BYTE 0   /* a byte that was loaded holds the fill */
+#define RETTOKEN_SEEN_WORD 1   /* a byte of a wider value does */
+#define RETTOKEN_SEEN_BITS 2   /* a bit-field has the fill's bits */
+#define RETTOKEN_SEEN_PASSED 3 /* the pointer goes to a function without probes */
+#define RETTOKEN_SEEN_UNSET 4  /* a variable in a register has no value; there is no byte */
+#define RETTOKEN_DEFAULT_FILL 0xbe
+
 /* Each object adds 32 bits of these flags to its module's units. */
 #define RETTOKEN_UNIT_TOKEN 1
 #define RETTOKEN_UNIT_LITE 2
@@ -87,8 +97,10 @@
 #define RETTOKEN_UNIT_SHADOW 64
 #define RETTOKEN_UNIT_TREE 128
 #define RETTOKEN_UNIT_SEES_STACK 256 /* asks where its stack is */
+#define RETTOKEN_UNIT_UNINIT 512     /* comes with RETTOKEN_UNIT_TOKEN */
 
-/* The modes with checks, as MODE(name, flag), in the order in which they name a mixed program. */
+/* The modes that keep poison, as MODE(name, flag), in the order in which they name a mixed
+ * program. */
 #define RETTOKEN_MODES(MODE)                                                                       \
   MODE(shadow, RETTOKEN_UNIT_SHADOW)                                                               \
   MODE(tree, RETTOKEN_UNIT_TREE) MODE(token, RETTOKEN_UNIT_TOKEN) MODE(lite, RETTOKEN_UNIT_LITE)
@@ -151,6 +163,8 @@ struct rettoken_module {
   const struct rettoken_common *commons, *commons_end;
   const uint8_t *words, *words_end; /* for the dictionary; each follows a byte with its length */
   int32_t fake_frames; /* the runtime sets it; GCC's code reads it under ASan's name for it */
+  uint8_t fill;        /* what mode uninit's probes look for */
+  uint8_t live;        /* 0xff, or 0 when no added code may act on the program's values */
 };
 #endif
 

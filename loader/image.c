@@ -59,6 +59,7 @@ struct image image_read(const char *path) {
 }
 
 const char *image_mode(const struct image *image) {
+  if (image->flags & RETTOKEN_UNIT_UNINIT) return "uninit";
 #define MODE(name, flag)                                                                           \
   if (image->flags & (flag)) return #name;
   RETTOKEN_MODES(MODE)

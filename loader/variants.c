@@ -32,6 +32,9 @@ void variants_add(const char *argument) {
 /* The row for the mode that a program was built in. */
 static struct variant *built_as(const char *path) {
   unsigned flags = image_read(path).flags;
+  if (flags & RETTOKEN_UNIT_UNINIT)
+    fail(STATUS_USAGE, "%s is in mode uninit, which cannot take part in switching; fuzz it alone",
+         path);
   struct variant *variant = variants;
   while (variant->mode && !(flags & variant->flag)) variant++;
   if (!variant->mode)

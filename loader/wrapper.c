@@ -80,9 +80,10 @@ static const char *choose_mode(const struct request *request) {
   const char *source = request->mode ? "-fplugin-arg-rettoken-mode" : "RETTOKEN_MODE";
   const char *mode = request->mode ? request->mode : getenv(source);
   if (!mode || (!*mode && !request->mode)) mode = "token";
-  if (is_one_of(mode, "token|lite|shadow|tree|none")) return request->unchecked ? "none" : mode;
-  fail(STATUS_FAILED, "%s=%s is %s; use token, lite, shadow, tree or none", source, mode,
-       is_one_of(mode, "uninit") ? "not in this version" : "not a mode");
+  if (is_one_of(mode, "token|lite|shadow|tree|uninit|none"))
+    return request->unchecked ? "none" : mode;
+  fail(STATUS_FAILED, "%s=%s is not a mode; use token, lite, shadow, tree, uninit or none", source,
+       mode);
 }
 
 int main(int argc, char **argv) {

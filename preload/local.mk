@@ -10,6 +10,7 @@ runtime_cppflags = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 noinst_LIBRARIES += preload/libcore.a
 preload_libcore_a_SOURCES = \
 	preload/base/cfi.c preload/base/cfi.h \
+	preload/base/hits.h \
 	preload/base/lock.h \
 	preload/base/moved.c preload/base/moved.h \
 	preload/base/options.c preload/base/options.h \
@@ -20,8 +21,10 @@ preload_libcore_a_SOURCES = \
 	preload/base/text.c preload/base/text.h \
 	preload/base/thread.c preload/base/thread.h \
 	preload/base/unwind.c preload/base/unwind.h \
+	preload/base/vectors.inc \
 	preload/base/window.c preload/base/window.h \
 	preload/heap/arena.c preload/heap/arena.h \
+	preload/heap/fill.c preload/heap/fill.h \
 	preload/heap/heap.c preload/heap/heap.h \
 	preload/heap/large.c \
 	preload/heap/quarantine.c preload/heap/quarantine.h \
@@ -103,9 +106,16 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/snapshot.c preload/server/snapshot.h \
 	preload/server/stats.c preload/server/stats.h \
 	preload/server/supervisor.c preload/server/supervisor.h \
+	preload/server/suspects.c preload/server/suspects.h \
 	preload/server/undo.h \
 	preload/server/variants.c preload/server/variants.h \
 	preload/start/start.c \
+	preload/uninit/memcheck.c preload/uninit/memcheck.h \
+	preload/uninit/mode.c preload/uninit/mode.h \
+	preload/uninit/probe.S \
+	preload/uninit/stretch.h \
+	preload/uninit/suspect.c preload/uninit/suspect.h \
+	preload/uninit/weigh.c \
 	preload/trace/branches.c preload/trace/branches.h \
 	preload/trace/plan.c preload/trace/plan.h \
 	preload/trace/patches.c preload/trace/patches.h

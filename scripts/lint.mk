@@ -15,7 +15,8 @@ lint-format:
 
 # A target for each file, so that -j applies. Of tests/, only the unit tests are meant to be right.
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(wildcard $(addprefix $(srcdir)/, \
-  gcc-plugin/*.cc loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
+  gcc-plugin/*.cc gcc-plugin/*/*.cc \
+  loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
   tests/fuzz/*.c tests/unit/*.c)))
 tidy = clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -fno-caret-diagnostics
 

@@ -7,6 +7,7 @@ EXTRA_DIST += \
 	tests/programs \
 	tests/pytest.ini \
 	tests/run \
+	tests/uninit \
 	$(srcdir)/tests/*.py
 
 check-local: all

@@ -218,7 +218,6 @@ def test_mode(tools: Tools, variable: str, flags: str, mode: str) -> None:
 @pytest.mark.parametrize(
     ("mode", "flags", "message"),
     [
-        ("", "-fplugin-arg-rettoken-mode=uninit", "mode=uninit is not in this version"),
         ("tokens", "-c", "RETTOKEN_MODE=tokens is not a mode; use token, lite, shadow"),
         ("", "-static", "remove -static"),
         ("", "--static", "remove -static"),

@@ -58,6 +58,7 @@ void process_init(void) {
 }
 
 const char *process_mode(void) {
+  if (process.fills) return "uninit";
 #define MODE(name, flag)                                                                           \
   if (process.unit_flags & (flag)) return #name;
   RETTOKEN_MODES(MODE)

@@ -2,6 +2,8 @@
 #ifndef RETTOKEN_BASE_PROCESS_H
 #define RETTOKEN_BASE_PROCESS_H
 
+#include "base/hits.h"
+
 #include <stdbool.h>
 
 /* What a run has needed. It lies in memory that the fork server shares. */
@@ -18,9 +20,11 @@ struct process {
   bool has_signal_handlers; /* the program has installed some */
   bool has_coroutines;      /* it has called makecontext */
   bool sampling;
-  bool resets;         /* its pages are those of the last run, so few are new */
-  struct usage *usage; /* NULL without a fork server */
-  unsigned unit_flags; /* the RETTOKEN_UNIT flags of all objects loaded so far */
+  bool fills, under_memcheck; /* in mode uninit */
+  struct hits *hits;          /* likewise */
+  bool resets;                /* its pages are those of the last run, so few are new */
+  struct usage *usage;        /* NULL without a fork server */
+  unsigned unit_flags;        /* the RETTOKEN_UNIT flags of all objects loaded so far */
   unsigned long branches, branches_unpatched; /* of code with software coverage */
   /* If set, called before a report is made; it need not return. */
   void (*before_report)(void);

@@ -3,6 +3,7 @@
 #include "base/cfi.h"
 #include "base/thread.h"
 
+#include <sys/mman.h>
 #include <unwind.h>
 
 struct walk {
@@ -39,7 +40,12 @@ union cached_rule {
     uint64_t tag : 33, base : 2, frame_words : 21, saved_bp_words : 8;
   };
 };
-static union cached_rule cache[1 << INDEX_BITS];
+static union cached_rule cache[1 << INDEX_BITS] __attribute__((aligned(PAGE_BYTES)));
+
+void unwind_share_rules(void) {
+  SYS(mmap, cache, sizeof cache, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1,
+      0);
+}
 
 static union cached_rule learn_rule(uintptr_t pc) {
   struct cfi_rule rule = cfi_rule_at(pc - 1);

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/fill.h"
 #include "heap/quarantine.h"
 #include "heap/slot.h"
 
@@ -87,7 +88,8 @@ static inline size_t slot_size_of(size_t left, size_t size) {
 static inline uintptr_t place_block(const struct request *request, size_t filled,
                                     union facts *facts) {
   size_t size = request->size, left = greater(request->alignment, HEADER_BYTES);
-  if (UNLIKELY(size >= LARGE_BLOCK || left > PAGE_BYTES / 2)) return large_allocate(size, left);
+  if (UNLIKELY(size >= LARGE_BLOCK || left > PAGE_BYTES / 2))
+    return large_allocate(size, left, request->zeroed);
   size_t slot_size = slot_size_of(left, size);
   facts->size = size;
   facts->left_log = __builtin_ctzl(left);
@@ -166,6 +168,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   memset((void *)block, (int)options.malloc_fill_byte, filled);
   end_block(block, size, filled);
   if (UNLIKELY(poison_map)) add_to_map(block, size, facts);
+  if (UNLIKELY(process.fills)) fill_block(block, size, filled, request->zeroed);
   return (void *)block;
 }
 

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/fill.h"
 #include "heap/slot.h"
 
 #include <errno.h>
@@ -40,13 +41,23 @@ static bool discard(struct range pages) {
   return done;
 }
 
-uintptr_t large_allocate(size_t size, size_t alignment) {
+static bool replace(struct range pages) {
+  int error = errno;
+  bool done = mmap((void *)pages.start, pages.end - pages.start, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+  errno = error;
+  return done;
+}
+
+uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed) {
   struct window_marks *marks = window.marks;
   alignment = greater(alignment, _Alignof(struct large));
   size_t before = sizeof(struct large) + WIDEST_REDZONE;
   size_t memory_size = align_up(slot_end(before, size) + alignment, _Alignof(struct large));
   lock_take(&marks->large_lock);
-  uintptr_t memory = window_take(AREA_LARGE, memory_size, _Alignof(struct large));
+  uintptr_t memory = zeroed && fill_spares_nursery(size)
+                         ? 0
+                         : window_take(AREA_LARGE, memory_size, _Alignof(struct large));
   lock_release(&marks->large_lock);
   if (memory && poison_map && !poison_map->cover(memory, memory + memory_size)) return 0;
   if (!memory && !(memory = arena_allocate_large(memory_size))) return 0;
@@ -69,7 +80,8 @@ static void give_back(struct large *large) {
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
-  if (freed.is_protected && discard(pages)) {
+  if (freed.is_mapped && !replace(pages)) return;
+  if (freed.is_mapped || (freed.is_protected && discard(pages))) {
     memset(large, 0, pages.start - (uintptr_t)large);
     memset((void *)pages.end, 0, end - pages.end);
   } else {

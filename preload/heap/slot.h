@@ -64,6 +64,7 @@ struct large {
   uintptr_t memory;
   size_t memory_size, size;
   bool is_protected;
+  bool is_mapped; /* its whole pages come from the file of fill.h */
 } __attribute__((aligned(64)));
 
 static inline struct large *large_of(uintptr_t block) {
@@ -74,7 +75,7 @@ static inline uintptr_t block_of_large(const struct large *large) {
 }
 
 /* Returns the block, with no poison yet, or 0. */
-uintptr_t large_allocate(size_t size, size_t alignment);
+uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed);
 void large_free(uintptr_t block);
 /* The start of the large block whose slot holds `address`, or 0. */
 uintptr_t large_holding(uintptr_t address);

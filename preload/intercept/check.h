@@ -3,7 +3,9 @@
 #ifndef RETTOKEN_INTERCEPT_CHECK_H
 #define RETTOKEN_INTERCEPT_CHECK_H
 
+#include "base/process.h"
 #include "poison/poison.h"
+#include "uninit/suspect.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,7 +28,14 @@ void check_range(const void *start, size_t size, bool write);
 static inline void check_access(const void *start, size_t size, bool write) {
   if (!poison_plainly_absent(start, size)) check_range(start, size, write);
 }
-static inline void check_read(const void *start, size_t size) { check_access(start, size, false); }
+/* A function that only copies bytes may well copy uninitialised ones. */
+static inline void check_copied(const void *start, size_t size) {
+  check_access(start, size, false);
+}
+static inline void check_read(const void *start, size_t size) {
+  if (UNLIKELY(process.fills)) suspect_in_range(start, size);
+  check_access(start, size, false);
+}
 static inline void check_write(const void *start, size_t size) { check_access(start, size, true); }
 
 /* How many of the `limit` bytes from `start` come before the first poisoned one; `limit` if none is

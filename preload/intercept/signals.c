@@ -89,7 +89,7 @@ static enum handling handling_of(int number) {
 }
 
 INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sigaction *old) {
-  if (action) check_read(action, sizeof *action);
+  if (action) check_copied(action, sizeof *action);
   if (old) check_write(old, sizeof *old);
   if (handling_of(number) == ALWAYS_REPORTED) action = NULL;
   if (number != SIGSEGV || !installed) {

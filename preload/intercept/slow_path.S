@@ -1,5 +1,6 @@
 /* Where an inline check goes when it sees the mark. %r11 is the byte to judge, and its old value
  * lies below the return address. Every register is kept, and the stack may have any alignment. */
+#include "base/vectors.inc"
 #include "rettoken-abi.h"
 
 #define PUSH(reg) push reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0
@@ -9,11 +10,6 @@
 #define UNDO_TOKEN(offset) \
 	lea offset(%rax), %rcx; shl $RETTOKEN_ADDRESS_SHIFT, %rcx; add poison_base(%rip), %rcx; \
 	neg %rcx
-
-/* x87, SSE, AVX and AVX-512: all that the code behind check_byte may change. */
-#define SAVED_FEATURES 0xe7
-#define SAVED_BYTES 2752
-#define XSAVE_HEADER 512
 
 	.text
 	.globl	__rt1__rettoken_slow, slow_path_load, slow_path_judge
@@ -69,20 +65,9 @@ slow_path_judge:
 	push	%r8
 	push	%r9
 	push	%r10
-	sub	$SAVED_BYTES, %rsp
-	and	$-64, %rsp
-	cmpb	$0, slow_path_has_xsave(%rip)
-	jne	1f
-	fxsave	(%rsp)
-	jmp	2f
-1:	xor	%edx, %edx
-	.irp	offset, 0, 8, 16, 24, 32, 40, 48, 56
-	mov	%rdx, XSAVE_HEADER + \offset(%rsp)
-	.endr
-	mov	$SAVED_FEATURES, %eax
-	xsave	(%rsp)
+	save_vectors
 	/* The cold code has no unwind entry. While we are here, pretend to return to the check. */
-2:	mov	32(%rbp), %rax
+	mov	32(%rbp), %rax
 	mov	6(%rax), %esi
 	movslq	1(%rax), %rcx
 	lea	5(%rax,%rcx), %rax
@@ -91,14 +76,8 @@ slow_path_judge:
 	call	check_byte
 	mov	-8(%rbp), %rax
 	mov	%rax, 32(%rbp)
-	cmpb	$0, slow_path_has_xsave(%rip)
-	jne	3f
-	fxrstor	(%rsp)
-	jmp	4f
-3:	xor	%edx, %edx
-	mov	$SAVED_FEATURES, %eax
-	xrstor	(%rsp)
-4:	lea	-56(%rbp), %rsp
+	restore_vectors
+	lea	-56(%rbp), %rsp
 	pop	%r10
 	pop	%r9
 	pop	%r8

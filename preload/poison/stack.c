@@ -1,13 +1,24 @@
 /* What frames leave to the runtime: large variables, alloca blocks, and scrubbing. */
 #include "poison/stack.h"
 
+#include "base/options.h"
+#include "base/process.h"
 #include "base/real.h"
 #include "base/thread.h"
 
-/* Poisoning costs time in proportion to size, and touches pages that the program may never use. */
-enum { SCOPE_POISON_LIMIT = 4096 };
+#include <valgrind/memcheck.h>
 
+/* Poisoning costs time in proportion to size, and touches pages that the program may never use. */
+enum { SCOPE_POISON_LIMIT = 4096, FILL_LIMIT = 64 << 10 };
+
+void stack_fill(uintptr_t start, size_t size) {
+  __builtin_memset((void *)start, (int)options.malloc_fill_byte, lesser(size, FILL_LIMIT));
+  if (UNLIKELY(process.under_memcheck)) (void)VALGRIND_MAKE_MEM_UNDEFINED(start, size);
+}
+
+/* Under Memcheck nothing looks at tokens, and a search for them would use undefined memory. */
 static void scrub(uintptr_t start, uintptr_t end) {
+  if (process.under_memcheck) return;
   poison_clear(align_down(start, 8), align_down(end, 8), RETTOKEN_STACK, RETTOKEN_ALLOCA_TOP);
   if (poison_map) poison_map->clear(start, align_down(end, 8));
 }
@@ -37,10 +48,18 @@ ENTRY(void, __rettoken_scope_end, uintptr_t start, size_t size) {
   poison_fill(start, scope_limit(start, size), RETTOKEN_SCOPE);
 }
 
+static inline bool is_token_of(uintptr_t word, unsigned kind) {
+  if (LIKELY(!process.under_memcheck)) return token_is(word, kind);
+  uint64_t tag = tag_at(word);
+  (void)VALGRIND_MAKE_MEM_DEFINED(&tag, sizeof tag);
+  return tag >> RETTOKEN_KIND_SHIFT == kind;
+}
+
 CLEARS_REGISTERS ENTRY(void, __rettoken_scope_begin, uintptr_t start, size_t size, int padded) {
-  if (!token_is(start, RETTOKEN_SCOPE)) return;
+  if (!is_token_of(start, RETTOKEN_SCOPE)) return;
   __builtin_memset((void *)start, 0, scope_limit(start, size) - start);
   if (padded) *word_at(start + align_down(size, 8)) = 0x0101010101010101UL * RETTOKEN_MARK;
+  if (process.fills) stack_fill(start, size);
 }
 
 /*   | header | ALLOCA_TOP, redzone | block, padding | redzone |
@@ -65,6 +84,7 @@ ENTRY(void, __rettoken_alloca, uintptr_t block, size_t size, struct rettoken_all
   poison_fill(redzone_of(header), redzone_of(header) + 8, RETTOKEN_ALLOCA_TOP);
   poison_fill(redzone_of(header) + 8, block, RETTOKEN_ALLOCA);
   poison_after(block + size, limit_of(header), RETTOKEN_ALLOCA);
+  if (process.fills) stack_fill(block, size);
   if (!poison_map) return;
   poison_map->set(redzone_of(header), limit_of(header), RETTOKEN_ALLOCA);
   poison_map->clear(block, block + size);
@@ -75,7 +95,7 @@ ENTRY(void, __rettoken_alloca_release, struct rettoken_alloca_header **last, uin
   for (struct rettoken_alloca_header *header; (header = *last) && (uintptr_t)header < limit;) {
     /* After a longjmp back into the function, the newest blocks may be gone. */
     bool intact = (uintptr_t)header >= live && header < (struct rettoken_alloca_header *)last &&
-                  token_is(redzone_of(header), RETTOKEN_ALLOCA_TOP) &&
+                  is_token_of(redzone_of(header), RETTOKEN_ALLOCA_TOP) &&
                   limit_of(header) - block_of(header) < (uintptr_t)last - (uintptr_t)header;
     if (!intact) {
       scrub(live, lesser(limit, (uintptr_t)last));

@@ -33,4 +33,7 @@ void stack_scrub_up_to(uintptr_t live);
 /* Clears all of the calling thread's stack below the caller's frame. */
 void stack_scrub_dead_part(void);
 
+/* Mode uninit: gives a new variable the fill, or its start if it is very large. */
+void stack_fill(uintptr_t start, size_t size);
+
 #endif

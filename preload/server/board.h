@@ -40,7 +40,7 @@ struct board {
   struct counts {
     unsigned long executions, by[BY_LOOP + 1];
     unsigned long runners, repeats, audits;
-    unsigned long mode_switches, tier_changes;
+    unsigned long mode_switches, tier_changes, suspects;
   } counts;
   char fallback[120]; /* why runs are forked though reset was wanted; empty if they are not */
 

@@ -144,3 +144,15 @@ uint64_t coverage_hash(void) {
     hash = (hash ^ hash >> 29 ^ ((const uint64_t *)map.start)[i]) * 0x9e3779b97f4a7c15;
   return hash;
 }
+
+size_t coverage_edge_bits(uint64_t *bits, size_t room) {
+  size_t words = bytes_in_use() / 64;
+  const __m128i *bytes = (const __m128i *)map.start;
+  for (size_t i = 0, place = 0; i < words; i++, place = place + 1 < room ? place + 1 : 0) {
+    uint64_t clear = 0;
+    for (int shift = 0; shift < 64; shift += 16)
+      clear |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(*bytes++, _mm_setzero_si128())) << shift;
+    bits[place] = (i < room ? 0 : bits[place]) | ~clear;
+  }
+  return lesser(words, room);
+}

@@ -19,5 +19,8 @@ void coverage_clear(void);
 /* The sum of the run's own counts; each wraps at 256. */
 unsigned long coverage_edges_taken(void);
 uint64_t coverage_hash(void);
+/* A bit for each byte of the map that is set, going round in `room` words. Returns how many it
+ * used. */
+size_t coverage_edge_bits(uint64_t *bits, size_t room);
 
 #endif

@@ -25,6 +25,9 @@ static const struct shared_input *shared;
 static size_t capacity;
 static int file = -1; /* what the shared input is written to */
 
+enum { LONGEST_INPUT = 1 << 20 };
+static void *contents; /* of an input that is not shared */
+
 static const char *last_part(const char *name) {
   const char *part = name;
   for (; *name; name++)
@@ -163,6 +166,20 @@ static void repair_file(void) {
 }
 
 static size_t current_size(void) { return lesser(shared->size, capacity); }
+
+bool input_is_known(void) {
+  if (!board->shared_input && (path[0] || on_stdin)) contents = sys_map(LONGEST_INPUT, true);
+  return board->shared_input || contents;
+}
+
+struct range input_contents(void) {
+  if (board->shared_input)
+    return (struct range){(uintptr_t)shared->bytes, (uintptr_t)shared->bytes + current_size()};
+  long fd = path[0] ? SYS(open, path, O_RDONLY | O_CLOEXEC) : 0;
+  long size = SYS(pread64, fd, contents, LONGEST_INPUT, 0);
+  if (path[0]) SYS(close, fd);
+  return (struct range){(uintptr_t)contents, (uintptr_t)contents + (size < 0 ? 0 : size)};
+}
 
 void input_deliver(bool untouched) {
   if (file < 0) return;

@@ -21,6 +21,11 @@ bool input_can_be_shared(void);
 /* Call once the fuzzer has agreed to it. */
 void input_start_sharing(void);
 
+/* Whether input_contents can work. Call at the snapshot. */
+bool input_is_known(void);
+/* The current input, good until the next call; at most as much as AFL++ takes by default. */
+struct range input_contents(void);
+
 /* Readies the current input for a run. `untouched` promises that no run has changed the file. */
 void input_deliver(bool untouched);
 /* Readies it for a run that is repeated. */

@@ -1,5 +1,6 @@
 #include "server/pages.h"
 
+#include "base/process.h"
 #include "base/window.h"
 
 #include <string.h>
@@ -95,7 +96,7 @@ const char *pages_snapshot(void) {
   const char *problem = NULL;
   book->pagemap = maps_open_pagemap();
   /* The room to spare is for files' pages, which are copied when a run first writes them. */
-  copy_room = 1024;
+  copy_room = process.fills ? 16384 : 1024;
   if (book->pagemap < 0 || !for_each_page(PAGES_PRIVATE, count_page))
     problem = "cannot read /proc/self/pagemap";
   else if (copy_room > MOST_COPIED)

@@ -6,6 +6,7 @@
 #include "server/protocol.h"
 #include "server/sampling.h"
 #include "server/stats.h"
+#include "server/suspects.h"
 #include "server/variants.h"
 
 void runner_leave_turn(enum turn next) {
@@ -19,6 +20,7 @@ void runner_answer(enum executor executor, int status) {
   board->counts.executions++;
   board->counts.by[executor]++;
   sampling_end_run(executor);
+  suspects_end_run();
   stats_write();
   protocol_send(status);
 }

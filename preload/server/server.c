@@ -17,6 +17,7 @@
 #include "server/snapshot.h"
 #include "server/stats.h"
 #include "server/supervisor.h"
+#include "server/suspects.h"
 #include "server/variants.h"
 
 #include <fcntl.h>
@@ -47,6 +48,7 @@ static void serve(const char *where) {
   static void *resume[5];
   board->snapshot = where;
   greet();
+  suspects_open();
   SYS(fcntl, CONTROL_FD, F_SETFD, FD_CLOEXEC);
   SYS(fcntl, STATUS_FD, F_SETFD, FD_CLOEXEC);
   bool listed = descriptors_survey();
@@ -86,6 +88,7 @@ void server_start(char **argv) {
   process.usage = &board->usage;
   stats_open();
   input_identify(argv);
+  suspects_find_folder();
   if (process.unit_flags & RETTOKEN_UNIT_DEFERRED) return;
   if (options.snapshot == SNAPSHOT_INPUT)
     snapshot_later(serve);

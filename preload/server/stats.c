@@ -40,6 +40,7 @@ void stats_write(void) {
       board->map_size, process_mode(), counts->mode_switches,
       tiers[options.heap == HEAP_AUTO ? HEAP_1G + board->tiers_up : options.heap],
       counts->tier_changes);
+  if (process.fills) text_add(&text, "suspects: %lu\n", counts->suspects);
   if (process.branches)
     text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,
              process.branches_unpatched);

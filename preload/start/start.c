@@ -16,6 +16,7 @@
 #include "poison/shadow.h"
 #include "server/server.h"
 #include "trace/plan.h"
+#include "uninit/mode.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -110,6 +111,8 @@ static void choose_poison(void) {
   unsigned flags = process.unit_flags, tokens = flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
   if ((flags & RETTOKEN_UNIT_SHADOW) && (flags & RETTOKEN_UNIT_TREE))
     sys_fatal("this program has parts in mode shadow and parts in mode tree; build all in one");
+  if ((flags & RETTOKEN_UNIT_UNINIT) && (flags & (RETTOKEN_UNIT_SHADOW | RETTOKEN_UNIT_TREE)))
+    sys_fatal("this program has parts in mode uninit and in mode shadow or tree; build all in one");
   if (!poison_map && (flags & RETTOKEN_UNIT_SHADOW)) {
     shadow_start();
     heap_use_map(&shadow_map);
@@ -133,7 +136,8 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
   for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
     process.unit_flags |= *unit;
-  choose_poison();
+  if (!process.under_memcheck) choose_poison();
+  uninit_add_module(module);
   module->fake_frames = wants_fake_frames();
   module->base = poison_base;
   globals_begin_module(module);

@@ -3,7 +3,7 @@
 #include "intercept/libc/ranges.h"
 
 INTERCEPT(void *, memcpy, void *to, const void *from, size_t size) {
-  check_read(from, size);
+  check_copied(from, size);
   check_write(to, size);
   /* Compilers copy a structure onto itself with memcpy. */
   if (to != from) check_apart("memcpy", to, size, from, size);
@@ -11,7 +11,7 @@ INTERCEPT(void *, memcpy, void *to, const void *from, size_t size) {
 }
 
 INTERCEPT(void *, memmove, void *to, const void *from, size_t size) {
-  check_read(from, size);
+  check_copied(from, size);
   check_write(to, size);
   return REAL(memmove)(to, from, size);
 }

@@ -117,7 +117,7 @@ INTERCEPT(ssize_t, recvmsg, int fd, struct msghdr *message, int flags) {
 INTERCEPT(ssize_t, sendmsg, int fd, const struct msghdr *message, int flags) {
   ssize_t sent = REAL(sendmsg)(fd, message, flags);
   if (sent < 0) return sent;
-  check_read(message, sizeof *message);
+  check_copied(message, sizeof *message);
   check_optional(message->msg_name, message->msg_namelen, false);
   check_optional(message->msg_control, message->msg_controllen, false);
   check_gathered(message->msg_iov, message->msg_iovlen, sent);

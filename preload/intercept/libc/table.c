@@ -28,7 +28,7 @@
   ((found) ? check_start(string, (found) - (string) + (width)) : (void)check_string(string))
 
 INLINE void check_move(void *to, const void *from, size_t size) {
-  check_read(from, size);
+  check_copied(from, size);
   check_write(to, size);
 }
 

@@ -1,0 +1,96 @@
+"""The `planted` suite: what mode uninit finds in a corpus, against Memcheck on every input."""
+
+import json
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+from bench.build import Built, build_all
+from bench.debian import SetupError, require
+from bench.plants import PLANTS, letters
+from bench.report import Report, progress
+from bench.settings import Settings, environment
+from bench.targets import command, seed_folder
+
+MOST_INPUTS, MEMCHECK_SECONDS = 1000, 60
+USES = ("UninitCondition", "UninitValue", "SyscallParam")
+ROWS = ("Memcheck finds", "of those, rettoken finds", "only rettoken finds", "inputs", "suspects")
+
+
+def planted(settings: Settings) -> Report:
+    """planted uninitialised reads in a corpus; fails below 90% of Memcheck's, or on any other"""
+    targets = settings.chosen_targets(PLANTS)
+    built = build_all(settings, (f"{t}-planted" for t in targets), ("gcc", "rettoken-uninit"))
+    report = Report()
+    if settings.prepare_only or not built:
+        return report
+    counts = {row: dict.fromkeys(targets, 0) for row in ROWS}
+    for target in targets:
+        corpus = seed_folder(settings, target, MOST_INPUTS)
+        inputs = sorted(corpus.iterdir())
+        for letter in letters(target):
+            env = environment(PLANT=letter)
+            plain, ours = (built[f"{target}-planted", c] for c in ("gcc", "rettoken-uninit"))
+            with ThreadPoolExecutor(settings.jobs) as pool:
+                jobs = [pool.submit(_memcheck, target, plain, path, env) for path in inputs]
+            uses = [job.result() for job in jobs]
+            first, every = {run[0] for run in uses if run}, {use for run in uses for use in run}
+            found, suspects = _confirmed(settings, command(target, ours), corpus, env)
+            progress(f"{target} {letter}: Memcheck {sorted(first)}, rettoken {sorted(found)}")
+            report.failures += [f"{target} {letter}: only rettoken: {f}" for f in found - every]
+            figures = (len(first), len(first & found), len(found - every), len(inputs), suspects)
+            for row, figure in zip(ROWS, figures, strict=True):
+                counts[row][target] += figure
+        if counts[ROWS[1]][target] < 0.9 * counts[ROWS[0]][target]:
+            report.failures.append(f"{target}: rettoken finds less than 90%")
+    report.table("Functions with a first use, summed over the plants", counts, 0)
+    return report
+
+
+def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> list[str]:
+    """Return the innermost of the program's own functions at each use, in order."""
+    log = path.parent.with_name(f"{target}-{path.name}.xml")
+    line = [require("valgrind", "valgrind"), "--xml=yes", f"--xml-file={log}"]
+    line += [str(path) if word == "@@" else word for word in command(target, plain)]
+    null = subprocess.DEVNULL
+    limit = ["timeout", "-s", "KILL", str(MEMCHECK_SECONDS)]
+    subprocess.call([*limit, *line], env=env, stdin=null, stdout=null, stderr=null)
+    uses = []
+    for text in log.read_text(errors="replace").split("</error>")[:-1]:
+        error = ElementTree.fromstring(text[text.rindex("<error>") :] + "</error>")  # noqa: S314
+        own = [
+            frame.findtext("fn", "")
+            for frame in error.iterfind("stack[1]/frame")
+            if frame.findtext("obj") == str(plain.program)
+            and not frame.findtext("dir", "").startswith("/usr/include")
+        ]
+        if error.findtext("kind") in USES and own:
+            uses.append(own[0].partition(".")[0])
+    log.unlink()
+    return uses
+
+
+def _confirmed(
+    settings: Settings, line: list[str], corpus: Path, env: dict[str, str]
+) -> tuple[set[str], int]:
+    """Run the corpus through the fork server, and triage only the inputs that it saves."""
+    folder = settings.work / "runs/planted"
+    shutil.rmtree(folder, ignore_errors=True)
+    suspects, null = folder / "suspects", subprocess.DEVNULL
+    suspects.mkdir(parents=True)
+    showmap = [require("afl-showmap", "afl++"), "-t", "2000", "-i", str(corpus), "-o", "maps", "--"]
+    saving = env | {"RETTOKEN_OPTIONS": f"suspects='{suspects}'"}
+    subprocess.call([*showmap, *line], cwd=folder, env=saving, stdout=null, stderr=null)
+    saved = [str(path) for path in suspects.glob("[!.]*")]
+    if not saved:
+        return set(), 0
+    loader = [str(settings.build_dir / "bin/rettoken"), "triage", "--json"]
+    done = subprocess.run(
+        [*loader, *saved, "--", *line], cwd=folder, env=env, capture_output=True, check=False
+    )
+    if not done.stdout:
+        raise SetupError(f"rettoken triage failed:\n{done.stderr.decode(errors='replace')}")
+    bugs = [bug for bug in json.loads(done.stdout) if bug["kind"] == "use-of-uninitialized-value"]
+    return {bug["frames"][0]["function"].partition(".")[0] for bug in bugs}, len(saved)

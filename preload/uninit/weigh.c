@@ -1,0 +1,91 @@
+/* What a probe's slow path does first. It runs with the program's vector registers unsaved. */
+#pragma GCC target("general-regs-only")
+
+#include "base/process.h"
+#include "base/thread.h"
+#include "base/window.h"
+#include "heap/heap.h"
+#include "uninit/stretch.h"
+#include "uninit/suspect.h"
+
+enum { PASSED_BYTES = 256, RECENT = 64 };
+
+/* As the entry in probe.S leaves it. */
+struct probe_frame {
+  uintptr_t bp, r11;
+  const struct __attribute__((packed)) cold_tail {
+    uint8_t jump;
+    int32_t back;
+    uint8_t test;
+    uint32_t kind;
+  } * tail;
+};
+
+/* A probe in a loop is noted once in a run, unless it sees more than before. */
+static struct recent {
+  uintptr_t place;
+  uint32_t run, stretch;
+} recent[RECENT];
+
+/* A pointer that is passed on may be of any kind, and the size of its object is not known. */
+static uintptr_t readable_until(uintptr_t start) {
+  if (range_has(this_thread.stack, start)) return this_thread.stack.end;
+  if (range_has(window.area[AREA_SMALL], start)) return window.marks->mark[AREA_SMALL];
+  return start;
+}
+
+static unsigned stretch_ahead(uintptr_t start, uintptr_t end) {
+  unsigned longest = 0;
+  for (uintptr_t byte = start; byte < lesser(end, start + PASSED_BYTES); byte++) {
+    if (marked(byte) && is_tag(tag_at(align_down(byte, 8)))) break;
+    if (*(const uint8_t *)byte != options.malloc_fill_byte) continue;
+    longest = greater(longest, stretch_around(byte));
+    if (longest > 1) break;
+  }
+  return longest;
+}
+
+static struct recent *recent_for(const struct probe_frame *frame, uintptr_t *place) {
+  *place = (uintptr_t)frame->tail ^ (uintptr_t)frame << 24;
+  return &recent[(*place * 0x9e3779b97f4a7c15 >> 32) % RECENT];
+}
+
+/* Returns the stretch if the suspect is to be noted, or else 0. */
+unsigned probe_weigh(uintptr_t byte, const struct probe_frame *frame);
+unsigned probe_weigh(uintptr_t byte, const struct probe_frame *frame) {
+  if (!process.fills) return 0;
+  uintptr_t place;
+  struct recent *last = recent_for(frame, &place);
+  unsigned known = last->place == place && last->run == process.hits->run ? last->stretch : 0;
+  unsigned kind = frame->tail->kind, stretch = 1;
+  if (kind == RETTOKEN_SEEN_BYTE || kind == RETTOKEN_SEEN_WORD) {
+    stretch = known < LONGEST_STRETCH ? stretch_around(byte) : 0;
+  } else if (kind == RETTOKEN_SEEN_UNSET) {
+    stretch = LONGEST_STRETCH;
+  } else if (kind == RETTOKEN_SEEN_BITS) {
+    if (*(const uint8_t *)byte == options.malloc_fill_byte) stretch = stretch_around(byte);
+  } else if (known) {
+    return 0;
+  } else if (range_has(window.area[AREA_LARGE], byte) || range_has(window.area[AREA_ARENA], byte)) {
+    return 1; /* it takes a closer look */
+  } else {
+    stretch = stretch_ahead(byte, readable_until(byte));
+  }
+  if (stretch <= known) return 0;
+  *last = (struct recent){place, process.hits->run, stretch};
+  return stretch;
+}
+
+/* The next step, with all registers saved. */
+void probe_note(uintptr_t byte, const struct probe_frame *frame, unsigned stretch);
+void probe_note(uintptr_t byte, const struct probe_frame *frame, unsigned stretch) {
+  const struct cold_tail *tail = frame->tail;
+  if (tail->kind == RETTOKEN_SEEN_PASSED && readable_until(byte) == byte) {
+    uintptr_t end = align_down(byte, PAGE_BYTES) + PAGE_BYTES;
+    stretch = heap_covers(byte, 1) || sys_readable(byte) ? stretch_ahead(byte, end) : 0;
+  }
+  uintptr_t back = (uintptr_t)&tail->test + tail->back;
+  if (stretch)
+    suspect_note((struct unwind_cursor){back, (uintptr_t)(frame + 1), frame->bp}, tail->kind,
+                 stretch);
+}

@@ -1,0 +1,20 @@
+#include "common.h"
+
+struct padded {
+  char tag;
+  long value;
+  short end;
+};
+
+APART static void set(struct padded *it) {
+  it->tag = 1;
+  it->value = 2;
+  it->end = 3;
+}
+
+int main(void) {
+  struct padded from, *to = hidden(malloc(sizeof *to));
+  set(&from);
+  *to = from;
+  if (HIDDEN(to)->end) yes();
+}
