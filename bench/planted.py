@@ -3,10 +3,11 @@
 import json
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
+from bench.afl import Campaign
 from bench.build import Built, build_all
 from bench.debian import SetupError, require
 from bench.plants import PLANTS, letters
@@ -14,7 +15,8 @@ from bench.report import Report, progress
 from bench.settings import Settings, environment
 from bench.targets import command, seed_folder
 
-MOST_INPUTS, MEMCHECK_SECONDS = 1000, 60
+FEWEST_INPUTS, MOST_INPUTS = 40, 1000
+GROWING_SECONDS, MEMCHECK_SECONDS = 5, 60
 USES = ("UninitCondition", "UninitValue", "SyscallParam")
 ROWS = ("Memcheck finds", "of those, rettoken finds", "only rettoken finds", "inputs", "suspects")
 
@@ -28,11 +30,11 @@ def planted(settings: Settings) -> Report:
         return report
     counts = {row: dict.fromkeys(targets, 0) for row in ROWS}
     for target in targets:
-        corpus = seed_folder(settings, target, MOST_INPUTS)
+        plain, ours = (built[f"{target}-planted", chain] for chain in ("gcc", "rettoken-uninit"))
+        corpus = _corpus(settings, target, ours)
         inputs = sorted(corpus.iterdir())
         for letter in letters(target):
             env = environment(PLANT=letter)
-            plain, ours = (built[f"{target}-planted", c] for c in ("gcc", "rettoken-uninit"))
             with ThreadPoolExecutor(settings.jobs) as pool:
                 jobs = [pool.submit(_memcheck, target, plain, path, env) for path in inputs]
             uses = [job.result() for job in jobs]
@@ -47,6 +49,21 @@ def planted(settings: Settings) -> Report:
             report.failures.append(f"{target}: rettoken finds less than 90%")
     report.table("Functions with a first use, summed over the plants", counts, 0)
     return report
+
+
+def _corpus(settings: Settings, target: str, ours: Built) -> Path:
+    """Return all of the target's seeds, and if they are few, some of what a fuzzer makes of them."""
+    folder = seed_folder(settings, target, MOST_INPUTS)
+    missing = FEWEST_INPUTS - len(list(folder.iterdir()))
+    if missing > 0:
+        runs = settings.work / "runs/planted"
+        campaign = Campaign(command(target, ours), folder, runs, GROWING_SECONDS)
+        with ProcessPoolExecutor(1) as worker:
+            worker.submit(campaign.run).result()
+        queue = campaign.findings("queue")
+        for index, path in enumerate(queue[:: -max(1, len(queue) // missing)][:missing]):
+            shutil.copy(path, folder / f"grown-{index}")
+    return folder
 
 
 def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> list[str]:

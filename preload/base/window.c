@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <valgrind/valgrind.h>
 
 #define MB ((uintptr_t)1 << 20)
 #define GB ((uintptr_t)1 << 30)
@@ -49,6 +50,8 @@ void window_init(void) {
   uintptr_t budget = lesser(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) / 4;
   size_t stack = lesser(limit_of(RLIMIT_STACK), lesser(budget, 2 * GB));
   stack = align_up(greater(stack, 128 << 10), PAGE_BYTES);
+  /* Memcheck takes a second for each gigabyte that is mapped, if it tracks origins. */
+  if (RUNNING_ON_VALGRIND) budget = lesser(budget, 32 * MB);
   size_t heap = align_down(greater(lesser(4 * GB - stack, budget), 4 * MB), MB);
   uintptr_t top = 0;
   for (;; heap = align_down(heap / 2, MB)) {

@@ -83,7 +83,10 @@ static void announce_stack(void) {
 /* For an executable that was built without the plugin. */
 static int start_main(int argc, char **argv, char **environment) {
   server_start(program.argv);
-  return program.main(argc, argv, environment);
+  if (!process.under_memcheck) return program.main(argc, argv, environment);
+  /* After a tail call Memcheck would take our old frame for main's initialised variables. */
+  volatile int status = program.main(argc, argv, environment);
+  return status;
 }
 
 static long start_libc(void *unused) {
