@@ -1,6 +1,5 @@
 #include "environment.h"
 
-#include "base/options.h"
 #include "common.h"
 
 #include <stdlib.h>
@@ -12,6 +11,14 @@ static const char *mistake_in(struct options *into, const char *text, enum optio
 
 const char *environment_mistake(void) {
   return mistake_in(&(struct options){0}, getenv("RETTOKEN_OPTIONS"), OPTION_OWN);
+}
+
+struct options environment_options(void) {
+  struct options user = options;
+  mistake_in(&user, getenv("ASAN_OPTIONS"), OPTION_ASAN);
+  mistake_in(&user, getenv("LSAN_OPTIONS"), OPTION_ASAN);
+  mistake_in(&user, getenv("RETTOKEN_OPTIONS"), OPTION_OWN);
+  return user;
 }
 
 void environment_append(const char *name, const char *pairs) {
@@ -64,4 +71,12 @@ void environment_for_replay(const char *log_path, bool symbolize, bool leaks) {
   insist("halt_on_error=1:print_summary=1:color=never:stack_trace_format=DEFAULT");
   insist(format("detect_leaks=%d", leaks));
   environment_append("UBSAN_OPTIONS", "print_stacktrace=1");
+}
+
+void environment_log_suspects(const char *path, bool refill) {
+  enum { USUAL_FILL = 190, OTHER_FILL = 65 };
+  environment_append("RETTOKEN_OPTIONS", format("suspect_log=\"%s\"", path));
+  if (!refill) return;
+  int fill = environment_options().malloc_fill_byte == OTHER_FILL ? USUAL_FILL : OTHER_FILL;
+  environment_append("RETTOKEN_OPTIONS", format("malloc_fill_byte=%d", fill));
 }

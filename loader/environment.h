@@ -3,6 +3,8 @@
 #ifndef RETTOKEN_LOADER_ENVIRONMENT_H
 #define RETTOKEN_LOADER_ENVIRONMENT_H
 
+#include "base/options.h"
+
 #include <stdbool.h>
 
 /* How a replay ends after a report. */
@@ -10,6 +12,9 @@ enum { REPORTED_STATUS = 99 };
 
 /* What is wrong with RETTOKEN_OPTIONS, or NULL. */
 const char *environment_mistake(void);
+
+/* The options as the runtime would read them. */
+struct options environment_options(void);
 
 /* Appends key=value pairs to a variable. */
 void environment_append(const char *name, const char *pairs);
@@ -19,5 +24,8 @@ void environment_for_fuzzer(void);
 
 /* Makes every error and fatal signal leave a report in `log_path` plus a process id. */
 void environment_for_replay(const char *log_path, bool symbolize, bool leaks);
+
+/* Makes the runtime log its suspects there. With `refill`, fresh memory gets another fill. */
+void environment_log_suspects(const char *path, bool refill);
 
 #endif

@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include "common.h"
+#include "hash.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -88,6 +89,16 @@ int file_copy(const char *from, const char *to) {
   fclose(in);
   file_close_stream(out, to);
   return error;
+}
+
+bool file_hash(const char *path, uint64_t *hash) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0) return false;
+  char buffer[1 << 16];
+  ssize_t size;
+  while ((size = read(fd, buffer, sizeof buffer)) > 0) *hash = hash_bytes(*hash, buffer, size);
+  close(fd);
+  return size == 0;
 }
 
 bool folder_has(const char *folder, const char *name) {

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* The first or the last `limit` bytes as a new string, in which a zero byte has become a space.
@@ -31,6 +32,9 @@ void file_close_stream(FILE *file, const char *path);
 /* Returns why `from` cannot be read, as an errno value, or 0. Fails if `to` cannot be written. The
  * two may be the same file. */
 int file_copy(const char *from, const char *to);
+
+/* Adds the file's bytes to a hash of hash.h. Returns false if it cannot be read. */
+bool file_hash(const char *path, uint64_t *hash);
 
 /* Whether `folder`/`name` exists. */
 bool folder_has(const char *folder, const char *name);

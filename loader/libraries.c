@@ -26,7 +26,7 @@ bool library_next(char **listing, struct library *library) {
 }
 
 /* Not child_run, whose signal mask would pass to the program that this process becomes. */
-static char *listing_of(const char *program) {
+char *library_listing(const char *program) {
   char *words[] = {(char *)image_read(program).linker, "--list", realpath(program, NULL), NULL};
   int ends[2];
   pid_t child;
@@ -53,7 +53,7 @@ static bool is_called(const char *whole, const char *name) {
 
 static const char *path_for(const char *program, const char *name) {
   const char *others = "";
-  char *listing = listing_of(program);
+  char *listing = library_listing(program);
   for (struct library library; library_next(&listing, &library);) {
     if (is_called(library.name, name)) return library.path;
     others = format("%s %s", others, basename(library.name));

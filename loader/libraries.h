@@ -8,8 +8,11 @@ struct library {
   const char *name, *path;
 };
 
-/* Takes the next library off what the dynamic linker prints for --list, which runs no code of
- * theirs. It writes to the text. */
+/* What the dynamic linker prints for --list, as a new string; NULL if it prints nothing. */
+char *library_listing(const char *program);
+
+/* Takes the next library off such a listing, for which no code of theirs has run. It writes to the
+ * text. */
 bool library_next(char **listing, struct library *library);
 
 /* The real path for a library's path, or for its name in the program, with or without ".so" and a

@@ -36,6 +36,13 @@ bin_rettoken_SOURCES += \
   loader/triage/report.h loader/triage/results.c loader/triage/results.h loader/triage/sarif.c \
   loader/triage/signature.c loader/triage/signature.h loader/triage/triage.c \
   loader/triage/triage.h
+bin_rettoken_SOURCES += \
+  loader/confirm/batch.c loader/confirm/batch.h loader/confirm/cases.c loader/confirm/cases.h \
+  loader/confirm/feed.c loader/confirm/feed.h loader/confirm/memcheck.c loader/confirm/memcheck.h \
+  loader/confirm/single.c loader/confirm/single.h loader/confirm/suspects.c \
+  loader/confirm/suspects.h loader/confirm/transcript.c loader/confirm/transcript.h \
+  loader/confirm/uses.c loader/confirm/uses.h loader/confirm/verdicts.c loader/confirm/verdicts.h \
+  loader/hash.h
 bin_rettoken_SOURCES += loader/hardware.c loader/hardware.h loader/doctor/tracing.c \
   $(perf_sources) preload/base/sys_call.S
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "cmdline.h"
 #include "common.h"
+#include "confirm/single.h"
 #include "settings.h"
 #include "target.h"
 #include "trace/plan.h"
@@ -13,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static bool confirm;
 
 static void print_help(void) {
   static const char *const headings[] = {
@@ -26,7 +29,7 @@ static void print_help(void) {
     printf("\n%s\n", headings[group]);
     for (const struct setting *row = settings(); row->key; row++) {
       if (row->group != group) continue;
-      printf("  --%s=%s%s\n", row->key, row->argument,
+      printf("  --%s%s%s%s\n", row->key, row->argument ? "=" : "", row->argument ?: "",
              row->initial ? format("  (default: %s)", row->initial) : "");
       cmdline_print_paragraph(row->help);
     }
@@ -37,6 +40,11 @@ static void require_valid(const char *text, const char *origin) {
   char error[256];
   if (!options_parse(&options, text, OPTION_OWN, error, sizeof error))
     fail(STATUS_USAGE, "%s: %s", origin, error);
+}
+
+static void take_confirm(const struct setting *row, const char *value) {
+  (void)row, (void)value;
+  confirm = true;
 }
 
 static void take_coverage(const struct setting *row, const char *value) {
@@ -72,7 +80,7 @@ static void take_runtime_key(const struct setting *row, const char *value) {
   set_variable("RETTOKEN_OPTIONS", earlier && *earlier ? format("%s:%s", earlier, pair) : pair);
 }
 
-/* Takes --key=value or --key value; returns how many words that was. */
+/* Takes --flag, --key=value or --key value; returns how many words that was. */
 static int take_option(char **words) {
   char *attached = checked(strdup(words[0]));
   const char *name = strsep(&attached, "="), *key = after(name, "--");
@@ -80,8 +88,10 @@ static int take_option(char **words) {
   while (row->key && !(key && strcmp(key, row->key) == 0)) row++;
   if (!row->key)
     fail(STATUS_USAGE, "unknown option '%s'; `rettoken run --help` lists the options", name);
-  const char *value = attached ? attached : words[1];
-  if (!value || (!attached && after(value, "--")))
+  if (attached && !row->argument) fail(STATUS_USAGE, "%s takes no value; write it alone", name);
+  bool separate = row->argument && !attached;
+  const char *value = separate ? words[1] : attached ?: "";
+  if (!value || (separate && after(value, "--")))
     fail(STATUS_USAGE, "%s needs a value; write %s=%s", name, name, row->argument);
 
   void (*take)(const struct setting *, const char *) = take_runtime_key;
@@ -89,7 +99,7 @@ static int take_option(char **words) {
   if (strcmp(row->key, #option) == 0) take = take_##option;
 #include "run-options.def"
   take(row, value);
-  return attached ? 1 : 2;
+  return 1 + separate;
 }
 
 const char *run_preload_list(const char *earlier) {
@@ -117,18 +127,26 @@ bool run_is_command(char *const *words) {
          is_one_of(words[1], "run");
 }
 
+bool run_has_flag(char *const *words, const char *flags) {
+  for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++)
+    if (is_one_of(*words, flags)) return true;
+  return false;
+}
+
 int run_command(char **words) {
-  for (char **word = words; *word && **word == '-' && strcmp(*word, "--") != 0; word++) {
-    if (!is_one_of(*word, "--help|-h")) continue;
+  if (run_has_flag(words, "--help|-h")) {
     print_help();
     return 0;
   }
   words = run_take_options(words);
   const char *path = target_find(*words);
   target_require_preloadable(path);
+  if (confirm) single_require(path);
   variants_announce(path);
   plan_announce(path);
-  set_variable("LD_PRELOAD", run_preload_list(getenv("LD_PRELOAD")));
+  const char *preload = run_preload_list(getenv("LD_PRELOAD"));
+  if (confirm) single_confirm(path, words, preload);
+  set_variable("LD_PRELOAD", preload);
   execv(path, words);
   fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,
        errno == ENOENT ? "its dynamic linker is missing" : strerror(errno));

@@ -10,6 +10,9 @@ int run_command(char **words);
 /* Whether the words start with `rettoken run`. */
 bool run_is_command(char *const *words);
 
+/* Whether the options that follow "run" include one of the |-separated `flags`. */
+bool run_has_flag(char *const *words, const char *flags);
+
 /* Moves the options that follow "run" into RETTOKEN_OPTIONS, and returns the program's words. */
 char **run_take_options(char **words);
 

@@ -9,7 +9,9 @@ enum setting_group {
 };
 
 struct setting {
-  const char *key, *argument, *help;
+  const char *key;
+  const char *argument; /* NULL if it takes none */
+  const char *help;
   const char *initial; /* NULL if there is no default */
   enum setting_group group;
 };

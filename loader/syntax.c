@@ -41,6 +41,9 @@ static const struct option_row triage_rows[] = {
                          "Shrink each bug's input with afl-tmin, holding it to the same bug."},
     [TRIAGE_LEAKS] = {0, "leaks", NULL, NULL,
                       "Look for memory leaks too, and replay the campaign's queue for them."},
+    [TRIAGE_CONFIRM_TIME] = {0, "confirm-time", "SECONDS", NULL,
+                             "Give Memcheck no further suspect of mode uninit after this long. The "
+                             "next triage goes on from there."},
     [TRIAGE_LIST] = {0, "list", "FILE", NULL,
                      "Take further paths from this file, one to a line; - is the standard input."},
     [TRIAGE_FILE] = {'f', "file", "FILE", NULL,

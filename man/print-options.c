@@ -35,7 +35,8 @@ static void print_group(enum setting_group group, const char *introduction, cons
   printf("%s\n.Bl -tag -width Ds\n", introduction);
   for (const struct setting *row = settings(); row->key; row++) {
     if (row->group != group) continue;
-    printf(".It %s%s Ns = Ns Ar %s\n", macro, row->key, row->argument);
+    printf(".It %s%s%s%s\n", macro, row->key, row->argument ? " Ns = Ns Ar " : "",
+           row->argument ?: "");
     print_text(row->help);
     if (row->initial) printf("The default is\n.Cm %s .\n", row->initial);
   }

@@ -29,6 +29,8 @@ def test_help(tools: Tools, command: str) -> None:
         ("fuzz -x fi", "file"),
         ("fuzz -o out -- ./fi", "./file"),
         ("fuzz -o out -- ./file --", ""),
+        ("run --conf", "--confirm"),
+        ("run --confirm ./fi", "./file"),
         ("run --executor=", "auto fork reset"),
         ("run --executor=fork --snapshot s", "start"),
         ("run --variant sh", "shadow="),

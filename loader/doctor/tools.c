@@ -2,6 +2,7 @@
 
 #include "child.h"
 #include "common.h"
+#include "confirm/memcheck.h"
 #include "environment.h"
 #include "files.h"
 #include "target.h"
@@ -93,7 +94,7 @@ static void take_outcome(const struct replay *replay, void *outcomes) {
 
 static bool check_detection(const struct recipe *recipe, const char *good, const char *bad) {
   const char *outcomes[2] = {NULL, NULL};
-  struct pool *pool = pool_open(recipe, 1, false, take_outcome, outcomes);
+  struct pool *pool = pool_open(recipe, 1, REPLAY_PLAIN, take_outcome, outcomes);
   pool_submit(pool, good, 0);
   pool_submit(pool, bad, 1);
   pool_drain(pool);
@@ -151,6 +152,24 @@ static void check_fuzzer(const char *program, const char *good, const char *bad)
              name);
 }
 
+static void check_valgrind(void) {
+  const char *path = memcheck_find();
+  if (!path) {
+    diagnose(HEALTH_NOTE, "valgrind",
+             "not on PATH, so the suspects of mode uninit stay unconfirmed; " MEMCHECK_REMEDY);
+    return;
+  }
+  char *output;
+  const char *words[] = {path, "--command-line-only=yes", "--tool=memcheck", "--version", NULL};
+  int status = child_run((struct launch){.words = words}, TOOL_LIMIT_MS, &output);
+  if (status == 0)
+    diagnose(HEALTH_OK, "valgrind", "%s is %s, which confirms the suspects of mode uninit", path,
+             text_last_line(output));
+  else
+    diagnose(HEALTH_WARNING, "valgrind", "%s ends in %s (%s); install it again", path,
+             child_describe(status), text_last_line(output));
+}
+
 void check_tools(void) {
   const char *good = scratch_path("good"), *bad = scratch_path("bad"), *program = check_compilers();
   file_write(good, ".");
@@ -161,4 +180,5 @@ void check_tools(void) {
   bool works = program && check_detection(&recipe, good, bad);
   if (works) check_reset(&recipe, good);
   check_fuzzer(works ? program : NULL, good, bad);
+  check_valgrind();
 }

@@ -18,7 +18,8 @@ struct instance {
 struct campaign {
   struct instance *instances; /* the main one first */
   unsigned count, running;
-  unsigned duration; /* in seconds; 0 for no limit */
+  unsigned duration;    /* in seconds; 0 for no limit */
+  const char *suspects; /* the folder, which only mode uninit makes */
   uint64_t start;
   bool failed;     /* an instance ended badly by itself */
   int stop_signal; /* that ended the campaign, or 0 */

@@ -3,6 +3,8 @@
 #include "child.h"
 #include "cmdline.h"
 #include "common.h"
+#include "confirm/single.h"
+#include "confirm/suspects.h"
 #include "environment.h"
 #include "files.h"
 #include "folders.h"
@@ -24,6 +26,9 @@
 
 /* AFL++ takes names of up to 24 characters, and the secondary ones end in a number. */
 enum { MOST_JOBS = 512, LONGEST_NAME = 20, LONGEST_DURATION = 10 * 365 * 24 * 3600 };
+
+/* How long the closing triage gives suspects to Memcheck. */
+enum { CONFIRM_SECONDS = 120 };
 
 struct plan {
   const char *fuzzer, *output, *name;
@@ -52,10 +57,13 @@ static void check_extra(const struct plan *plan) {
 }
 
 static void check_name(const char *name) {
-  bool good = strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage");
+  bool good =
+      strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage|" SUSPECTS_FOLDER);
   for (const char *at = name; *at; at++) good &= isalnum((unsigned char)*at) || strchr("_-", *at);
   if (!good)
-    fail(STATUS_USAGE, "bad --name '%s'; use up to %d letters, digits, _ and -, and not 'triage'",
+    fail(STATUS_USAGE,
+         "bad --name '%s'; use up to %d letters, digits, _ and -, and not 'triage' or "
+         "'" SUSPECTS_FOLDER "'",
          name, LONGEST_NAME);
 }
 
@@ -66,7 +74,7 @@ static struct arguments choose_command(char **words) {
   target_require_executable(path);
   struct image image = image_read(path);
   if (run_is_command(words)) {
-    /* It has been chosen already. */
+    if (run_has_flag(words + 2, "--confirm")) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
   } else if (image.other_server || image.other_sanitizer) {
     note("%s was built with other instrumentation, so it runs without rettoken's checks", *words);
   } else if (!image.links_runtime) {
@@ -183,6 +191,11 @@ static void announce(const struct plan *plan, const struct campaign *campaign) {
     note("instances that resume go on from their queues, and do not read %s again", plan->seeds);
 }
 
+static const char *suspects_folder(const char *output) {
+  struct options user = environment_options();
+  return *user.suspects ? format("%s", user.suspects) : format("%s/" SUSPECTS_FOLDER, output);
+}
+
 static bool has_results(const struct campaign *campaign) {
   for (unsigned i = 0; i < campaign->count; i++)
     if (instance_has_results(campaign->instances[i].folder)) return true;
@@ -197,6 +210,7 @@ int fuzz_command(char **words) {
   struct plan plan = make_plan(&line);
   campaign.instances = checked(calloc(campaign.count = plan.jobs, sizeof *campaign.instances));
   for (unsigned i = 0; i < plan.jobs; i++) campaign.instances[i] = plan_instance(&plan, i);
+  campaign.suspects = suspects_folder(plan.output);
 
   child_init();
   claim(plan.output);
@@ -211,6 +225,8 @@ int fuzz_command(char **words) {
     fail(STATUS_FAILED, campaign.failed ? "afl-fuzz did not start; `rettoken doctor` may say why"
                                         : "the campaign ended before afl-fuzz had run the seeds");
   note("%s", campaign_status(&campaign));
-  int verdict = triage_command((char *[]){format("-j%u", plan.jobs), (char *)plan.output, NULL});
+  int verdict = triage_command((char *[]){format("-j%u", plan.jobs),
+                                          format("--confirm-time=%d", CONFIRM_SECONDS),
+                                          (char *)plan.output, NULL});
   return campaign.failed && verdict != VERDICT_BUGS ? VERDICT_TROUBLE : verdict;
 }

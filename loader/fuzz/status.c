@@ -4,6 +4,7 @@
 
 #include "child.h"
 #include "common.h"
+#include "confirm/suspects.h"
 #include "files.h"
 #include "folders.h"
 
@@ -57,6 +58,19 @@ static const char *rounded(double number, char text[static 16]) {
   return text;
 }
 
+static void count_suspect(const char *path, void *count) {
+  *(size_t *)count += suspect_name_parse(path, &(struct suspect_name){0});
+}
+
+/* Nothing for a campaign in another mode. */
+static const char *suspects_figure(const char *folder, char text[static 32]) {
+  if (!is_folder(folder)) return "";
+  size_t count = 0;
+  folder_each(folder, "*", count_suspect, &count);
+  snprintf(text, 32, "  suspects %zu", count);
+  return text;
+}
+
 char *campaign_status(const struct campaign *campaign) {
   double total[FIGURES] = {0};
   size_t crashes = 0, hangs = 0;
@@ -73,9 +87,9 @@ char *campaign_status(const struct campaign *campaign) {
     hangs += instance_count(instance->folder, "hangs");
   }
   unsigned seconds = (clock_now() - campaign->start) / 1000;
-  char runs[16], speed[16];
-  return format("%u:%02u:%02u  crashes %zu  hangs %zu  runs %s (%s/s)  edges %.0f  corpus %.0f",
+  char runs[16], speed[16], suspects[32];
+  return format("%u:%02u:%02u  crashes %zu  hangs %zu%s  runs %s (%s/s)  edges %.0f  corpus %.0f",
                 seconds / 3600, seconds / 60 % 60, seconds % 60, crashes, hangs,
-                rounded(total[RUNS], runs), rounded(total[SPEED], speed), total[EDGES],
-                total[CORPUS]);
+                suspects_figure(campaign->suspects, suspects), rounded(total[RUNS], runs),
+                rounded(total[SPEED], speed), total[EDGES], total[CORPUS]);
 }

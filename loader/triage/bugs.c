@@ -91,19 +91,25 @@ const char *bug_title(const struct bug *bug) {
 
 static const char *copy_of(const char *text) { return text ? checked(strdup(text)) : NULL; }
 
-static void describe(struct bug *bug, const struct finding *finding, size_t top) {
-  bug->kind = copy_of(finding->kind);
-  bug->access = finding->access;
-  bug->access_size = finding->access_size;
-  bug->depth = 0;
-  for (size_t i = top; i < finding->depth && bug->depth < BUG_FRAMES; i++) {
+/* Returns how many there are. */
+static size_t copy_own_frames(struct frame *copies, const struct finding *finding, size_t top) {
+  size_t depth = 0;
+  for (size_t i = top; i < finding->depth && depth < BUG_FRAMES; i++) {
     struct frame frame = finding->frames[i];
     if (!frame_is_own(&frame)) continue;
     frame.function = copy_of(frame.function);
     frame.file = copy_of(frame.file);
     frame.module = copy_of(frame.module);
-    bug->frames[bug->depth++] = frame;
+    copies[depth++] = frame;
   }
+  return depth;
+}
+
+static void describe(struct bug *bug, const struct finding *finding, size_t top) {
+  bug->kind = copy_of(finding->kind);
+  bug->access = finding->access;
+  bug->access_size = finding->access_size;
+  bug->depth = copy_own_frames(bug->frames, finding, top);
   bug->location = bug->depth ? frame_location(bug->frames) : "unknown";
 }
 
@@ -127,6 +133,22 @@ static struct bug *bug_for(struct bugs *bugs, uint64_t id) {
   bug->report = scratch_path(format("report-%s", bug->id));
   bugs->items = checked(reallocarray(bugs->items, bugs->count + 1, sizeof(void *)));
   return bugs->items[bugs->count++] = bug;
+}
+
+void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size) {
+  struct finding blamed = use_blame(use);
+  struct identity identity = signature_of_named(&blamed, bugs->frames);
+  struct bug *bug = bug_for(bugs, identity.id);
+  bug->count++;
+  if (bug->input && order_inputs(size, input, bug->input_size, bug->input) >= 0) return;
+  describe(bug, &blamed, identity.top);
+  bug->origin = *use->origin.kind ? copy_of(use->origin.kind) : NULL;
+  bug->origin_depth = copy_own_frames(bug->origin_frames, &use->origin, 0);
+  bug->input = input;
+  bug->input_size = size;
+  FILE *file = file_create_stream(bug->report);
+  use_print(file, use, "");
+  file_close_stream(file, bug->report);
 }
 
 /* Looks for the stack's finding in `report`, or with NULL makes do with the unsymbolized one. */
@@ -174,11 +196,9 @@ static bool is_settled(const struct bugs *bugs, struct stack *stack) {
   return stack->bug;
 }
 
-void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs, unsigned frames) {
-  if (!bugs->stack_count) return;
-  bugs->frames = frames;
+static void identify_stacks(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
   qsort(bugs->stacks, bugs->stack_count, sizeof(void *), by_input);
-  struct pool *pool = pool_open(recipe, jobs, true, take_symbolized, bugs);
+  struct pool *pool = pool_open(recipe, jobs, REPLAY_SYMBOLIZED, take_symbolized, bugs);
   for (int try = 0; try < SYMBOLIZED_TRIES; try++) {
     for (size_t i = 0; i < bugs->stack_count; i++) {
       if (is_settled(bugs, bugs->stacks[i])) continue;
@@ -193,5 +213,9 @@ void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs
     note("%s failed that way only once, so its report has no symbols", bugs->stacks[i]->input);
     identify(bugs, bugs->stacks[i], NULL, "");
   }
-  qsort(bugs->items, bugs->count, sizeof(void *), by_frequency);
+}
+
+void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
+  if (bugs->stack_count) identify_stacks(bugs, recipe, jobs);
+  if (bugs->count) qsort(bugs->items, bugs->count, sizeof(void *), by_frequency);
 }

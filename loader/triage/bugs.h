@@ -5,6 +5,7 @@
 #ifndef RETTOKEN_LOADER_TRIAGE_BUGS_H
 #define RETTOKEN_LOADER_TRIAGE_BUGS_H
 
+#include "confirm/uses.h"
 #include "triage/replay.h"
 #include "triage/signature.h"
 
@@ -17,6 +18,9 @@ struct bug {
   const char *location;            /* FILE:LINE, or else MODULE+0xOFFSET, or else "unknown" */
   struct frame frames[BUG_FRAMES]; /* the own ones, from the one to blame on */
   size_t depth;
+  const char *origin; /* "heap" or "stack" for an uninitialised value; or NULL */
+  struct frame origin_frames[BUG_FRAMES];
+  size_t origin_depth;
   size_t count;      /* of findings */
   const char *input; /* the smallest */
   size_t input_size;
@@ -28,22 +32,25 @@ struct bug {
   size_t minimized_size;
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `frames`. */
 struct bugs {
+  unsigned frames;    /* how many make an identity */
   struct bug **items; /* the most frequent first */
   size_t count;
 
   struct stack **stacks;
   size_t stack_count;
   void *stacks_by_trace;
-  unsigned frames;
 };
 
 /* Takes an unsymbolized replay that ended in a finding. */
 void bugs_add(struct bugs *bugs, const struct replay *replay);
 
-/* Fills in `items`. `frames` is how many make an identity. */
-void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs, unsigned frames);
+/* Takes a use that Memcheck confirmed, which has its symbols already. `input` is borrowed. */
+void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size);
+
+/* Completes `items`. */
+void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs);
 
 /* FILE:LINE, or else MODULE+0xOFFSET. */
 const char *frame_location(const struct frame *frame);

@@ -1,6 +1,7 @@
 #include "triage/inputs.h"
 
 #include "common.h"
+#include "confirm/suspects.h"
 #include "files.h"
 #include "folders.h"
 
@@ -15,7 +16,7 @@
 static void add(struct inputs *inputs, const char *path, enum input_role role) {
   if (!inputs->list) inputs->list = checked(fdopen(scratch_file(), "w+"));
   fprintf(inputs->list, "%c%s%c", role, path, 0);
-  inputs->count++;
+  inputs->count += role != INPUT_SUSPECT;
 }
 
 static const char *last_part(const char *path) {
@@ -23,8 +24,30 @@ static const char *last_part(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+static bool is_suspect(const char *path) {
+  return suspect_name_parse(path, &(struct suspect_name){0});
+}
+
+static void add_file(struct inputs *inputs, const char *path) {
+  add(inputs, path, is_suspect(path) ? INPUT_SUSPECT : INPUT_CRASH);
+}
+
+static void add_suspect(const char *path, void *inputs) {
+  if (is_suspect(path)) add_file(inputs, path);
+}
+
+void inputs_add_suspects(struct inputs *inputs, const char *folder) {
+  folder_each(folder, "*", add_suspect, inputs);
+}
+
+static void add_suspects_in(struct inputs *inputs, const char *path, const char *name) {
+  char *folder = format("%s/%s", path, name);
+  inputs_add_suspects(inputs, folder);
+  free(folder);
+}
+
 static void add_crash(const char *path, void *inputs) {
-  if (!is_one_of(last_part(path), "README.txt")) add(inputs, path, INPUT_CRASH);
+  if (!is_one_of(last_part(path), "README.txt")) add_file(inputs, path);
 }
 
 static void add_corpus(const char *path, void *inputs) { add(inputs, path, INPUT_CORPUS); }
@@ -74,17 +97,23 @@ static void count_instance(const char *path, void *count) {
   *(size_t *)count += folder_is_instance(path);
 }
 
-/* Inputs that are named one by one may still lie in an instance's folder. */
+static void consider_if_instance(const char *path, void *inputs) {
+  if (folder_is_instance(path)) consider_instance(inputs, path);
+}
+
+/* Inputs that are named one by one may still lie in an instance's folder, or beside it. */
 static void look_above(struct inputs *inputs, const char *folder) {
   char *above = format("%s/..", folder);
   if (!inputs->instance && folder_is_instance(above)) consider_instance(inputs, above);
+  if (!inputs->instance && is_one_of(last_part(folder), SUSPECTS_FOLDER))
+    folder_each(above, "*", consider_if_instance, inputs);
   free(above);
 }
 
 static void add_path(struct inputs *inputs, char *path) {
   for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';) path[--end] = 0;
   if (!is_folder(path)) {
-    add(inputs, path, INPUT_CRASH);
+    add_file(inputs, path);
     look_above(inputs, dirname(path));
     return;
   }
@@ -93,8 +122,10 @@ static void add_path(struct inputs *inputs, char *path) {
   if (instances) {
     inputs->has_seeds = false;
     folder_each(path, "*", add_instance, inputs);
+    add_suspects_in(inputs, path, SUSPECTS_FOLDER);
   } else if (folder_is_instance(path)) {
     add_instance(path, inputs);
+    add_suspects_in(inputs, path, "../" SUSPECTS_FOLDER);
   } else {
     add_crashes(path, inputs);
     look_above(inputs, path);

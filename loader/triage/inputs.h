@@ -7,8 +7,9 @@
 #include <time.h>
 
 enum input_role {
-  INPUT_CRASH = 'c',  /* it is worth saying if it runs cleanly */
-  INPUT_CORPUS = 'q', /* it is expected to */
+  INPUT_CRASH = 'c',   /* it is worth saying if it runs cleanly */
+  INPUT_CORPUS = 'q',  /* it is expected to */
+  INPUT_SUSPECT = 's', /* the runtime saved it; `count` leaves these out */
 };
 
 /* Starts zeroed, but for `whole_queue`. */
@@ -27,6 +28,9 @@ struct inputs {
 
 /* Takes a campaign, an instance, a folder of inputs, or an input. Fails if it does not exist. */
 void inputs_add(struct inputs *inputs, const char *path);
+
+/* Takes the suspects in a folder, if it exists. */
+void inputs_add_suspects(struct inputs *inputs, const char *folder);
 
 /* Takes a file with a path on each line; "-" is stdin. */
 void inputs_add_list(struct inputs *inputs, const char *path);

@@ -68,3 +68,8 @@ void json_positive(struct json *json, const char *key, size_t number) {
   else
     fputs("null", json->out);
 }
+
+void json_true(struct json *json, const char *key) {
+  begin_value(json, key);
+  fputs("true", json->out);
+}

@@ -97,7 +97,7 @@ int judge_command(char **words) {
     fail(STATUS_USAGE, "this command serves `rettoken triage --minimize`; use that");
   child_init();
   struct trial trial = read_case(words[0]);
-  struct pool *pool = pool_open(&trial.recipe, 1, false, weigh, &trial);
+  struct pool *pool = pool_open(&trial.recipe, 1, REPLAY_PLAIN, weigh, &trial);
   uint64_t deadline = clock_now() + PATIENCE_MS;
   for (bool heard = answer(HELLO); heard && await_request() && answer(getpid());) {
     trial.same_bug = false;
@@ -118,6 +118,13 @@ static void prepare(const void *scratch) {
 }
 
 void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
+  if (is_one_of(bug->kind, USE_KIND)) {
+    progress_clear();
+    note("--minimize skips the " USE_KIND
+         " at %s, since each of its many tries would need Memcheck",
+         bug->location);
+    return;
+  }
   const char *scratch = scratch_path(""), *description = scratch_path("case");
   const char *result = scratch_path(format("minimized-%s", bug->id));
   write_case(description, bug, recipe);

@@ -2,6 +2,8 @@
 
 #include "child.h"
 #include "common.h"
+#include "confirm/memcheck.h"
+#include "confirm/suspects.h"
 #include "environment.h"
 #include "files.h"
 #include "folders.h"
@@ -22,7 +24,7 @@ enum { ERRORS_KEPT = 64 << 10, SYMBOLIZER_MS = 60 * 1000 };
 
 struct slot {
   const struct pool *pool;
-  const char *folder, *copy; /* the folder is emptied for each replay */
+  const char *folder, *copy, *suspect_log; /* the folder is emptied for each replay */
   struct arguments words;
 
   pid_t child; /* 0 if the slot is free */
@@ -36,7 +38,7 @@ struct slot {
 
 struct pool {
   const struct recipe *recipe;
-  bool symbolize;
+  enum manner manner;
   void (*done)(const struct replay *, void *);
   void *context;
   unsigned jobs, busy;
@@ -44,11 +46,11 @@ struct pool {
   struct slot slots[];
 };
 
-struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symbolize,
+struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
                        void (*done)(const struct replay *, void *), void *context) {
   if (recipe->fixed_file) jobs = 1;
   struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
-  *pool = (struct pool){recipe, symbolize, done, context, jobs, 0, NULL};
+  *pool = (struct pool){recipe, manner, done, context, jobs, 0, NULL};
   pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
   for (unsigned i = 0; i < jobs; i++) {
     struct slot *slot = &pool->slots[i];
@@ -58,6 +60,9 @@ struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symboliz
                  : recipe->extension ? format("%s/input.%s", slot->folder, recipe->extension)
                                      : format("%s/input", slot->folder);
     slot->words = recipe_words_for(recipe, slot->copy);
+    if (manner == REPLAY_MEMCHECK)
+      slot->words = memcheck_words(slot->folder, recipe->path, slot->words.items + 1);
+    slot->suspect_log = format("%s/rettoken-suspects", slot->folder);
     slot->pipe = -1;
   }
   return pool;
@@ -66,19 +71,29 @@ struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symboliz
 static void prepare(const void *context) {
   const struct slot *slot = context;
   const struct recipe *recipe = slot->pool->recipe;
-  environment_for_replay(format("%s/" LOG_NAME, slot->folder), slot->pool->symbolize,
-                         recipe->leaks);
+  enum manner manner = slot->pool->manner;
+  environment_for_replay(format("%s/" LOG_NAME, slot->folder), manner == REPLAY_SYMBOLIZED,
+                         recipe->leaks && manner != REPLAY_MEMCHECK);
+  environment_log_suspects(slot->suspect_log, manner == REPLAY_REFILLED);
+  if (manner == REPLAY_MEMCHECK) memcheck_prepare();
   if (recipe->preload) set_variable("LD_PRELOAD", recipe->preload);
 }
 
+static uint64_t limit_of(const struct pool *pool) {
+  uint64_t timeout = pool->recipe->timeout;
+  if (pool->manner == REPLAY_MEMCHECK) return memcheck_limit(timeout);
+  return timeout + (pool->manner == REPLAY_SYMBOLIZED ? SYMBOLIZER_MS : 0);
+}
+
 static void start(struct slot *slot) {
+  bool native = slot->pool->manner != REPLAY_MEMCHECK;
   const struct recipe *recipe = slot->pool->recipe;
   bool on_stdin = !recipe->fixed_file && !recipe_names_input(recipe);
   int input = on_stdin ? open(slot->copy, O_RDONLY | O_CLOEXEC) : 0, errors[2];
   if (input < 0 || pipe2(errors, O_CLOEXEC) != 0)
     fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
   slot->child = child_start(&(struct launch){.words = slot->words.items,
-                                             .path = recipe->path,
+                                             .path = native ? recipe->path : NULL,
                                              .directory = recipe->directory,
                                              .input = input,
                                              .errors = errors[1],
@@ -88,7 +103,7 @@ static void start(struct slot *slot) {
   close(errors[1]);
   fcntl(slot->pipe = errors[0], F_SETFL, O_NONBLOCK);
   slot->errors_length = 0;
-  slot->deadline = clock_now() + recipe->timeout + (slot->pool->symbolize ? SYMBOLIZER_MS : 0);
+  slot->deadline = clock_now() + limit_of(slot->pool);
 }
 
 static void close_pipe(struct slot *slot) {
@@ -150,11 +165,14 @@ static void finish(struct pool *pool, struct slot *slot, int status, bool hung) 
   read_errors(slot);
   close_pipe(slot);
   slot->errors[slot->errors_length] = 0;
-  char *report = find_report(slot, status, hung);
-  enum ending ending = report ? ENDING_FINDING : hung ? ENDING_HANG : ENDING_CLEAN;
-  pool->done(
-      &(struct replay){slot->input, slot->size, slot->tag, ending, status, report, slot->errors},
-      pool->context);
+  bool native = pool->manner != REPLAY_MEMCHECK;
+  char *report = native ? find_report(slot, status, hung) : memcheck_collect(slot->folder);
+  char *suspects = file_head(slot->suspect_log, LONGEST_SUSPECT_LOG);
+  enum ending ending = native && report ? ENDING_FINDING : hung ? ENDING_HANG : ENDING_CLEAN;
+  pool->done(&(struct replay){slot->input, slot->size, slot->tag, ending, status, report,
+                              slot->errors, suspects ?: ""},
+             pool->context);
+  free(suspects);
   free(report);
   free(slot->input);
   slot->child = 0;
@@ -198,7 +216,7 @@ void pool_submit(struct pool *pool, const char *input, size_t tag) {
   int error = copy_input(slot, input);
   if (error || !slot->size) {
     enum ending ending = error ? ENDING_UNREADABLE : ENDING_EMPTY;
-    pool->done(&(struct replay){input, 0, tag, ending, error, NULL, ""}, pool->context);
+    pool->done(&(struct replay){input, 0, tag, ending, error, NULL, "", ""}, pool->context);
     return;
   }
   slot->input = checked(strdup(input));
@@ -209,4 +227,18 @@ void pool_submit(struct pool *pool, const char *input, size_t tag) {
 
 void pool_drain(struct pool *pool) {
   while (pool->busy) step(pool);
+}
+
+char *replay_reason(const struct replay *replay, const struct recipe *recipe) {
+  if (replay->ending == ENDING_EMPTY) return format("empty");
+  if (replay->ending == ENDING_HANG) return format("hangs (over %u ms)", recipe->timeout);
+  if (replay->ending == ENDING_UNREADABLE)
+    return format("unreadable (%s)",
+                  replay->status == ESPIPE ? "not a regular file" : strerror(replay->status));
+  char *end = child_describe(replay->status);
+  char *words = text_last_line(replay->status ? replay->errors : "");
+  char *reason = format("does not reproduce (%s%s%.160s)", end, *words ? ", after: " : "", words);
+  free(words);
+  free(end);
+  return reason;
 }

@@ -10,20 +10,31 @@ enum { LONGEST_REPORT = 1 << 20 };
 
 enum ending { ENDING_FINDING, ENDING_CLEAN, ENDING_HANG, ENDING_EMPTY, ENDING_UNREADABLE };
 
+enum manner {
+  REPLAY_PLAIN,
+  REPLAY_SYMBOLIZED,
+  REPLAY_REFILLED, /* plain, but fresh memory gets another fill */
+  REPLAY_MEMCHECK, /* never ends in a finding; Valgrind must be there */
+};
+
 /* The strings are good until the callback returns. */
 struct replay {
   const char *input;
   size_t size, tag;
   enum ending ending;
-  int status;         /* the wait status; for ENDING_UNREADABLE an errno value */
-  const char *report; /* for ENDING_FINDING */
-  const char *errors; /* the last that the program wrote to stderr */
+  int status;           /* the wait status; for ENDING_UNREADABLE an errno value */
+  const char *report;   /* for ENDING_FINDING; under Memcheck, the transcript */
+  const char *errors;   /* the last that the program wrote to stderr */
+  const char *suspects; /* the runtime's log of them */
 };
+
+/* Why a replay without a finding is set apart, as a new string. */
+char *replay_reason(const struct replay *replay, const struct recipe *recipe);
 
 struct pool;
 
 /* One pool may be open at a time. */
-struct pool *pool_open(const struct recipe *recipe, unsigned jobs, bool symbolize,
+struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
                        void (*done)(const struct replay *replay, void *context), void *context);
 
 /* Starts a replay, and returns when there is room for another. `tag` is the caller's. */

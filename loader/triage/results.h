@@ -2,17 +2,19 @@
  *
  *   bugs.json, bugs.sarif, skipped.txt        of the last triage
  *   KIND-ID/{input, minimized, report.txt}    of each bug; they stay after it is fixed
+ *   verdicts/                                 what Memcheck made of each suspect
  */
 #ifndef RETTOKEN_LOADER_TRIAGE_RESULTS_H
 #define RETTOKEN_LOADER_TRIAGE_RESULTS_H
 
+#include "confirm/cases.h"
 #include "triage/bugs.h"
 
 #define SKIPPED_NAME "skipped.txt"
 
 /* Moves the bugs' files there, and points the bugs at them. `skipped` is the file that lists such
  * inputs. With a NULL `folder`, the bugs are left without files. */
-void results_keep(const char *folder, struct bugs *bugs, const struct recipe *recipe,
-                  const char *skipped);
+void results_keep(const char *folder, struct bugs *bugs, const struct doubts *doubts,
+                  const struct recipe *recipe, const char *skipped);
 
 #endif

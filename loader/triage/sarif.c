@@ -1,4 +1,5 @@
-/* SARIF 2.1.0: a rule for each kind, and a result for each bug. */
+/* SARIF 2.1.0: a rule for each kind, and a result for each bug. An unconfirmed suspect is a
+ * notification, since code hosts raise an alert for every result. */
 #include "triage/print.h"
 
 #include "common.h"
@@ -46,9 +47,10 @@ static void write_artifact(struct json *json, const char *path, const char *root
 }
 
 static void write_location(struct json *json, const char *key, const struct frame *frame,
-                           const char *root) {
+                           const char *message, const char *root) {
   const char *path = frame->file ?: frame->module;
   json_object(json, key);
+  if (message) write_message(json, "message", message);
   json_object(json, "physicalLocation");
   write_artifact(json, realpath(path, NULL) ?: path, root);
   if (frame->line) {
@@ -67,16 +69,34 @@ static void write_location(struct json *json, const char *key, const struct fram
   json_end(json, 1);
 }
 
-static void write_stack(struct json *json, const struct bug *bug, const char *root) {
-  json_array(json, "stacks");
+static void write_stack(struct json *json, const struct frame *frames, size_t depth,
+                        const char *message, const char *root) {
   json_object(json, NULL);
+  if (message) write_message(json, "message", message);
   json_array(json, "frames");
-  for (size_t i = 0; i < bug->depth; i++) {
+  for (size_t i = 0; i < depth; i++) {
     json_object(json, NULL);
-    write_location(json, "location", &bug->frames[i], root);
+    write_location(json, "location", &frames[i], NULL, root);
     json_end(json, 1);
   }
-  json_end(json, 3);
+  json_end(json, 2);
+}
+
+static void write_places(struct json *json, const struct bug *bug, const char *root) {
+  const char *origin =
+      bug->origin_depth ? format("Uninitialized value was created by a %s allocation", bug->origin)
+                        : NULL;
+  json_array(json, "locations");
+  write_location(json, NULL, bug->frames, NULL, root);
+  json_end(json, 1);
+  json_array(json, "stacks");
+  write_stack(json, bug->frames, bug->depth, NULL, root);
+  if (origin) write_stack(json, bug->origin_frames, bug->origin_depth, origin, root);
+  json_end(json, 1);
+  if (!origin) return;
+  json_array(json, "relatedLocations");
+  write_location(json, NULL, bug->origin_frames, origin, root);
+  json_end(json, 1);
 }
 
 static void write_attachment(struct json *json, const char *description, const char *path,
@@ -97,12 +117,7 @@ static void write_result(struct json *json, const struct bug *bug, const char *r
   json_object(json, "partialFingerprints");
   json_string(json, "rettokenBug/v1", bug->id);
   json_end(json, 1);
-  if (bug->depth) {
-    json_array(json, "locations");
-    write_location(json, NULL, bug->frames, root);
-    json_end(json, 1);
-    write_stack(json, bug, root);
-  }
+  if (bug->depth) write_places(json, bug, root);
   json_array(json, "attachments");
   write_attachment(json, "input", bug->kept_input ?: bug->input, root);
   write_attachment(json, "minimized input", bug->minimized, root);
@@ -129,7 +144,27 @@ static void write_tool(struct json *json, const struct bugs *bugs) {
   json_end(json, 3);
 }
 
-void print_sarif(FILE *out, const struct bugs *bugs) {
+static void write_doubts(struct json *json, const struct doubts *doubts) {
+  json_array(json, "invocations");
+  json_object(json, NULL);
+  json_true(json, "executionSuccessful");
+  json_array(json, "toolExecutionNotifications");
+  for (const struct doubt *doubt = doubts->items; doubt < doubts->items + doubts->count; doubt++) {
+    json_object(json, NULL);
+    json_object(json, "descriptor");
+    json_string(json, "id", DOUBT_KIND);
+    json_end(json, 1);
+    json_string(json, "level", "warning");
+    write_message(json, "message",
+                  format("unconfirmed suspect at %s in %zu input%s, such as %s: %s",
+                         doubt->first->place ?: "an unknown place", doubt->count,
+                         plural(doubt->count), doubt->first->input, doubt->first->reason));
+    json_end(json, 1);
+  }
+  json_end(json, 3);
+}
+
+void print_sarif(FILE *out, const struct bugs *bugs, const struct doubts *doubts) {
   const char *here = path_in(NULL, "."), *root = here[1] ? format("%s/", here) : here;
   char *root_uri = percent_encoded(root);
   struct json json = {.out = out};
@@ -139,6 +174,7 @@ void print_sarif(FILE *out, const struct bugs *bugs) {
   json_array(&json, "runs");
   json_object(&json, NULL);
   write_tool(&json, bugs);
+  if (doubts->count) write_doubts(&json, doubts);
   json_object(&json, "originalUriBaseIds");
   json_object(&json, ROOT_ID);
   json_string(&json, "uri", format("file://%s", root_uri));

@@ -1,27 +1,12 @@
 #include "triage/signature.h"
 
 #include "common.h"
+#include "hash.h"
 #include "image.h"
 
 #include <string.h>
 
 enum { PAGE_OFFSET_MASK = 0xfff };
-
-/* FNV-1a. */
-#define HASH_START 0xcbf29ce484222325
-static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++)
-    hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
-  return hash;
-}
-
-static uint64_t hash_text(uint64_t hash, const char *text) {
-  return hash_bytes(hash, text, strlen(text) + 1);
-}
-
-static uint64_t hash_number(uint64_t hash, uint64_t number) {
-  return hash_bytes(hash, &number, sizeof number);
-}
 
 static uint64_t hash_address(const struct frame *frame) {
   return hash_number(hash_text(HASH_START, frame->module ? basename(frame->module) : ""),
@@ -43,12 +28,21 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
   return false;
 }
 
+bool frame_is_in_runtime(const struct frame *frame) {
+  return frame->module && after(basename(frame->module), "libminshadow.so");
+}
+
+bool frame_is_in_system(const struct frame *frame) {
+  return frame->module &&
+         (image_is_system_library(frame->module) || after(basename(frame->module), "vgpreload_"));
+}
+
 bool frame_is_own(const struct frame *frame) {
   static const char *const functions[] = {
       "__interceptor_", "___interceptor_", "__asan",       "__lsan",          "__msan", "__ubsan",
       "__sanitizer",    "__rettoken_",     "operator new", "operator delete", NULL};
   static const char *const folders[] = {"/usr/include/", "/usr/lib/gcc/", NULL};
-  if (frame->module ? image_is_system_library(frame->module) : !frame->file) return false;
+  if (frame->module ? frame_is_in_system(frame) : !frame->file) return false;
   if (frame->file && strstr(frame->file, "/include/c++/")) return false;
   return !starts_with_any(frame->function, functions) && !starts_with_any(frame->file, folders) &&
          !(frame->function && is_one_of(frame->function, "_start"));
@@ -127,4 +121,11 @@ bool signature_identify(struct finding *named, const struct finding *raw, unsign
     if (++taken == frames && reach[i] && reach[i] < TRACE_DEPTH) identity->reach = reach[i];
   }
   return true;
+}
+
+struct identity signature_of_named(const struct finding *named, unsigned frames) {
+  struct finding copy = *named;
+  struct identity identity = {0};
+  signature_identify(&copy, named, frames, &identity);
+  return identity;
 }

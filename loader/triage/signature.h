@@ -22,6 +22,10 @@ struct identity {
   size_t reach; /* findings with the same trace.prefix[reach] have this identity too */
 };
 
+/* By the frame's module. The system's are the runtime, Valgrind's, and the C and C++ libraries. */
+bool frame_is_in_runtime(const struct frame *frame);
+bool frame_is_in_system(const struct frame *frame);
+
 bool frame_is_own(const struct frame *frame);
 
 struct trace signature_trace(const struct finding *raw);
@@ -30,5 +34,8 @@ struct trace signature_trace(const struct finding *raw);
  * `raw`. Returns false if the two are not the same finding. */
 bool signature_identify(struct finding *named, const struct finding *raw, unsigned frames,
                         struct identity *identity);
+
+/* For a finding whose frames have both their symbols and their modules. */
+struct identity signature_of_named(const struct finding *named, unsigned frames);
 
 #endif

@@ -3,6 +3,8 @@
 #include "child.h"
 #include "cmdline.h"
 #include "common.h"
+#include "confirm/batch.h"
+#include "environment.h"
 #include "files.h"
 #include "machine.h"
 #include "progress.h"
@@ -18,28 +20,35 @@
 
 enum { MOST_JOBS = 512, LONGEST_TIMEOUT = 24 * 3600 * 1000, NAMED_PER_ENDING = 20 };
 
+/* An input that was to fail, but only logged a suspect. */
+struct pending {
+  const struct suspect_case *item;
+  char *input, *reason;
+};
+
 struct triage {
   struct inputs inputs;
   struct recipe recipe;
   struct bugs bugs;
+  struct cases cases;
+  struct pending *pending;
+  size_t pending_count;
   const char *results; /* NULL if nothing can be kept */
   FILE *skipped_list;
   size_t done, skipped, endings[ENDING_UNREADABLE + 1];
 };
 
-/* Why the replay is set apart, as a new string. */
-static char *reason_for(const struct replay *replay, const struct recipe *recipe) {
-  if (replay->ending == ENDING_EMPTY) return format("empty");
-  if (replay->ending == ENDING_HANG) return format("hangs (over %u ms)", recipe->timeout);
-  if (replay->ending == ENDING_UNREADABLE)
-    return format("unreadable (%s)",
-                  replay->status == ESPIPE ? "not a regular file" : strerror(replay->status));
-  char *end = child_describe(replay->status);
-  char *words = text_last_line(replay->status ? replay->errors : "");
-  char *reason = format("does not reproduce (%s%s%.160s)", end, *words ? ", after: " : "", words);
-  free(words);
-  free(end);
-  return reason;
+static void skip(struct triage *triage, const char *input, enum ending ending, const char *reason) {
+  triage->skipped++;
+  say(triage->skipped_list, "%s: %s", input, reason);
+  size_t count = ++triage->endings[ending];
+  if (count <= NAMED_PER_ENDING || !triage->results) {
+    progress_clear();
+    note("skipped %s: %s", input, reason);
+  } else if (count == NAMED_PER_ENDING + 1) {
+    progress_clear();
+    note("more like that are named only in %s/" SKIPPED_NAME, triage->results);
+  }
 }
 
 static void take_replay(const struct replay *replay, void *context) {
@@ -50,28 +59,64 @@ static void take_replay(const struct replay *replay, void *context) {
     bugs_add(&triage->bugs, replay);
     return;
   }
-  if (replay->tag == INPUT_CORPUS && replay->ending == ENDING_CLEAN) return;
-  char *reason = reason_for(replay, &triage->recipe);
-  triage->skipped++;
-  say(triage->skipped_list, "%s: %s", replay->input, reason);
-  size_t count = ++triage->endings[replay->ending];
-  if (count <= NAMED_PER_ENDING || !triage->results) {
-    progress_clear();
-    note("skipped %s: %s", replay->input, reason);
-  } else if (count == NAMED_PER_ENDING + 1) {
-    progress_clear();
-    note("more like that are named only in %s/" SKIPPED_NAME, triage->results);
+  bool clean = replay->ending == ENDING_CLEAN;
+  const struct suspect_case *item =
+      clean && *replay->suspects ? cases_add(&triage->cases, replay->input) : NULL;
+  if (replay->tag == INPUT_CORPUS && clean) return;
+  char *reason = replay_reason(replay, &triage->recipe);
+  if (item) {
+    triage->pending =
+        checked(reallocarray(triage->pending, triage->pending_count + 1, sizeof(struct pending)));
+    triage->pending[triage->pending_count++] =
+        (struct pending){item, checked(strdup(replay->input)), reason};
+    return;
   }
+  skip(triage, replay->input, replay->ending, reason);
   free(reason);
 }
 
 static void replay_all(struct triage *triage, unsigned jobs) {
-  struct pool *pool = pool_open(&triage->recipe, jobs, false, take_replay, triage);
+  struct pool *pool = pool_open(&triage->recipe, jobs, REPLAY_PLAIN, take_replay, triage);
   enum input_role role;
-  for (const char *input; (input = inputs_next(&triage->inputs, &role));)
-    pool_submit(pool, input, role);
+  for (const char *input; (input = inputs_next(&triage->inputs, &role));) {
+    if (role == INPUT_SUSPECT)
+      cases_add(&triage->cases, input);
+    else
+      pool_submit(pool, input, role);
+  }
   pool_drain(pool);
   progress_clear();
+}
+
+static void confirm_all(struct triage *triage, unsigned jobs, unsigned seconds) {
+  const struct cases *cases = &triage->cases;
+  size_t late = batch_confirm(&(struct batch){&triage->cases, &triage->bugs, &triage->recipe,
+                                              triage->results, jobs, seconds});
+  const char *campaign = triage->inputs.campaign;
+  if (late)
+    note("Memcheck stopped after %u s, with %zu suspect%s to go; `rettoken triage%s%s` goes on "
+         "from there",
+         seconds, late, plural(late), campaign ? " " : "", campaign ?: "");
+  for (size_t i = 0; i < triage->pending_count; i++) {
+    const struct pending *pending = &triage->pending[i];
+    if (pending->item->state == CASE_HARMLESS)
+      skip(triage, pending->input, ENDING_CLEAN, pending->reason);
+  }
+  for (size_t i = 0; i < cases->count; i++) {
+    const struct suspect_case *item = cases->items[i];
+    triage->done += !item->unnamed;
+    triage->endings[ENDING_FINDING] += item->state == CASE_CONFIRMED;
+    if (item->state != CASE_UNCONFIRMED) continue;
+    triage->skipped++;
+    say(triage->skipped_list, "%s: unconfirmed suspect: %s", item->input, item->reason);
+  }
+}
+
+/* The key may come from the campaign's command, so the recipe must be known. */
+static void gather_moved_suspects(struct triage *triage) {
+  struct options user = environment_options();
+  if (triage->inputs.campaign && *user.suspects)
+    inputs_add_suspects(&triage->inputs, path_in(triage->recipe.directory, user.suspects));
 }
 
 static void gather_inputs(struct inputs *inputs, const struct cmdline *line) {
@@ -127,6 +172,10 @@ static void print_totals(FILE *out, const struct triage *triage) {
     fprintf(out, "No bugs in %zu input%s", triage->done, plural(triage->done));
   for (size_t i = ENDING_CLEAN; i < LENGTH_OF(labels); i++)
     if (triage->endings[i]) fprintf(out, "; %zu %s", triage->endings[i], labels[i]);
+  size_t harmless = cases_count(&triage->cases, CASE_HARMLESS);
+  size_t unconfirmed = cases_count(&triage->cases, CASE_UNCONFIRMED);
+  if (harmless) fprintf(out, "; %zu harmless suspect%s", harmless, plural(harmless));
+  if (unconfirmed) fprintf(out, "; %zu unconfirmed suspect%s", unconfirmed, plural(unconfirmed));
   fputs(".\n", out);
 }
 
@@ -139,14 +188,16 @@ int triage_command(char **words) {
     fail(STATUS_USAGE, "choose --json or --sarif; the results folder gets both in any case");
   unsigned jobs = cmdline_number(&line, TRIAGE_JOBS, MOST_JOBS) ?: machine_cores();
   unsigned frames = cmdline_number(&line, TRIAGE_FRAMES, MAX_IDENTITY_FRAMES);
+  unsigned seconds = cmdline_number(&line, TRIAGE_CONFIRM_TIME, LONGEST_TIMEOUT / 1000);
   const char *tmin = line.given[TRIAGE_MINIMIZE] ? target_on_path("afl-tmin") : NULL;
   if (line.given[TRIAGE_MINIMIZE] && !tmin)
     fail(STATUS_NOT_FOUND, "--minimize needs afl-tmin on PATH; install AFL++ (Debian: afl++)");
 
   child_init();
-  struct triage triage = {0};
+  struct triage triage = {.bugs.frames = frames};
   gather_inputs(&triage.inputs, &line);
   triage.recipe = choose_recipe(&line, triage.inputs.instance);
+  gather_moved_suspects(&triage);
   triage.results = choose_results(&line, triage.inputs.campaign);
   if (!line.program)
     note("replaying with `%s` in %s", recipe_text(&triage.recipe), triage.recipe.directory);
@@ -154,22 +205,24 @@ int triage_command(char **words) {
   const char *skipped = scratch_path(SKIPPED_NAME);
   triage.skipped_list = file_create_stream(skipped);
   replay_all(&triage, jobs);
+  confirm_all(&triage, jobs, seconds);
   file_close_stream(triage.skipped_list, skipped);
-  bugs_identify(&triage.bugs, &triage.recipe, jobs, frames);
+  bugs_identify(&triage.bugs, &triage.recipe, jobs);
   for (size_t i = 0; tmin && i < triage.bugs.count; i++) {
     progress_bar("minimizing", i, triage.bugs.count);
     minimize(triage.bugs.items[i], &triage.recipe, path_in(NULL, tmin));
   }
   progress_clear();
-  results_keep(triage.results, &triage.bugs, &triage.recipe, skipped);
+  struct doubts doubts = cases_doubts(&triage.cases);
+  results_keep(triage.results, &triage.bugs, &doubts, &triage.recipe, skipped);
   scratch_remove(); /* now, since a reader that stops early ends us with SIGPIPE */
 
   if (json)
-    print_json(stdout, &triage.bugs, &triage.recipe);
+    print_json(stdout, &triage.bugs, &doubts, &triage.recipe);
   else if (sarif)
-    print_sarif(stdout, &triage.bugs);
+    print_sarif(stdout, &triage.bugs, &doubts);
   else
-    print_text(stdout, &triage.bugs);
+    print_text(stdout, &triage.bugs, &doubts);
   print_totals(json || sarif ? stderr : stdout, &triage);
   return triage.bugs.count ? VERDICT_BUGS : triage.skipped ? VERDICT_UNCONFIRMED : VERDICT_CLEAN;
 }

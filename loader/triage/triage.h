@@ -7,7 +7,7 @@ enum verdict {
   VERDICT_CLEAN,
   VERDICT_BUGS,
   VERDICT_TROUBLE,     /* the command could not do its work */
-  VERDICT_UNCONFIRMED, /* no bug, but some inputs were skipped or did not reproduce */
+  VERDICT_UNCONFIRMED, /* no bug, but some inputs were skipped, or stay unconfirmed */
 };
 
 /* `words` are those after "triage", up to a null pointer. */
