@@ -32,7 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     add("-f", "--failed", action="store_true", help="only what rettoken did not pass last time")
     add("--cached", action="store_true", help="reuse rettoken's results too, even from old builds")
     add("-j", "--jobs", type=_positive, default=len(os.sched_getaffinity(0)))
-    add("--mode", choices=["token", "shadow", "tree"], default="token", help="default: token")
+    modes = ["token", "shadow", "tree", "uninit"]
+    add("--mode", choices=modes, default="token", help="default: token")
     add("--programs", type=_positive, default=500, help="how many from Csmith (default: 500)")
     add("--bin", type=Path, default=top / "build/bin", help="the directory of rettoken-gcc")
     add("--outside", type=Path, default=top / "outside", help="for sources, results and logs")

@@ -46,7 +46,7 @@ def judge(outcome: Outcome, expect: str, places: list[str]) -> None:
         assert named, f"the stack lacks {' or '.join(places)}\n{outcome.stderr}"
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "shadow", "tree"])
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-O3", "shadow", "tree", "uninit"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     text = case.read_text()

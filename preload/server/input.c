@@ -167,9 +167,8 @@ static void repair_file(void) {
 
 static size_t current_size(void) { return lesser(shared->size, capacity); }
 
-bool input_is_known(void) {
-  if (!board->shared_input && (path[0] || on_stdin)) contents = sys_map(LONGEST_INPUT, true);
-  return board->shared_input || contents;
+bool input_prepare_contents(void) {
+  return (path[0] || on_stdin || program_takes_it()) && (contents = sys_map(LONGEST_INPUT, true));
 }
 
 struct range input_contents(void) {

@@ -21,8 +21,8 @@ bool input_can_be_shared(void);
 /* Call once the fuzzer has agreed to it. */
 void input_start_sharing(void);
 
-/* Whether input_contents can work. Call at the snapshot. */
-bool input_is_known(void);
+/* Call at the snapshot, if input_contents will be needed. False if the input is unknown. */
+bool input_prepare_contents(void);
 /* The current input, good until the next call; at most as much as AFL++ takes by default. */
 struct range input_contents(void);
 

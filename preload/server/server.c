@@ -30,6 +30,7 @@ static unsigned long turns;    /* of the persistent loop, in this process or run
 static void greet(void) {
   size_t map_size = coverage_attach();
   if (!map_size) sys_fatal("cannot attach the fuzzer's coverage map; is __AFL_SHM_ID stale?");
+  suspects_open(map_size);
   bool can_share = input_can_be_shared();
   if (!board->greeted) {
     if (options.dictionary && !process_variable("AFL_NO_AUTODICT")) coverage_fill_dictionary();
@@ -48,7 +49,6 @@ static void serve(const char *where) {
   static void *resume[5];
   board->snapshot = where;
   greet();
-  suspects_open();
   SYS(fcntl, CONTROL_FD, F_SETFD, FD_CLOEXEC);
   SYS(fcntl, STATUS_FD, F_SETFD, FD_CLOEXEC);
   bool listed = descriptors_survey();

@@ -33,7 +33,6 @@ static struct set {
 static char folder[PATH_MAX];
 
 void suspects_find_folder(void) {
-  if (!process.fills && !(process.unit_flags & RETTOKEN_UNIT_DLOPEN)) return;
   const char *instance =
       process_variable("__AFL_OUT_DIR") ?: process_variable("AFL_CUSTOM_INFO_OUT");
   const char *name = options.suspects[0] ? options.suspects : instance;
@@ -47,11 +46,11 @@ void suspects_find_folder(void) {
 }
 
 /* Sites and edges mean nothing in another build. */
-static uint32_t build_identity(void) {
+static uint32_t build_identity(size_t map_size) {
   struct stat program = {0};
   SYS(stat, "/proc/self/exe", &program);
   uint64_t time = program.st_mtim.tv_sec * 1000000000UL + program.st_mtim.tv_nsec;
-  return ((time * 31 + program.st_size) * 31 + board->map_size) * 0x9e3779b97f4a7c15 >> 32;
+  return ((time * 31 + program.st_size) * 31 + map_size) * 0x9e3779b97f4a7c15 >> 32;
 }
 
 static void fail_to_write(long error) {
@@ -60,14 +59,14 @@ static void fail_to_write(long error) {
             folder, -error);
 }
 
-void suspects_open(void) {
+void suspects_open(size_t map_size) {
   if (!process.fills || !folder[0]) return;
-  if (!input_is_known())
+  if (!input_prepare_contents())
     sys_fatal("mode uninit saves inputs, but cannot tell which file is the input; name it with "
               "input=FILE in RETTOKEN_OPTIONS");
   char path[PATH_MAX];
   struct text text = text_on(path, sizeof path);
-  text_add(&text, "%s/.seen-%08x", folder, build_identity());
+  text_add(&text, "%s/.seen-%08x", folder, build_identity(map_size));
   SYS(mkdir, folder, 0777);
   long fd = SYS(open, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   long start = fd < 0 ? fd

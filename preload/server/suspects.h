@@ -5,11 +5,13 @@
 #ifndef RETTOKEN_SERVER_SUSPECTS_H
 #define RETTOKEN_SERVER_SUSPECTS_H
 
-/* Call before the program can change its folder, and after input_identify. */
+#include <stddef.h>
+
+/* Call before the program can change its folder. */
 void suspects_find_folder(void);
 
-/* Call at the snapshot, once the map's size is known. */
-void suspects_open(void);
+/* Call at the snapshot. */
+void suspects_open(size_t map_size);
 
 /* Call after each run, while its input and its map are still there. */
 void suspects_end_run(void);
