@@ -3,7 +3,7 @@
 
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
-fuzzed_parsers += bts lbr ring
+fuzzed_parsers += bts lbr ring transcript
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 
@@ -29,6 +29,10 @@ tests/fuzz/sections: loader/sections.c $(loader_common)
 tests/fuzz/sections: harness_flags = $(loader_cppflags)
 tests/fuzz/software: $(software_sources) $(loader_common)
 tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis
+tests/fuzz/transcript: loader/confirm/transcript.c loader/confirm/uses.c loader/confirm/suspects.c \
+  loader/triage/report.c loader/triage/signature.c loader/image.c loader/files.c \
+  loader/sections.c $(loader_common)
+tests/fuzz/transcript: harness_flags = $(loader_cppflags)
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
 # builds a harness afresh each time, with the plugin of the moment.
