@@ -48,7 +48,7 @@ static void take_confirm(const struct setting *row, const char *value) {
 }
 
 static void take_coverage(const struct setting *row, const char *value) {
-  char *names = checked(strdup(row->argument));
+  char *names = format("%s", row->argument);
   enum coverage_source source = COVERAGE_AUTO;
   while (names && strcmp(strsep(&names, "|"), value) != 0) source++;
   if (!is_one_of(value, row->argument))

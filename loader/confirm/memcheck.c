@@ -63,7 +63,7 @@ struct arguments memcheck_words(const char *folder, const char *program,
   arguments_add(&words, file_option("--log-file", folder, "log"));
   arguments_add(&words, file_option("--xml-file", folder, "xml"));
   /* Such a command only leads to the program, as libtool's scripts do. */
-  if (!memcheck_suits(program) && !image_read(program).units)
+  if (!image_read(program).units && !memcheck_suits(program))
     arguments_add(&words, "--trace-children=yes");
   arguments_add(&words, path_in(NULL, program));
   while (*arguments) arguments_add(&words, *arguments++);

@@ -49,9 +49,9 @@ static uint64_t bias_of(const struct transcript *transcript, const char *path) {
   return 0;
 }
 
-/* The file's line comes after the folder's, so there is room to join the two where they stand. */
+/* The file's line follows the folder's, so there is room to join the two where they stand. */
 static const char *join(char *folder, char *file) {
-  if (!folder || *file == '/' || folder > file) return file;
+  if (!folder || *file == '/') return file;
   char *end = strchr(folder, 0);
   *end = '/';
   memmove(end + 1, file, strlen(file) + 1);
@@ -63,11 +63,8 @@ static struct frame read_frame(struct reader *reader) {
   char *folder = NULL;
   for (char *line, *value; (line = take_line(reader)) && !after(line, "</frame>");) {
     if ((value = content(line, "<file>"))) frame.file = join(folder, value);
-    if (value) {
-      folder = NULL;
-      continue;
-    }
-    if ((folder = content(line, "<dir>"))) continue;
+    folder = value ? NULL : content(line, "<dir>");
+    if (value) continue; /* the line has been written over */
     if ((value = content(line, "<ip>"))) frame.pc = strtoull(value, NULL, 16);
     if ((value = content(line, "<obj>"))) frame.module = value;
     if ((value = content(line, "<fn>"))) frame.function = value;
