@@ -39,7 +39,7 @@ def binary(settings: Settings) -> Report:
         report.runs += part.runs
         report.failures += part.failures
         for title, grid in part.figures.items():
-            report.figures.setdefault(title, {}).update(grid)
+            report.figures[title] = {**report.figures.get(title, {}), **grid}
     return report
 
 

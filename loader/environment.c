@@ -73,10 +73,6 @@ void environment_for_replay(const char *log_path, bool symbolize, bool leaks) {
   environment_append("UBSAN_OPTIONS", "print_stacktrace=1");
 }
 
-void environment_log_suspects(const char *path, bool refill) {
-  enum { USUAL_FILL = 190, OTHER_FILL = 65 };
+void environment_log_suspects(const char *path) {
   environment_append("RETTOKEN_OPTIONS", format("suspect_log=\"%s\"", path));
-  if (!refill) return;
-  int fill = environment_options().malloc_fill_byte == OTHER_FILL ? USUAL_FILL : OTHER_FILL;
-  environment_append("RETTOKEN_OPTIONS", format("malloc_fill_byte=%d", fill));
 }

@@ -25,7 +25,7 @@ void environment_for_fuzzer(void);
 /* Makes every error and fatal signal leave a report in `log_path` plus a process id. */
 void environment_for_replay(const char *log_path, bool symbolize, bool leaks);
 
-/* Makes the runtime log its suspects there. With `refill`, fresh memory gets another fill. */
-void environment_log_suspects(const char *path, bool refill);
+/* Makes the runtime log its suspects there. */
+void environment_log_suspects(const char *path);
 
 #endif

@@ -127,6 +127,14 @@ def test_afl_fuzz_needs_no_setting(program: Path, tmp_path: Path) -> None:
     assert read_stats(out / "fuzzer_stats")["stability"] == "100.00%"
 
 
+@needs("afl-fuzz")
+def test_a_fixed_input_file(tools: Tools, build: Builder, tmp_path: Path) -> None:
+    seeds, program = inputs(tmp_path / "in", b"a1"), build("suspects.c", mode="uninit")
+    words = ["-i", seeds, "-o", "out", "-E", 1, "-f", "fixed", "--", program, "fixed"]
+    assert run(tools.loader, "fuzz", "-j", 1, *words, cwd=tmp_path).status in (0, 3)
+    assert b"a1" in saved(tmp_path / "out/suspects")
+
+
 def test_a_folder_that_cannot_be_written(program: Path, tmp_path: Path) -> None:
     with pytest.raises(ProtocolError, match="cannot write suspects to /dev/null/saved"):
         Fuzzer([program], tmp_path, options="suspects=/dev/null/saved").close()

@@ -85,7 +85,7 @@ static void take_first_fill(const struct replay *replay, void *context) {
   free(log);
 }
 
-static void take_second_fill(const struct replay *replay, void *work) {
+static void take_other_fill(const struct replay *replay, void *work) {
   struct suspect_case *item = case_of(work, replay);
   if (item && replay->ending != ENDING_HANG && !logs_known_site(replay, item))
     item->state = CASE_HARMLESS;
@@ -111,7 +111,8 @@ static void take_memcheck(const struct replay *replay, void *context) {
 }
 
 static bool is_due(const struct suspect_case *item, enum manner manner) {
-  return item->state == CASE_OPEN && !(manner == REPLAY_REFILLED && item->strong);
+  bool screens = manner == REPLAY_OPPOSITE_FILL || manner == REPLAY_RARE_FILL;
+  return item->state == CASE_OPEN && !(screens && item->strong);
 }
 
 static void run_pass(struct work *work, const char *label, enum manner manner,
@@ -140,7 +141,8 @@ size_t batch_confirm(const struct batch *batch) {
   if (!work.saw_suspect && !memcheck_suits(batch->recipe->path))
     leave_rest_unconfirmed(cases, "the program is not in mode uninit; name the build that was made "
                                   "with RETTOKEN_MODE=uninit");
-  run_pass(&work, "screening", REPLAY_REFILLED, take_second_fill, UINT64_MAX);
+  run_pass(&work, "screening", REPLAY_RARE_FILL, take_other_fill, UINT64_MAX);
+  run_pass(&work, "screening", REPLAY_OPPOSITE_FILL, take_other_fill, UINT64_MAX);
   cases_sort(cases);
   if (!memcheck_find()) {
     if (leave_rest_unconfirmed(cases, MEMCHECK_MISSING))

@@ -61,7 +61,7 @@ static bool run(struct single *single, struct launch launch, uint64_t deadline, 
 static void prepare_native(const void *context) {
   const struct single *single = context;
   set_variable("LD_PRELOAD", single->preload);
-  environment_log_suspects(single->suspect_log, false);
+  environment_log_suspects(single->suspect_log);
 }
 
 static void run_natively(struct single *single) {

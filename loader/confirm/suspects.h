@@ -28,4 +28,9 @@ struct sighting {
 /* Takes the next well-formed line off a log, which may be NULL. It writes to the text. */
 bool suspect_log_next(char **log, struct sighting *sighting);
 
+/* Fresh memory holds the fill whatever it is, and other data does not follow suit. So these set
+ * another for the runtime: one whose every bit differs, and one that the input has least of. */
+void suspects_use_opposite_fill(void);
+void suspects_use_rare_fill(const char *input);
+
 #endif

@@ -56,6 +56,16 @@ static void check_extra(const struct plan *plan) {
     fail(STATUS_USAGE, "instances cannot share the file of -f or the core of -b; use -j 1");
 }
 
+/* The runtime cannot tell the file of -f from the program's other files. */
+static void name_input(const struct plan *plan) {
+  for (size_t i = 0; i < plan->extra.count && !*environment_options().input; i++) {
+    const char *file = after(plan->extra.items[i], "-f");
+    if (file && !*file) file = i + 1 < plan->extra.count ? plan->extra.items[i + 1] : NULL;
+    if (file && !strchr(file, '"'))
+      environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
+  }
+}
+
 static void check_name(const char *name) {
   bool good =
       strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage|" SUSPECTS_FOLDER);
@@ -104,6 +114,7 @@ static struct plan make_plan(const struct cmdline *line) {
   if (plan.seeds && is_one_of(plan.seeds, "-")) plan.seeds = NULL;
   const char *mistake = environment_mistake();
   if (mistake) fail(STATUS_USAGE, "RETTOKEN_OPTIONS: %s", mistake);
+  name_input(&plan);
   plan.command = choose_command(line->program);
   if (!(plan.fuzzer = target_on_path("afl-fuzz")))
     fail(STATUS_NOT_FOUND, "afl-fuzz is not on PATH; install AFL++ (Debian: afl++)");

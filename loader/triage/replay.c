@@ -74,7 +74,9 @@ static void prepare(const void *context) {
   enum manner manner = slot->pool->manner;
   environment_for_replay(format("%s/" LOG_NAME, slot->folder), manner == REPLAY_SYMBOLIZED,
                          recipe->leaks && manner != REPLAY_MEMCHECK);
-  environment_log_suspects(slot->suspect_log, manner == REPLAY_REFILLED);
+  environment_log_suspects(slot->suspect_log);
+  if (manner == REPLAY_OPPOSITE_FILL) suspects_use_opposite_fill();
+  if (manner == REPLAY_RARE_FILL) suspects_use_rare_fill(slot->copy);
   if (manner == REPLAY_MEMCHECK) memcheck_prepare();
   if (recipe->preload) set_variable("LD_PRELOAD", recipe->preload);
 }

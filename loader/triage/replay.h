@@ -13,7 +13,8 @@ enum ending { ENDING_FINDING, ENDING_CLEAN, ENDING_HANG, ENDING_EMPTY, ENDING_UN
 enum manner {
   REPLAY_PLAIN,
   REPLAY_SYMBOLIZED,
-  REPLAY_REFILLED, /* plain, but fresh memory gets another fill */
+  REPLAY_OPPOSITE_FILL, /* these two are plain, but fresh memory gets another fill */
+  REPLAY_RARE_FILL,
   REPLAY_MEMCHECK, /* never ends in a finding; Valgrind must be there */
 };
 

@@ -57,6 +57,8 @@ static void take_replay(const struct replay *replay, void *context) {
   if (replay->ending == ENDING_FINDING) {
     triage->endings[ENDING_FINDING]++;
     bugs_add(&triage->bugs, replay);
+    /* The fill may be what made it fail. A campaign has saved such inputs as suspects already. */
+    if (*replay->suspects && !triage->inputs.instance) cases_add(&triage->cases, replay->input);
     return;
   }
   bool clean = replay->ending == ENDING_CLEAN;

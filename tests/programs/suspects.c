@@ -23,9 +23,9 @@ APART static void load(const struct record *record, int wanted) {
   sink++;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   static unsigned char input[64];
-  size_t size = fread(input, 1, sizeof input, stdin);
+  size_t size = fread(input, 1, sizeof input, argc > 1 ? fopen(argv[1], "rb") : stdin);
   struct record *record = fresh(sizeof *record);
   struct rusage usage;
   switch (input[0]) {
