@@ -52,7 +52,7 @@ def planted(settings: Settings) -> Report:
 
 
 def _corpus(settings: Settings, target: str, ours: Built) -> Path:
-    """Return all of the target's seeds, and if they are few, some of what a fuzzer makes of them."""
+    """Return all the seeds, and if they are few, some of what a fuzzer makes of them."""
     folder = seed_folder(settings, target, MOST_INPUTS)
     missing = FEWEST_INPUTS - len(list(folder.iterdir()))
     if missing > 0:
@@ -76,7 +76,7 @@ def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> lis
     subprocess.call([*limit, *line], env=env, stdin=null, stdout=null, stderr=null)
     uses = []
     for text in log.read_text(errors="replace").split("</error>")[:-1]:
-        error = ElementTree.fromstring(text[text.rindex("<error>") :] + "</error>")  # noqa: S314
+        error = ElementTree.fromstring(text[text.rindex("<error>") :] + "</error>")
         own = [
             frame.findtext("fn", "")
             for frame in error.iterfind("stack[1]/frame")

@@ -5,6 +5,7 @@ import struct
 from pathlib import Path
 
 import pytest
+
 from fuzzer import Fuzzer, read_stats
 from support import AFL_ENV, PROGRAMS, Builder, Tools, must, needs, run
 from test_afl import folder_of, fuzz

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+
 from fuzzer import Fuzzer, ProtocolError, read_stats
 from support import TESTS, Builder, Tools, must, needs, run
 from test_afl import fuzz
@@ -31,7 +32,9 @@ def saved(folder: Path, pattern: str = "*-*.*") -> list[bytes]:
 @needs("valgrind")
 @levels
 @cases("bug")
-def test_a_bug_is_found(tools: Tools, build: Builder, tmp_path: Path, name: str, level: str) -> None:
+def test_a_bug_is_found(
+    tools: Tools, build: Builder, tmp_path: Path, name: str, level: str
+) -> None:
     program = build_case(build, name, level)
     bugs, _ = triage(tools, inputs(tmp_path / "in", b"input"), "--", program, cwd=tmp_path)
     uses = [bug for bug in bugs if bug["kind"] == "use-of-uninitialized-value"]
