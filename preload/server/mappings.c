@@ -81,10 +81,13 @@ static long protect(const struct mapping *mapping, struct range range, long prot
   return SYS(mprotect, range.start, range.end - range.start, protection);
 }
 
-static long judge_on_old(const struct call *call, struct range range) {
-  const struct mapping *mapping = pages_mapping_at(range.start);
-  if (!mapping || range.end > mapping->range.end || touches(&ledger->hidden, range))
-    return CALL_REFUSED;
+static bool ledger_is_full(void) {
+  return ledger->made.count == MOST_RANGES || ledger->protected.count == MOST_RANGES ||
+         ledger->hidden.count == MOST_RANGES;
+}
+
+static long judge_within(const struct call *call, const struct mapping *mapping,
+                         struct range range) {
   long detail = call->argument[2];
   if (call->number == SYS_mprotect) return protect(mapping, range, detail);
   if (call->number == SYS_munmap) {
@@ -95,14 +98,25 @@ static long judge_on_old(const struct call *call, struct range range) {
   if (detail < MADV_DONTNEED || detail == MADV_HUGEPAGE || detail == MADV_NOHUGEPAGE) return 0;
   if (detail != MADV_DONTNEED || !mapping_is_tracked(mapping)) return CALL_REFUSED;
   pages_note_dropped(range);
-  return call_make(call);
+  return SYS(madvise, range.start, range.end - range.start, detail);
+}
+
+/* The range may run through several mappings. */
+static long judge_on_old(const struct call *call, struct range range) {
+  long result = touches(&ledger->hidden, range) ? CALL_REFUSED : 0;
+  while (result == 0 && range.start < range.end) {
+    const struct mapping *mapping = pages_mapping_at(range.start);
+    if (!mapping || ledger_is_full()) return CALL_REFUSED;
+    struct range part = {range.start, lesser(range.end, mapping->range.end)};
+    result = judge_within(call, mapping, part);
+    range.start = part.end;
+  }
+  return result;
 }
 
 long mappings_judge(const struct call *call) {
   struct range range = pages_at(call->argument[0], call->argument[1]);
-  if (ledger->made.count == MOST_RANGES || ledger->protected.count == MOST_RANGES ||
-      ledger->hidden.count == MOST_RANGES)
-    return CALL_REFUSED;
+  if (ledger_is_full()) return CALL_REFUSED;
   if (call->number == SYS_mmap) return judge_mmap(call, range);
   if (range.start % PAGE_BYTES || range.end <= range.start) return CALL_REFUSED;
   struct range *made = holding(&ledger->made, range);

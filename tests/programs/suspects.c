@@ -49,6 +49,7 @@ int main(int argc, char **argv) {
     load(record + 9000, 0);
     sink = record[9000].value;
     memset(record, 0, 1 << 20);
+    free(fresh(9 << 20));
     return sink != (int)0xbebebebe || *((char *)calloc(1, 100000 << input[1] % 4) + 90000);
   case 'o': ((volatile char *)record)[sizeof *record + size] = 0; break;
   }
