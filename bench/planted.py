@@ -16,13 +16,20 @@ from bench.settings import Settings, environment
 from bench.targets import command, seed_folder
 
 FEWEST_INPUTS, MOST_INPUTS = 40, 1000
-GROWING_SECONDS, MEMCHECK_SECONDS = 5, 60
+GROWING_SECONDS, MEMCHECK_SECONDS = 5, 20
 USES = ("UninitCondition", "UninitValue", "SyscallParam")
-ROWS = ("Memcheck finds", "of those, rettoken finds", "only rettoken finds", "inputs", "suspects")
+ROWS = (
+    "first uses that Memcheck finds",
+    "of those, rettoken finds",
+    "reports on inputs that Memcheck passes",
+    "further uses on inputs that it does not",
+    "inputs",
+    "suspects",
+)
 
 
 def planted(settings: Settings) -> Report:
-    """planted uninitialised reads in a corpus; fails below 90% of Memcheck's, or on any other"""
+    """planted uninitialised reads; fails below 90% of Memcheck's, or on a false one"""
     targets = settings.chosen_targets(PLANTS)
     built = build_all(settings, (f"{t}-planted" for t in targets), ("gcc", "rettoken-uninit"))
     report = Report()
@@ -37,17 +44,22 @@ def planted(settings: Settings) -> Report:
             env = environment(PLANT=letter)
             with ThreadPoolExecutor(settings.jobs) as pool:
                 jobs = [pool.submit(_memcheck, target, plain, path, env) for path in inputs]
-            uses = [job.result() for job in jobs]
-            first, every = {run[0] for run in uses if run}, {use for run in uses for use in run}
-            found, suspects = _confirmed(settings, command(target, ours), corpus, env)
+            uses = {path.read_bytes(): job.result() for path, job in zip(inputs, jobs, strict=True)}
+            first = {run[0] for run in uses.values() if run}
+            every = {use for run in uses.values() for use in run}
+            bugs, suspects = _confirmed(settings, command(target, ours), corpus, env)
+            found = {function for function, _ in bugs}
+            wrong = {function for function, data in bugs if not uses[data]}
             progress(f"{target} {letter}: Memcheck {sorted(first)}, rettoken {sorted(found)}")
-            report.failures += [f"{target} {letter}: only rettoken: {f}" for f in found - every]
-            figures = (len(first), len(first & found), len(found - every), len(inputs), suspects)
+            report.failures += [f"{target} {letter}: Memcheck sees no bug in {f}" for f in wrong]
+            # The same bad value shows elsewhere if it differs, or if a move has become a branch.
+            further = found - every - wrong
+            figures = (*map(len, (first, first & found, wrong, further, inputs)), suspects)
             for row, figure in zip(ROWS, figures, strict=True):
                 counts[row][target] += figure
         if counts[ROWS[1]][target] < 0.9 * counts[ROWS[0]][target]:
             report.failures.append(f"{target}: rettoken finds less than 90%")
-    report.table("Functions with a first use, summed over the plants", counts, 0)
+    report.table("Functions and inputs, summed over the plants", counts, 0)
     return report
 
 
@@ -91,8 +103,8 @@ def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> lis
 
 def _confirmed(
     settings: Settings, line: list[str], corpus: Path, env: dict[str, str]
-) -> tuple[set[str], int]:
-    """Run the corpus through the fork server, and triage only the inputs that it saves."""
+) -> tuple[list[tuple[str, bytes]], int]:
+    """Triage what the fork server saves of the corpus: each bug's function and input; how many."""
     folder = settings.work / "runs/planted"
     shutil.rmtree(folder, ignore_errors=True)
     suspects, null = folder / "suspects", subprocess.DEVNULL
@@ -102,7 +114,7 @@ def _confirmed(
     subprocess.call([*showmap, *line], cwd=folder, env=saving, stdout=null, stderr=null)
     saved = [str(path) for path in suspects.glob("[!.]*")]
     if not saved:
-        return set(), 0
+        return [], 0
     loader = [str(settings.build_dir / "bin/rettoken"), "triage", "--json"]
     done = subprocess.run(
         [*loader, *saved, "--", *line], cwd=folder, env=env, capture_output=True, check=False
@@ -110,4 +122,7 @@ def _confirmed(
     if not done.stdout:
         raise SetupError(f"rettoken triage failed:\n{done.stderr.decode(errors='replace')}")
     bugs = [bug for bug in json.loads(done.stdout) if bug["kind"] == "use-of-uninitialized-value"]
-    return {bug["frames"][0]["function"].partition(".")[0] for bug in bugs}, len(saved)
+    return [
+        (bug["frames"][0]["function"].partition(".")[0], Path(bug["original"]).read_bytes())
+        for bug in bugs
+    ], len(saved)

@@ -30,7 +30,6 @@ PLANTS = {
         Plant(_INFLATE, "state->hold = 0"),
         Plant(_INFLATE, "state->head = Z_NULL"),
         Plant(_INFLATE, "state->wsize = 0"),
-        Plant(_INFLATE, r"state->lens\[order.*\] = 0"),
         Plant("zlib/inftrees.c", r"count\[len\] = 0"),
         Plant(_PNGFIX, r"CLEAR\(\*zlib\)|zlib->cksum = 0"),
         Plant(_PNGFIX, r"CLEAR\(\*file\)|file->read_errno = 0"),

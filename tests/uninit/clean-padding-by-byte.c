@@ -1,16 +1,4 @@
-#include "common.h"
-
-struct padded {
-  char tag;
-  long value;
-  short end;
-};
-
-APART static void set(struct padded *it) {
-  it->tag = 1;
-  it->value = 2;
-  it->end = 3;
-}
+#include "padded.h"
 
 int main(void) {
   struct padded from, to;
