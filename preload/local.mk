@@ -41,7 +41,9 @@ preload_libcore_a_SOURCES = \
 	preload/poison/stack.c preload/poison/stack.h \
 	preload/poison/token.c \
 	preload/poison/tree.c \
-	preload/poison/vector.c
+	preload/poison/vector.c \
+	preload/uninit/stretch.h \
+	preload/uninit/suspect.c preload/uninit/suspect.h
 preload_libcore_a_CPPFLAGS = $(runtime_cppflags)
 preload_libcore_a_CFLAGS = $(runtime_cflags)
 
@@ -113,8 +115,6 @@ lib_libminshadow_so_SOURCES = \
 	preload/uninit/memcheck.c preload/uninit/memcheck.h \
 	preload/uninit/mode.c preload/uninit/mode.h \
 	preload/uninit/probe.S \
-	preload/uninit/stretch.h \
-	preload/uninit/suspect.c preload/uninit/suspect.h \
 	preload/uninit/weigh.c \
 	preload/trace/branches.c preload/trace/branches.h \
 	preload/trace/plan.c preload/trace/plan.h \
