@@ -14,6 +14,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/module.cc \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
 	gcc-plugin/redundancy.cc gcc-plugin/redundancy.h \
+	gcc-plugin/remarks.cc \
 	gcc-plugin/scopes.cc gcc-plugin/scopes.h \
 	gcc-plugin/shape.cc \
 	gcc-plugin/stack.cc \

@@ -1,4 +1,4 @@
-// rettoken.so: reads its arguments, sets the compiler's flags and places two passes.
+// rettoken.so: reads its arguments, sets the compiler's flags and places its passes.
 //
 // The plugin turns on GCC's address-sanitizer flag for what the front ends and the output code do
 // under it: scope marks, __SANITIZE_ADDRESS__, no_sanitize and padded globals. GCC's own checks and
@@ -98,6 +98,17 @@ struct StackPass : gimple_opt_pass {
     }
     instrumented = NULL_TREE;
     return finish_changes(fn);
+  }
+};
+
+struct RemarksPass : rtl_opt_pass {
+  RemarksPass()
+      : rtl_opt_pass({RTL_PASS, "*rettoken_remarks", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g) {}
+  opt_pass *clone() override { return new RemarksPass; }
+
+  unsigned execute(function *) override {
+    drop_unsafe_remarks();
+    return 0;
   }
 };
 
@@ -248,6 +259,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");
   place(name, new StackPass, "sanopt");
+  place(name, new RemarksPass, "final");
   register_callback(name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
   register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);

@@ -29,6 +29,9 @@ void count_checks(function *fn);
 void keep_callers_visible(function *fn);
 void protect_stack(function *fn);
 
+// For each function, just before it is written out.
+void drop_unsafe_remarks();
+
 // For the unit.
 void define_macros();
 void expose_static_aggregates();

@@ -170,6 +170,13 @@ def test_debug_information_leaves_the_code_alone(bare: Bare) -> None:
     bare.compile("-O2", "-g", "-fcompare-debug", "-c", SOURCE)
 
 
+@pytest.mark.parametrize("name", ['a"b.c', "a\\b.c", "a\nb.c", "a'b c;#%.c"])
+def test_any_file_name_compiles(bare: Bare, name: str) -> None:
+    shutil.copy(SOURCE, bare.folder / name)
+    bare.compile("-O2", "-g", f"-I{PROGRAMS}", name)
+    bare.assert_checked()
+
+
 def test_stack_stays_non_executable(bare: Bare) -> None:
     bare.compile("-O2", SOURCE)
     segments = must("readelf", "-lW", bare.folder / "a.out").stdout
