@@ -411,6 +411,19 @@ def test_campaign(tools: Tools, build: Builder) -> None:
 
 
 @valgrind
+@needs("afl-fuzz")
+@pytest.mark.parametrize("mode", ["uninit", "token"])
+def test_a_library_that_is_opened_late(tools: Tools, build: Builder, mode: str) -> None:
+    library = build("unset.c", "-w", "-DLIBRARY", "-DTAME", "-shared", "-fPIC", mode="uninit")
+    shutil.copy(build("unset.c", "-DCALLER", f'-DOPENS="{library}"', mode=mode), "prog")
+    inputs("seeds", b"H")
+    env = {"AFL_NO_AFFINITY": "1"} | ({"AFL_PRELOAD": library} if mode == "token" else {})
+    command = [tools.loader, "fuzz", "-iseeds", "-oout", "-s1", "-t5000", "-E100"]
+    outcome = run(*command, "--", "./prog", "@@", env=env)
+    assert outcome.status == 1 and f"{KIND} in on_heap" in outcome.stdout, outcome.stderr
+
+
+@valgrind
 def test_doctor(tools: Tools) -> None:
     assert re.search(r"^ok +valgrind .*valgrind-\d", run(tools.loader, "doctor").stdout, re.M)
     outcome = run(tools.loader, "doctor", env=NO_VALGRIND)

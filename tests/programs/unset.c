@@ -1,5 +1,7 @@
 // unset [FILE]: the first byte chooses what is done with uninitialised memory. It echoes that byte
 // and the input's length. With -DLIBRARY it is a library, whose `obey` -DCALLER's main calls.
+// With -DOPENS=PATH too, main opens that library itself.
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +110,9 @@ int main(int argc, char **argv) {
   size_t size = file ? fread(input, 1, sizeof input, file) : 0;
   printf("%c %zu\n", *input, size);
   fflush(stdout);
+#ifdef OPENS
+  int (*obey)(const unsigned char *) = dlsym(dlopen(OPENS, RTLD_NOW), "obey");
+#endif
   return obey(input);
 }
 #endif
