@@ -18,11 +18,13 @@ from bench.targets import command, seed_folder
 FEWEST_INPUTS, MOST_INPUTS = 40, 1000
 GROWING_SECONDS, MEMCHECK_SECONDS = 5, 20
 USES = ("UninitCondition", "UninitValue", "SyscallParam")
+CHAINS = ("gcc", "gcc-soiled", "rettoken-uninit")
 ROWS = (
     "first uses that Memcheck finds",
     "of those, rettoken finds",
-    "reports on inputs that Memcheck passes",
-    "further uses on inputs that it does not",
+    "uses that rettoken reports",
+    "of those, Memcheck sees only in the second build",
+    "of those, Memcheck does not see",
     "inputs",
     "suspects",
 )
@@ -31,35 +33,43 @@ ROWS = (
 def planted(settings: Settings) -> Report:
     """planted uninitialised reads; fails below 90% of Memcheck's, or on a false one"""
     targets = settings.chosen_targets(PLANTS)
-    built = build_all(settings, (f"{t}-planted" for t in targets), ("gcc", "rettoken-uninit"))
+    built = build_all(settings, (f"{t}-planted" for t in targets), CHAINS)
     report = Report()
     if settings.prepare_only or not built:
         return report
     counts = {row: dict.fromkeys(targets, 0) for row in ROWS}
     for target in targets:
-        plain, ours = (built[f"{target}-planted", chain] for chain in ("gcc", "rettoken-uninit"))
+        plain, soiled, ours = (built[f"{target}-planted", chain] for chain in CHAINS)
         corpus = _corpus(settings, target, ours)
         inputs = sorted(corpus.iterdir())
         for letter in letters(target):
             env = environment(PLANT=letter)
             with ThreadPoolExecutor(settings.jobs) as pool:
                 jobs = [pool.submit(_memcheck, target, plain, path, env) for path in inputs]
-            uses = {path.read_bytes(): job.result() for path, job in zip(inputs, jobs, strict=True)}
+            uses = {path: job.result() for path, job in zip(inputs, jobs, strict=True)}
             first = {run[0] for run in uses.values() if run}
-            every = {use for run in uses.values() for use in run}
             bugs, suspects = _confirmed(settings, command(target, ours), corpus, env)
             found = {function for function, _ in bugs}
-            wrong = {function for function, data in bugs if not uses[data]}
+            # Later uses of a value depend on the garbage. And Memcheck passes over a conditional
+            # move, which coverage keeps a branch, as -O0 does.
+            unseen = [(function, path) for function, path in bugs if function not in uses[path]]
+            wrong = [f for f, path in unseen if f not in _memcheck(target, soiled, path, env)]
             progress(f"{target} {letter}: Memcheck {sorted(first)}, rettoken {sorted(found)}")
-            report.failures += [f"{target} {letter}: Memcheck sees no bug in {f}" for f in wrong]
-            # The same bad value shows elsewhere if it differs, or if a move has become a branch.
-            further = found - every - wrong
-            figures = (*map(len, (first, first & found, wrong, further, inputs)), suspects)
+            report.failures += [f"{target} {letter}: Memcheck sees no use in {f}" for f in wrong]
+            figures = (
+                len(first),
+                len(first & found),
+                len(bugs),
+                len(unseen) - len(wrong),
+                len(wrong),
+                len(inputs),
+                suspects,
+            )
             for row, figure in zip(ROWS, figures, strict=True):
                 counts[row][target] += figure
         if counts[ROWS[1]][target] < 0.9 * counts[ROWS[0]][target]:
             report.failures.append(f"{target}: rettoken finds less than 90%")
-    report.table("Functions and inputs, summed over the plants", counts, 0)
+    report.table("Summed over the plants", counts, 0)
     return report
 
 
@@ -82,6 +92,7 @@ def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> lis
     """Return the innermost of the program's own functions at each use, in order."""
     log = path.parent.with_name(f"{target}-{path.name}.xml")
     line = [require("valgrind", "valgrind"), "--xml=yes", f"--xml-file={log}"]
+    line += ["--malloc-fill=0xbe"]  # With the same garbage, both builds take the same path.
     line += [str(path) if word == "@@" else word for word in command(target, plain)]
     null = subprocess.DEVNULL
     limit = ["timeout", "-s", "KILL", str(MEMCHECK_SECONDS)]
@@ -103,7 +114,7 @@ def _memcheck(target: str, plain: Built, path: Path, env: dict[str, str]) -> lis
 
 def _confirmed(
     settings: Settings, line: list[str], corpus: Path, env: dict[str, str]
-) -> tuple[list[tuple[str, bytes]], int]:
+) -> tuple[list[tuple[str, Path]], int]:
     """Triage what the fork server saves of the corpus: each bug's function and input; how many."""
     folder = settings.work / "runs/planted"
     shutil.rmtree(folder, ignore_errors=True)
@@ -122,7 +133,8 @@ def _confirmed(
     if not done.stdout:
         raise SetupError(f"rettoken triage failed:\n{done.stderr.decode(errors='replace')}")
     bugs = [bug for bug in json.loads(done.stdout) if bug["kind"] == "use-of-uninitialized-value"]
+    paths = {path.read_bytes(): path for path in corpus.iterdir()}
     return [
-        (bug["frames"][0]["function"].partition(".")[0], Path(bug["original"]).read_bytes())
+        (bug["frames"][0]["function"].partition(".")[0], paths[Path(bug["original"]).read_bytes()])
         for bug in bugs
     ], len(saved)

@@ -26,6 +26,9 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_MSAN="1")
         case "gcc":
             return _installed("gcc", "g++", "g++")
+        case "gcc-soiled":
+            flags = "-O0 -g -finstrument-functions -DSOILED_STACK"
+            return _installed("gcc", "g++", "g++", CFLAGS=flags)
         case "gcc-stripped":
             return _installed("gcc", "g++", "g++", CFLAGS="-O2 -s")
         case "gcc-asan":
