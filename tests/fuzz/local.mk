@@ -1,16 +1,18 @@
 # `make fuzz-parsers` fuzzes rettoken's parsers with rettoken; `make fuzz-parser-NAME` does one.
 # What afl-fuzz finds stays in tests/fuzz/NAME.out until the next run.
+# `make check` only builds each harness and runs it on its seeds.
 
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
 fuzzed_parsers += bts lbr ring transcript
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
+seed_runs = $(fuzzed_parsers:%=check-parser-%)
 
-PHONY += fuzz-parsers $(fuzz_runs)
+PHONY += fuzz-parsers $(fuzz_runs) $(seed_runs)
 EXTRA_DIST += $(fuzzed_parsers:%=tests/fuzz/%.c) tests/fuzz/harness.h tests/fuzz/run tests/fuzz/seeds
-EXTRA_DIST += tests/fuzz/rings.h
-CLEANFILES += $(fuzz_harnesses)
+EXTRA_DIST += tests/fuzz/rings.h tests/fuzz/software-seed.cc
+CLEANFILES += $(fuzz_harnesses) tests/fuzz/software.seeds/library
 
 tests/fuzz/cfi: preload/base/cfi.c
 tests/fuzz/bts: preload/trace/bts.c preload/trace/ring.c
@@ -31,7 +33,7 @@ tests/fuzz/software: $(software_sources) $(loader_common)
 tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis
 tests/fuzz/transcript: loader/confirm/transcript.c loader/confirm/uses.c loader/confirm/suspects.c \
   loader/triage/report.c loader/triage/signature.c loader/image.c loader/files.c \
-  loader/sections.c $(loader_common)
+  loader/sections.c loader/environment.c $(loader_common)
 tests/fuzz/transcript: harness_flags = $(loader_cppflags)
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
@@ -40,9 +42,22 @@ $(fuzz_harnesses): tests/fuzz/%: tests/fuzz/%.c all
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/rettoken-gcc -fsanitize=fuzzer -O2 -g $(DEFS) \
 	  $(harness_flags) $(AM_CPPFLAGS) $(AM_CFLAGS) $(filter %.c,$^) preload/libcore.a -o $@
 
+# Padding to real page boundaries would be most of the file.
+tests/fuzz/software.seeds/library: tests/fuzz/software-seed.cc
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(TARGET_CXX) -O2 -fPIC -shared -nostdlib -s \
+	  -Wl,-z,max-page-size=16,-z,norelro,-z,noseparate-code,--build-id=none $< -o $@
+
+fuzz_seeds = $(srcdir)/tests/fuzz/seeds/$*
+fuzz-parser-software check-parser-software: fuzz_seeds = tests/fuzz/software.seeds
+fuzz-parser-software check-parser-software: tests/fuzz/software.seeds/library
+
+check-local: $(seed_runs)
+$(seed_runs): check-parser-%: tests/fuzz/%
+	$(AM_V_at)$< $(fuzz_seeds)
+
 fuzz-parsers: $(fuzz_runs)
 $(fuzz_runs): fuzz-parser-%: tests/fuzz/%
-	$(AM_V_at)AFL_FUZZ='$(AFL_FUZZ)' $(srcdir)/tests/fuzz/run $< $(FUZZ_SECONDS)
+	$(AM_V_at)AFL_FUZZ='$(AFL_FUZZ)' $(srcdir)/tests/fuzz/run $< $(fuzz_seeds) $(FUZZ_SECONDS)
 
 clean-local: clean-fuzz-findings
 PHONY += clean-fuzz-findings
