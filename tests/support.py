@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,16 @@ class Outcome:
         assert self.status != 0 and self.kind in kinds, f"status {self.status}\n{self.stderr}"
 
 
+def wait(process: subprocess.Popen[bytes]) -> int:
+    """Wait up to TIMEOUT. With a timeout Popen.wait polls, and is up to 50 ms late."""
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    waiter.join(TIMEOUT)
+    if waiter.is_alive():
+        raise subprocess.TimeoutExpired(process.args, TIMEOUT)
+    return process.returncode
+
+
 def run(
     *command: object, env: Mapping[str, object] | None = None, cwd: Path | None = None
 ) -> Outcome:
@@ -74,7 +85,7 @@ def run(
             start_new_session=True,
         )
         try:
-            status = process.wait(TIMEOUT)
+            status = wait(process)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
