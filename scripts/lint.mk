@@ -18,7 +18,11 @@ tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(wildcard $(addprefix $(srcdir)/, 
   gcc-plugin/*.cc gcc-plugin/*/*.cc \
   loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
   tests/fuzz/*.c tests/unit/*.c)))
-tidy = clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -fno-caret-diagnostics
+# How many states the analyser explores in each function. Clang's own limit finds faults on longer
+# paths and takes about three times as long: make lint-tidy TIDY_NODES=225000
+TIDY_NODES = 25000
+tidy = clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) -fno-caret-diagnostics \
+  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 lint-tidy: $(tidy_targets)
 tidy/%.cc: %.cc $(BUILT_SOURCES)
