@@ -9,9 +9,12 @@ runtime_cppflags = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 # All but the exports, so that unit tests can link it and keep libc's malloc.
 noinst_LIBRARIES += preload/libcore.a
 preload_libcore_a_SOURCES = \
+	preload/base/campaign.c preload/base/campaign.h \
 	preload/base/cfi.c preload/base/cfi.h \
+	preload/base/hash.h \
 	preload/base/hits.h \
 	preload/base/lock.h \
+	preload/base/message.c preload/base/message.h \
 	preload/base/moved.c preload/base/moved.h \
 	preload/base/options.c preload/base/options.h \
 	preload/base/process.c preload/base/process.h \

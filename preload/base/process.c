@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/campaign.h"
 #include "base/options.h"
 #include "base/real.h"
 #include "base/sys.h"
@@ -51,6 +52,7 @@ void process_init(void) {
   __builtin_cpu_init();
   process.has_avx2 = __builtin_cpu_supports("avx2");
   process.fuzzed = process_variable("__AFL_SHM_ID") != NULL;
+  if (process.fuzzed) campaign_find();
   window_init();
   thread_init();
   read_options();

@@ -1,7 +1,5 @@
 #include "base/sys.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
@@ -41,17 +39,4 @@ bool sys_write_all(int fd, const void *data, size_t size) {
     size -= written;
   }
   return true;
-}
-
-void sys_fatal(const char *format, ...) {
-  char buffer[1536];
-  struct text message = text_on(buffer, sizeof buffer - 1);
-  text_add(&message, "rettoken: ");
-  va_list arguments;
-  va_start(arguments, format);
-  text_add_list(&message, format, arguments);
-  va_end(arguments);
-  buffer[message.length] = '\n';
-  sys_write_all(2, buffer, message.length + 1);
-  for (;;) SYS(exit_group, 1);
 }

@@ -5,6 +5,8 @@
 #ifndef RETTOKEN_BASE_SYS_H
 #define RETTOKEN_BASE_SYS_H
 
+#include "base/message.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -57,8 +59,5 @@ void sys_populate(uintptr_t start, uintptr_t end);
 /* Whether the page that holds `address` can be read. */
 bool sys_readable(uintptr_t address);
 bool sys_write_all(int fd, const void *data, size_t size);
-
-/* Prints "rettoken: ..." and exits with status 1. */
-void sys_fatal(const char *format, ...) __attribute__((noreturn, cold, format(printf, 1, 2)));
 
 #endif

@@ -73,6 +73,7 @@ struct board {
     size_t size;
   } input;
   size_t stats_size;
+  struct message_history messages;
 };
 extern struct board *board;
 

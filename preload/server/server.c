@@ -86,6 +86,7 @@ void server_start(char **argv) {
   }
   if (!(board = variants_open_board(argv))) sys_fatal("no memory for the fork server");
   process.usage = &board->usage;
+  message_share_history(&board->messages);
   stats_open();
   input_identify(argv);
   suspects_find_folder();
