@@ -101,6 +101,12 @@ bool file_hash(const char *path, uint64_t *hash) {
   return size == 0;
 }
 
+bool file_is(const char *path, const char *other) {
+  struct stat a, b;
+  return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
 bool folder_has(const char *folder, const char *name) {
   char *path = format("%s/%s", folder, name);
   bool found = access(path, F_OK) == 0;

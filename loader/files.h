@@ -36,6 +36,9 @@ int file_copy(const char *from, const char *to);
 /* Adds the file's bytes to a hash of hash.h. Returns false if it cannot be read. */
 bool file_hash(const char *path, uint64_t *hash);
 
+/* Whether both paths lead to one file. */
+bool file_is(const char *path, const char *other);
+
 /* Whether `folder`/`name` exists. */
 bool folder_has(const char *folder, const char *name);
 bool is_folder(const char *path);

@@ -19,6 +19,7 @@ bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-option
   loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
   preload/base/options.c preload/base/text.c $(loader_common)
 bin_rettoken_SOURCES += \
+  loader/afl_options.c loader/afl_options.h \
   loader/arguments.c loader/arguments.h loader/child.c loader/child.h loader/cmdline.c \
   loader/cmdline.h loader/environment.c loader/environment.h loader/files.c loader/files.h \
   loader/folders.c loader/folders.h loader/image.c loader/image.h loader/machine.c \

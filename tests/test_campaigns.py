@@ -103,6 +103,19 @@ def test_resuming_keeps_all_results(tools: Tools, build: Builder) -> None:
     assert queue <= {path.read_bytes() for path in Path("out/default/queue").glob("id:*")}
 
 
+def test_resuming_after_a_plain_program_is_rebuilt(tools: Tools, build: Builder) -> None:
+    """afl-fuzz executes the loader, so it cannot see that its cache has gone stale."""
+    shutil.copy(build("parser.c", "-DCORRECT", plain=True), "plain")
+    assert fuzz(tools, *BRIEF, "--", "./plain", "@@").status == 0
+    cache = Path("out/default/fastresume.bin")
+    stale = cache.read_bytes() if cache.exists() else b"of a newer AFL++"
+    cache.write_bytes(stale)
+    shutil.copy("/bin/cat", "plain")
+    again = fuzz(tools, *BRIEF, "--", "./plain", "@@")
+    assert again.status == 0 and "resuming" in again.stderr, again.stderr
+    assert not cache.exists() or cache.read_bytes() != stale
+
+
 def test_stray_options_and_a_program_without_the_runtime(tools: Tools, build: Builder) -> None:
     program = build("planted.c", f"-fplugin={tools.plugin}", plain=True)
     env = STRAY_ENV | {"AFL_BENCH_UNTIL_CRASH": "1"}
@@ -156,6 +169,13 @@ def test_failure_of_afl_is_explained(tools: Tools) -> None:
         ("-i prog -o out -- ./prog", 2, "prog is not a folder"),
         ("-i seeds -o out -V 10m -- ./prog", 2, "bad value '10m' for --duration"),
         ("-i seeds -o out -M x -- ./prog", 2, "use -j and --name"),
+        ("-i seeds -o out -DSx -- ./prog", 2, "use -j and --name"),
+        ("-i seeds -o out -x -- ./prog", 2, "-x needs a value"),
+        ("-i seeds -o out -c other -- ./prog", 2, "with -c other, newer versions"),
+        ("-i seeds -o out -cother -c 0 -- ./prog", 2, "leave -c out"),
+        ("-i seeds -o out -Zc other -- ./prog", 2, "leave -c out"),
+        ("-i seeds -o out -ZDc./other -- ./prog", 2, "leave -c out"),
+        ("-i seeds -o out -c /bin/cat -- /bin/cat", 2, "leave -c out"),
         ("-i seeds -o out -j 2 -f x -- ./prog", 2, "cannot share"),
         ("-i seeds -o out --name ../x -- ./prog", 2, "bad --name"),
         ("-i seeds -o . --name seeds -- ./prog", 2, "lies in the output folder"),

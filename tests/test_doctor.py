@@ -28,6 +28,22 @@ def test_machine(tools: Tools) -> None:
     assert says(outcome, "warning", "environment", "ASAN_OPTIONS lacks abort_on_error=1")
 
 
+@pytest.mark.parametrize(
+    ("answer", "health", "text"),
+    [
+        ('[ "$1" = --version ] && echo afl-fuzz++4.40c', "ok", r"is AFL\+\+ 4.40c"),
+        (r"printf '\033[0;36mafl-fuzz++4.04c\033[0m based on'", "ok", r"is AFL\+\+ 4.04c$"),
+        ("echo afl-fuzz 2.57b", "warning", "is not AFL"),
+    ],
+    ids=["new", "old", "classic"],
+)
+def test_version_of_afl(tools: Tools, answer: str, health: str, text: str) -> None:
+    Path("afl-fuzz").write_text(f"#!/bin/sh\n{answer}\n")
+    Path("afl-fuzz").chmod(0o755)
+    outcome = run(tools.loader, "doctor", env={"PATH": Path.cwd()})
+    assert says(outcome, health, "afl-fuzz", text), outcome.stdout
+
+
 def test_broken_machine(tools: Tools, build: Builder) -> None:
     Path("bin").mkdir()
     shutil.copy(tools.loader, "bin")

@@ -133,9 +133,11 @@ static void check_fuzzer(const char *program, const char *good, const char *bad)
     diagnose(HEALTH_FAILED, "afl-fuzz", "not on PATH; install AFL++ (Debian: afl++)");
     return;
   }
-  char *help;
-  child_run((struct launch){.words = (const char *[]){fuzzer, "-h", NULL}}, TOOL_LIMIT_MS, &help);
-  const char *version = strstr(help, "afl-fuzz++");
+  /* Versions that do not know this option name themselves in the usage that they print. */
+  char *output;
+  child_run((struct launch){.words = (const char *[]){fuzzer, "--version", NULL}}, TOOL_LIMIT_MS,
+            &output);
+  const char *version = strstr(output, "afl-fuzz++");
   if (!version) {
     diagnose(HEALTH_WARNING, "afl-fuzz", "%s is not AFL++, which `rettoken fuzz` needs", fuzzer);
     return;

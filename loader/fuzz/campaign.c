@@ -47,6 +47,10 @@ static void prepare(const void *context) {
 }
 
 static void start_instance(struct campaign *campaign, struct instance *instance) {
+  /* AFL++ resumes from this cache if the file that it executes is unchanged. But that file may be
+   * our loader or a script, and the coverage map also depends on the libraries. AFL_NO_FASTRESUME
+   * would do as well, but older versions take it for a mistyped name. */
+  unlink(format("%s/fastresume.bin", instance->folder));
   int log = file_create(instance->log);
   instance->child = child_start(&(struct launch){.words = instance->words.items,
                                                  .output = log,

@@ -1,5 +1,6 @@
 #include "fuzz/fuzz.h"
 
+#include "afl_options.h"
 #include "child.h"
 #include "cmdline.h"
 #include "common.h"
@@ -39,30 +40,45 @@ struct plan {
   bool has_main; /* -M costs trimming, so an instance that is alone runs without it */
 };
 
-static bool passes(const struct plan *plan, const char *option) {
-  for (size_t i = 0; i < plan->extra.count; i++)
-    if (after(plan->extra.items[i], option)) return true;
-  return false;
+/* The value of an option that goes to afl-fuzz, "" for a flag, or NULL. */
+static const char *passed(const struct plan *plan, char letter) {
+  return afl_option_value(plan->extra.items, letter);
 }
 
 static void check_extra(const struct plan *plan) {
-  const char **words = plan->extra.items;
-  for (size_t i = 0; i < plan->extra.count; i++)
-    if (*words[i] != '-' && (i == 0 || *words[i - 1] != '-'))
-      fail(STATUS_USAGE, "'%s' belongs to no option; the program goes after --", words[i]);
-  if (passes(plan, "-M") || passes(plan, "-S"))
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);)
+    if (!option.value) fail(STATUS_USAGE, "afl-fuzz's option -%c needs a value", option.letter);
+  if (reader.words && *reader.words)
+    fail(STATUS_USAGE, "'%s' belongs to no option; the program goes after --", *reader.words);
+  if (passed(plan, 'M') || passed(plan, 'S'))
     fail(STATUS_USAGE, "rettoken fuzz sets -M and -S itself; use -j and --name");
-  if (plan->jobs > 1 && (passes(plan, "-f") || passes(plan, "-b")))
+  if (plan->jobs > 1 && (passed(plan, 'f') || passed(plan, 'b')))
     fail(STATUS_USAGE, "instances cannot share the file of -f or the core of -b; use -j 1");
 }
 
 /* The runtime cannot tell the file of -f from the program's other files. */
 static void name_input(const struct plan *plan) {
-  for (size_t i = 0; i < plan->extra.count && !*environment_options().input; i++) {
-    const char *file = after(plan->extra.items[i], "-f");
-    if (file && !*file) file = i + 1 < plan->extra.count ? plan->extra.items[i + 1] : NULL;
-    if (file && !strchr(file, '"'))
-      environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
+  const char *file = passed(plan, 'f');
+  if (file && !*environment_options().input && !strchr(file, '"'))
+    environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
+}
+
+/* Given another build with -c, AFL++ 4.40c and later run that one in the place of the program. Only
+ * a program with AFL's own fork server has none of our checks to lose. */
+static void check_cmplog(const struct plan *plan) {
+  const char *program = target_find(*plan->command.items);
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);) {
+    if (option.letter != 'c' || is_one_of(option.value, "0|-") || file_is(option.value, program))
+      continue;
+    struct image image = image_read(program);
+    if (!image.other_server || run_is_command((char **)plan->command.items))
+      fail(STATUS_USAGE,
+           "with -c %s, newer versions of AFL++ run that build in the place of the program, "
+           "without rettoken's checks; leave -c out, or give that build an afl-fuzz -S instance "
+           "of its own in the same output folder",
+           option.value);
   }
 }
 
@@ -104,7 +120,7 @@ static struct plan make_plan(const struct cmdline *line) {
                       .seeds = line->given[FUZZ_SEEDS],
                       .extra = line->operands,
                       .jobs = cmdline_number(line, FUZZ_JOBS, MOST_JOBS)};
-  plan.has_main = plan.jobs > 1 || line->given[FUZZ_NAME] || passes(&plan, "-F");
+  plan.has_main = plan.jobs > 1 || line->given[FUZZ_NAME] || passed(&plan, 'F');
   check_extra(&plan);
   check_name(plan.name);
   if (!plan.output || !line->program)
@@ -116,6 +132,7 @@ static struct plan make_plan(const struct cmdline *line) {
   if (mistake) fail(STATUS_USAGE, "RETTOKEN_OPTIONS: %s", mistake);
   name_input(&plan);
   plan.command = choose_command(line->program);
+  check_cmplog(&plan);
   if (!(plan.fuzzer = target_on_path("afl-fuzz")))
     fail(STATUS_NOT_FOUND, "afl-fuzz is not on PATH; install AFL++ (Debian: afl++)");
   return plan;
@@ -153,14 +170,13 @@ static struct instance plan_instance(const struct plan *plan, unsigned index) {
   add_pair(words, "-i", seeds_for(plan, &instance));
   add_pair(words, "-o", plan->output);
   if (plan->has_main) add_pair(words, index ? "-S" : "-M", instance.name);
-  if (index && !passes(plan, "-p"))
+  if (index && !passed(plan, 'p'))
     add_pair(words, "-p", schedules[(index - 1) % LENGTH_OF(schedules)]);
-  for (size_t i = 0; i < plan->extra.count; i++) {
-    const char *word = plan->extra.items[i];
-    if (index && after(word, "-F")) /* Only a main instance takes it. */
-      i += !word[2];
-    else
-      arguments_add(words, word);
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);) {
+    if (index && option.letter == 'F') continue; /* Only a main instance takes it. */
+    arguments_add(words, format("-%c", option.letter));
+    if (option.valued) arguments_add(words, option.value);
   }
   arguments_add(words, "--");
   for (size_t i = 0; i < plan->command.count; i++) arguments_add(words, plan->command.items[i]);

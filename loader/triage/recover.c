@@ -3,6 +3,7 @@
  * the folder that relative paths start from. */
 #include "triage/recipe.h"
 
+#include "afl_options.h"
 #include "common.h"
 #include "files.h"
 #include "folders.h"
@@ -15,11 +16,8 @@
 
 enum { LONGEST_RECORD = 1 << 20, LONGEST_TIMEOUT = 3600 * 1000 };
 
-/* The options of afl-fuzz that take a value. */
-#define VALUED_OPTIONS "abBceEfFgGiIKlLmMopPsStTVwx"
-
 struct setup {
-  const char *options[128]; /* the values, by letter */
+  const char *options[256]; /* the values, by letter */
   char **command;           /* NULL if unknown */
   const char *preload;
 };
@@ -53,13 +51,11 @@ static char **split_lines(char *text) {
 }
 
 static void take_fuzzer_words(struct setup *setup, char **word) {
-  for (word++; *word && **word == '-';) {
-    const char *letters = *word++ + 1;
-    if (*letters == '-') break;
-    const char *valued = strpbrk(letters, VALUED_OPTIONS);
-    if (valued && (valued[1] || *word))
-      setup->options[(int)*valued] = valued[1] ? valued + 1 : *word++;
-  }
+  struct afl_reader reader = {.words = (const char *const *)word + 1};
+  for (struct afl_option option; afl_option_next(&reader, &option);)
+    setup->options[(unsigned char)option.letter] = option.value;
+  word = (char **)reader.words;
+  if (*word && after(*word, "--")) word++;
   if (*word) setup->command = word;
 }
 
