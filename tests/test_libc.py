@@ -21,7 +21,8 @@ FLAGS = {
     "fortified": ("-O2", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=2"),
 }
 UNDERRATED = (*FLAGS["fortified"], "-DUNDERRATED=1")
-COMMON = ("-D_GNU_SOURCE", "-w")
+# From C23 on, which GCC 15 assumes, empty parentheses no longer declare any parameters.
+COMMON = ("-std=gnu17", "-D_GNU_SOURCE", "-w")
 QUICK = "symbolize=0:malloc_context_size=0"
 
 

@@ -56,8 +56,23 @@ enum modifier {
   MODIFIER_LONG_DOUBLE, /* L, q */
 };
 
+/* C23's wN and wfN, for intN_t and int_fastN_t, as the older modifier of the same size. Any other
+ * width is left in place, and so reads as an unknown conversion. */
+INLINE enum modifier take_bit_width(struct cursor *cursor) {
+  struct cursor ahead = *cursor;
+  advance(&ahead);
+  bool fast = take(&ahead, 'f');
+  size_t bits = take_number(&ahead);
+  if (bits != 8 && bits != 16 && bits != 32 && bits != 64) return MODIFIER_NONE;
+  *cursor = ahead;
+  if (bits == 8) return MODIFIER_CHAR;
+  if (fast || bits == 64) return MODIFIER_WORD;
+  return bits == 16 ? MODIFIER_SHORT : MODIFIER_NONE;
+}
+
 INLINE enum modifier take_modifier(struct cursor *cursor) {
   switch (peek(cursor)) {
+  case 'w': return __GLIBC_PREREQ(2, 38) ? take_bit_width(cursor) : MODIFIER_NONE;
   case 'h': advance(cursor); return take(cursor, 'h') ? MODIFIER_CHAR : MODIFIER_SHORT;
   case 'l': advance(cursor); return take(cursor, 'l') ? MODIFIER_LONG_LONG : MODIFIER_LONG;
   case 'j':

@@ -33,6 +33,8 @@ INLINE bool is_flag(unsigned c) {
 INLINE bool classify(struct conversion *conversion, unsigned letter) {
   enum modifier modifier = conversion->modifier;
   switch (letter) {
+  case 'b':
+  case 'B':
   case 'd':
   case 'i':
   case 'u':

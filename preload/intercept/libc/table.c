@@ -103,7 +103,8 @@ INLINE size_t address_size(int family) {
 #define FORTIFIED(type, name, parameters, arguments, ...)                                          \
   BEFORE(type, name, parameters, arguments, __VA_ARGS__)                                           \
   BEFORE(type, __##name##_chk, (LIST parameters, size_t capacity), (LIST arguments, capacity),     \
-         function = #name, __VA_ARGS__)
+         function = #name;                                                                         \
+         __VA_ARGS__)
 
 #define AROUND(type, name, parameters, arguments, before, ...)                                     \
   ROW(type, name, parameters, arguments, before; type result = REAL(name) arguments; __VA_ARGS__;  \
