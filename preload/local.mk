@@ -71,6 +71,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/intercept/mappings.c \
 	preload/intercept/operators.c preload/intercept/operators.def \
 	preload/intercept/shadow_calls.c \
+	preload/intercept/signal_stack.c preload/intercept/signal_stack.h \
 	preload/intercept/signals.c preload/intercept/signals.h \
 	preload/intercept/slow_path.S \
 	preload/intercept/threads.c \
@@ -86,6 +87,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \
 	preload/report/symbols.c preload/report/symbols.h \
+	preload/report/ubsan.c preload/report/ubsan.h \
 	preload/report/writer.c preload/report/writer.h \
 	preload/server/board.h \
 	preload/server/call.c preload/server/call.h \
@@ -98,6 +100,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/filter.c preload/server/filter.h \
 	preload/server/identity.c preload/server/identity.h \
 	preload/server/input.c preload/server/input.h \
+	preload/server/kept.c preload/server/kept.h \
 	preload/server/mappings.c \
 	preload/server/maps.c preload/server/maps.h \
 	preload/server/observer.c preload/server/observer.h \
@@ -110,6 +113,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/server.c preload/server/server.h \
 	preload/server/snapshot.c preload/server/snapshot.h \
 	preload/server/stats.c preload/server/stats.h \
+	preload/server/store.c preload/server/store.h \
 	preload/server/supervisor.c preload/server/supervisor.h \
 	preload/server/suspects.c preload/server/suspects.h \
 	preload/server/undo.h \
@@ -164,3 +168,11 @@ noinst_HEADERS += include/rettoken-abi.h include/trace-plan.h
 lib_LIBRARIES += lib/librettoken-fuzzer.a
 lib_librettoken_fuzzer_a_SOURCES = preload/fuzzer/driver.c
 lib_librettoken_fuzzer_a_CFLAGS = $(AM_CFLAGS) -fPIC
+
+# For programs that are linked with -static-libubsan.
+ubsan_hookdir = $(pkglibdir)
+ubsan_hook_DATA = lib/rettoken/static-ubsan.o
+lib/rettoken/static-ubsan.o: preload/fuzzer/static_ubsan.c preload/report/ubsan.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(AM_CPPFLAGS) $(AM_CFLAGS) -O2 -fPIC -c $< -o $@
+CLEANFILES += $(ubsan_hook_DATA)
+EXTRA_DIST += preload/fuzzer/static_ubsan.c

@@ -24,6 +24,7 @@ static bool is_pipe(int fd) {
 
 void campaign_find(void) {
   if (is_pipe(CONTROL_FD) && is_pipe(STATUS_FD)) campaign.fuzzer = (int)SYS(getppid, 0);
+  SYS(getcwd, campaign.first_folder, sizeof campaign.first_folder);
   const char *folder = process_variable("__AFL_OUT_DIR") ?: process_variable("AFL_CUSTOM_INFO_OUT");
   struct text text = text_on(campaign.instance, sizeof campaign.instance);
   if (folder && folder[0]) campaign_add_absolute(&text, folder);

@@ -12,6 +12,7 @@
 struct campaign {
   int fuzzer;              /* its process id; 0 unless it expects a fork server of this process */
   char instance[PATH_MAX]; /* absolute; empty if the fuzzer names no folder */
+  char first_folder[PATH_MAX]; /* the current one when the process started */
 };
 extern struct campaign campaign;
 

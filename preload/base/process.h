@@ -16,6 +16,7 @@ struct usage {
 struct process {
   bool ready;
   bool fuzzed; /* it runs under a fuzzer */
+  bool failed; /* under a fuzzer: an error has been found, so it must end as a crash */
   bool has_avx2;
   bool has_signal_handlers; /* the program has installed some */
   bool has_coroutines;      /* it has called makecontext */

@@ -1,8 +1,8 @@
 /* What GCC's own ASan instrumentation calls in mode shadow. */
 #include "base/real.h"
 #include "base/thread.h"
-#include "base/window.h"
 #include "intercept/check.h"
+#include "intercept/signal_stack.h"
 #include "poison/shadow.h"
 
 /* These return if the poison turns out to be a dead frame's. */
@@ -44,7 +44,7 @@ ENTRY(void, __asan_allocas_unpoison, uintptr_t lowest, uintptr_t limit) {
 PUBLIC_ENTRY(void, __asan_handle_no_return, void) {
   if (poison_map != &shadow_map) return;
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  struct range stack = this_thread.stack;
-  if (range_has(window.signal_stack, here)) shadow_map.clear(here, window.signal_stack.end);
+  struct range stack = this_thread.stack, signal_stack = signal_stack_range();
+  if (range_has(signal_stack, here)) shadow_map.clear(here, signal_stack.end);
   shadow_map.clear(range_has(stack, here) ? here : stack.start, stack.end);
 }

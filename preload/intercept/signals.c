@@ -6,10 +6,11 @@
 #include "base/moved.h"
 #include "base/options.h"
 #include "base/process.h"
-#include "base/window.h"
 #include "intercept/intercept.h"
+#include "intercept/signal_stack.h"
 #include "poison/shadow.h"
 #include "report/report.h"
+#include "server/kept.h"
 
 #include <errno.h>
 #include <string.h>
@@ -65,12 +66,6 @@ static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
 
 static greg_t *pc_of(void *context) { return &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]; }
 
-static void on_fatal(int number, siginfo_t *info, void *context) {
-  (void)number;
-  *pc_of(context) = (greg_t)moved_to_original(*pc_of(context));
-  report_signal(info, context);
-}
-
 static bool is_handler(const struct sigaction *action) {
   return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
@@ -88,12 +83,28 @@ static enum handling handling_of(int number) {
   }
 }
 
+/* A fuzzer turns the reports of these signals off, but a campaign still wants their frames. */
+static bool is_kept(int number) {
+  return process.fuzzed && kept_is_wanted() &&
+         (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+          number == SIGABRT || number == SIGTRAP);
+}
+
+static void on_fatal(int number, siginfo_t *info, void *context);
+
+/* A report's own fault must reach the handler too, hence SA_NODEFER. */
+enum { REPORTING_FLAGS = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+static const struct sigaction reporting = {.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS};
+
 INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sigaction *old) {
   if (action) check_copied(action, sizeof *action);
   if (old) check_write(old, sizeof *old);
   if (handling_of(number) == ALWAYS_REPORTED) action = NULL;
+  if (action && is_handler(action) && (action->sa_flags & SA_ONSTACK)) signal_stack_make_roomy();
   if (number != SIGSEGV || !installed) {
     if (action && is_handler(action)) process.has_signal_handlers = true;
+    if (action && action->sa_handler == SIG_DFL && installed && is_kept(number))
+      action = &reporting;
     int result = REAL(sigaction)(number, action, old);
     if (result == 0 && old && old->sa_sigaction == on_fatal) *old = (struct sigaction){0};
     return result;
@@ -104,18 +115,41 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
   return 0;
 }
 
+/* Ends the process with a report or by the signal, at the latest when the handler returns. */
+static void end_by(int number, const siginfo_t *info, const ucontext_t *context) {
+  if (handling_of(number) != LEFT_ALONE) report_signal(info, context);
+  /* A signal that ends a child of the run is the program's own business. */
+  if (is_kept(number) && kept_is_run()) report_signal_silently(info, context);
+  REAL(sigaction)(number, &(struct sigaction){0}, NULL);
+  /* A fault comes again when its instruction is repeated. */
+  if (info->si_code <= 0 || number == SIGTRAP) raise(number);
+}
+
+static void on_fatal(int number, siginfo_t *info, void *context) {
+  greg_t *pc = pc_of(context), ran = *pc;
+  *pc = (greg_t)moved_to_original(ran);
+  end_by(number, info, context);
+  *pc = ran;
+}
+
+/* Without a signal stack of its own, a plain build would not have reached its handler. */
+static bool overflow_is_fatal(const siginfo_t *info, const ucontext_t *context) {
+  enum { RED_ZONE = 128, SIGNAL_FRAME = 1024 };
+  uintptr_t frame = context->uc_mcontext.gregs[REG_RSP] - RED_ZONE - SIGNAL_FRAME;
+  return info->si_code > 0 && range_has(signal_stack_range(), (uintptr_t)context) &&
+         !sys_readable(frame);
+}
+
 static void handle_segv(int number, siginfo_t *info, void *context) {
   if (handle_own_fault(info, context)) return;
   struct sigaction action = programs;
-  if (is_handler(&action)) {
+  if (is_handler(&action) && !report_is_underway() && !overflow_is_fatal(info, context)) {
     if (action.sa_flags & SA_RESETHAND) install_segv(&(struct sigaction){0});
     action.sa_sigaction(number, info, context);
     return;
   }
   if (action.sa_handler == SIG_IGN && info->si_code <= 0) return;
-  if (options.handle_segv) report_signal(info, context);
-  REAL(sigaction)(SIGSEGV, &(struct sigaction){0}, NULL);
-  if (info->si_code <= 0) raise(SIGSEGV);
+  end_by(number, info, context);
 }
 
 static void on_segv(int number, siginfo_t *info, void *context) {
@@ -123,9 +157,6 @@ static void on_segv(int number, siginfo_t *info, void *context) {
   handle_segv(number, info, context);
   *pc = *pc == shown ? ran : (greg_t)moved_to_copy(*pc);
 }
-
-/* A report's own fault must reach the handler too, hence SA_NODEFER. */
-enum { REPORTING_FLAGS = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
 
 static int install_segv(const struct sigaction *wanted) {
   struct sigaction ours = {.sa_sigaction = on_segv, .sa_flags = REPORTING_FLAGS};
@@ -150,6 +181,8 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
       return set_segv_handler(handler, flags);                                                     \
     if (handler != SIG_DFL && handler != SIG_IGN) process.has_signal_handlers = true;              \
     sighandler_t previous = REAL(name)(number, handler);                                           \
+    if (handler == SIG_DFL && installed && is_kept(number))                                        \
+      REAL(sigaction)(number, &reporting, NULL);                                                   \
     return (void *)previous == (void *)on_fatal ? SIG_DFL : previous;                              \
   }
 SIGNAL(signal, SA_RESTART)
@@ -162,22 +195,19 @@ static bool find_action(int number, struct sigaction *action) {
 }
 
 static void report_on(int number) {
-  struct sigaction current, reporting = {.sa_sigaction = on_fatal, .sa_flags = REPORTING_FLAGS};
-  if (handling_of(number) != LEFT_ALONE && find_action(number, &current) &&
+  struct sigaction current;
+  if ((handling_of(number) != LEFT_ALONE || is_kept(number)) && find_action(number, &current) &&
       current.sa_handler == SIG_DFL)
     REAL(sigaction)(number, &reporting, NULL);
 }
 
 void signals_init(void) {
-  stack_t stack;
-  if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
-    struct range ours = window.signal_stack;
-    sigaltstack(&(stack_t){(void *)ours.start, 0, ours.end - ours.start}, NULL);
-  }
+  signal_stack_init();
   struct sigaction current;
   installed = find_action(SIGSEGV, &current) && install_segv(&current) == 0;
   report_on(SIGBUS);
   report_on(SIGFPE);
   report_on(SIGILL);
   report_on(SIGABRT);
+  report_on(SIGTRAP);
 }

@@ -4,16 +4,16 @@
 #include "base/thread.h"
 #include "heap/heap.h"
 #include "intercept/intercept.h"
+#include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
 #include "poison/fake_stack.h"
 #include "poison/stack.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <threads.h>
 
-enum { SIGNAL_STACK_BYTES = 64 << 10, SMALL_STACK = 1 << 20, STACK_ALLOWANCE = 128 << 10 };
+enum { SMALL_STACK = 1 << 20, STACK_ALLOWANCE = 128 << 10 };
 
 struct launch {
   void *(*routine)(void *);
@@ -24,7 +24,6 @@ struct launch {
 
 static pthread_key_t thread_end;
 static THREAD_LOCAL bool returned;
-static THREAD_LOCAL void *signal_stack;
 
 static void on_thread_end(void *unused) {
   (void)unused;
@@ -32,11 +31,7 @@ static void on_thread_end(void *unused) {
   fake_stack_release();
   if (options.detect_leaks) leaks_note_thread_end();
   thread_unregister();
-  stack_t current;
-  if (!signal_stack || SYS(sigaltstack, NULL, &current) != 0) return;
-  if (current.ss_sp == signal_stack && SYS(sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL))
-    return;
-  SYS(munmap, signal_stack, SIGNAL_STACK_BYTES);
+  signal_stack_end_thread();
 }
 
 static void create_key(void) { pthread_key_create(&thread_end, on_thread_end); }
@@ -62,8 +57,7 @@ static void *start_thread(void *data) {
   if (pthread_setspecific(thread_end, &returned) == 0) {
     thread_register(launch.number, (struct range){(uintptr_t)low, (uintptr_t)low + size});
     /* Only the report of a stack overflow needs it; a fuzzer is content with the signal. */
-    if (!process.fuzzed && (signal_stack = sys_map(SIGNAL_STACK_BYTES, false)))
-      SYS(sigaltstack, (&(stack_t){signal_stack, 0, SIGNAL_STACK_BYTES}), NULL);
+    if (!process.fuzzed) signal_stack_begin_thread();
   }
   errno = 0;
   void *result = launch.routine ? launch.routine(launch.argument)
@@ -87,6 +81,7 @@ static const pthread_attr_t *with_room(const pthread_attr_t *given, pthread_attr
 static struct launch *prepare(struct launch wanted) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_key);
+  signal_stack_expect_threads();
   struct launch *launch =
       heap_allocate(&(struct request){.size = sizeof *launch, .family = FAMILY_MALLOC});
   wanted.number = thread_next_number();

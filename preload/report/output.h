@@ -6,6 +6,9 @@
 void output(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void output_flush(void);
 
+/* Until output_forget, text is only collected. */
+void output_hold(void);
+
 /* All that has been written. */
 const char *output_text(void);
 void output_forget(void);

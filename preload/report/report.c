@@ -197,9 +197,16 @@ static bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) 
              : address < this_thread.stack.start && !sys_readable(sp);
 }
 
+static const char *kind_of_signal(const siginfo_t *info, const ucontext_t *context) {
+  static const char *const names[] = {[SIGSEGV] = "SEGV", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
+                                      [SIGILL] = "ILL",   [SIGABRT] = "ABRT", [SIGTRAP] = "TRAP"};
+  return is_stack_overflow(info, context) ? "stack-overflow" : names[info->si_signo];
+}
+
 void report_signal(const siginfo_t *info, const ucontext_t *context) {
-  static const char *const names[] = {
-      [SIGSEGV] = "SEGV", [SIGBUS] = "BUS", [SIGFPE] = "FPE", [SIGILL] = "ILL", [SIGABRT] = "ABRT"};
-  writer_report(is_stack_overflow(info, context) ? "stack-overflow" : names[info->si_signo],
-                print_signal, info, context);
+  writer_report(kind_of_signal(info, context), print_signal, info, context);
+}
+
+void report_signal_silently(const siginfo_t *info, const ucontext_t *context) {
+  writer_keep_signal(kind_of_signal(info, context), print_signal, info, context);
 }

@@ -26,6 +26,15 @@ REPORT report_free(enum free_error error, const void *pointer, const struct clai
 REPORT report_not_owned(const char *function, const void *pointer);
 REPORT report_no_memory(size_t size);
 REPORT report_signal(const siginfo_t *info, const ucontext_t *context);
+/* Under a fuzzer, for a signal that is not to be reported: keeps its report for the campaign, and
+ * ends the process by that signal. */
+REPORT report_signal_silently(const siginfo_t *info, const ucontext_t *context);
+
+/* Under a fuzzer: whether the calling thread is in the middle of a report. */
+bool report_is_underway(void);
+/* For a thread that wants to exit although process.failed is set: lets the report get out, and
+ * ends the process as a crash. */
+REPORT report_instead_of_exit(void);
 
 /* These two print and return. */
 void report_print_stack(void);

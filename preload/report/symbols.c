@@ -1,5 +1,6 @@
 #include "report/symbols.h"
 
+#include "base/campaign.h"
 #include "base/options.h"
 #include "base/real.h"
 #include "base/thread.h"
@@ -9,6 +10,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char __etext[] __attribute__((visibility("hidden")));
@@ -24,7 +26,12 @@ bool symbols_in_runtime(uintptr_t pc) {
   return range_has((struct range){(uintptr_t)__ehdr_start, (uintptr_t)__etext}, pc);
 }
 
+static bool bare;
+
+void symbols_set_bare(bool wanted) { bare = wanted; }
+
 const char *symbols_shorten(const char *path) {
+  if (bare) return path;
   size_t length = strlen(options.strip_path_prefix), whole = strlen(path);
   for (size_t at = 0; length && at + length <= whole; at++)
     if (memcmp(path + at, options.strip_path_prefix, length) == 0) return path + at + length;
@@ -54,18 +61,30 @@ static const char *demangled(const char *name) {
 
 /* The path of the module that holds `pc`, or NULL. */
 static const char *module_of(uintptr_t pc, uintptr_t *offset) {
-  Dl_info info;
-  struct link_map *module;
-  if (!dladdr1((void *)pc, &info, (void **)&module, RTLD_DL_LINKMAP)) return NULL;
+  struct dl_find_object found;
+  if (_dl_find_object((void *)pc, &found) != 0) return NULL;
+  const struct link_map *module = found.dlfo_link_map;
   static char executable[4096];
   if (!executable[0]) SYS(readlink, "/proc/self/exe", executable, sizeof executable - 1);
   *offset = pc - module->l_addr;
   return module->l_name[0] ? module->l_name : executable;
 }
 
+/* A library may have been loaded by a relative path, before or after a change of folder. */
+static const char *absolute(const char *path) {
+  static char buffer[PATH_MAX];
+  struct text text = text_on(buffer, sizeof buffer);
+  text_add(&text, "%s/%s", campaign.first_folder, path);
+  if (SYS(access, buffer, F_OK) == 0) return buffer;
+  text = text_on(buffer, sizeof buffer);
+  campaign_add_absolute(&text, path);
+  return SYS(access, buffer, F_OK) == 0 ? buffer : path;
+}
+
 static void print_module(uintptr_t pc) {
   uintptr_t offset;
   const char *path = module_of(pc, &offset);
+  if (path && bare && path[0] != '/') path = absolute(path);
   if (path)
     output("(%s+0x%lx)", symbols_shorten(path), offset);
   else
@@ -101,7 +120,7 @@ static int on_line(void *data, uintptr_t pc, const char *file, int line, const c
 
 static void print_place(struct place *place, uintptr_t pc) {
   *place = (struct place){pc, place->number, place->summary, false, NULL};
-  if (options.symbolize && state()) {
+  if (options.symbolize && !bare && state()) {
     backtrace_syminfo(state(), pc, on_symbol, ignore_error, place);
     backtrace_pcinfo(state(), pc, on_line, ignore_error, place);
   }

@@ -15,6 +15,9 @@ void symbols_print_summary(const uintptr_t *pcs, size_t count);
  * symbolize does not apply. */
 bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const char *name));
 
+/* While set, a frame is an absolute path and an offset, whatever the options say. */
+void symbols_set_bare(bool wanted);
+
 bool symbols_in_runtime(uintptr_t pc);
 
 /* A file's name, as strip_path_prefix leaves it. */

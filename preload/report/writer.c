@@ -1,5 +1,6 @@
 #include "report/writer.h"
 
+#include "base/campaign.h"
 #include "base/options.h"
 #include "base/process.h"
 #include "base/real.h"
@@ -8,7 +9,10 @@
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/symbols.h"
+#include "server/board.h"
+#include "server/kept.h"
 
+#include <string.h>
 #include <time.h>
 
 enum { DEEPEST = 250, REPORT_STACK_BYTES = 4 << 20 };
@@ -21,36 +25,53 @@ struct report report;
 
 static struct {
   long author; /* a thread id */
-  uintptr_t pcs[DEEPEST];
-  size_t depth;
+  struct stack_trace {
+    uintptr_t pcs[DEEPEST];
+    size_t depth;
+  } stack;
+  size_t own_frames_left; /* if not 0, the walk ends after that many frames of the program's */
   void (*print)(const void *details);
   const void *details;
+  uintptr_t ubsan_caller; /* for a finding of UBSan's: where it called the runtime */
+  int silent_signal;      /* for a fatal signal that is only kept, not printed */
+  bool keeping;           /* the text so far is for the kept report */
+  bool printed;
 } writer;
 
+static uint64_t bit_of(int signal) { return (uint64_t)1 << (signal - 1); }
+
+static void raise_with_default_action(int signal) {
+  const unsigned long default_action[4] = {0};
+  uint64_t set = bit_of(signal);
+  SYS(rt_sigaction, signal, default_action, NULL, sizeof set);
+  SYS(rt_sigprocmask, SIG_UNBLOCK, &set, NULL, sizeof set);
+  SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), signal);
+}
+
 static __attribute__((noreturn)) void die(void) {
-  if (options.abort_on_error) {
-    const unsigned long default_action[4] = {0}, abort_signal = 1UL << (SIGABRT - 1);
-    SYS(rt_sigaction, SIGABRT, default_action, NULL, sizeof abort_signal);
-    SYS(rt_sigprocmask, SIG_UNBLOCK, &abort_signal, NULL, sizeof abort_signal);
-    SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGABRT);
-  }
+  if (writer.silent_signal || options.abort_on_error)
+    raise_with_default_action(writer.silent_signal ?: SIGABRT);
+  /* Another thread has just changed the action back, and a fuzzer counts no exit as a crash. */
+  if (process.fuzzed) SYS(kill, SYS(getpid, 0), SIGKILL);
   for (;;) SYS(exit_group, options.exitcode ?: 1);
 }
 
 static bool add_frame(const struct unwound_frame *frame, void *unused) {
   (void)unused;
-  if (report.context && !writer.depth && !frame->interrupted) return true;
+  if (report.context && !writer.stack.depth && !frame->interrupted) return true;
   uintptr_t pc = frame->pc - !frame->interrupted;
   if (!report.pc && !symbols_in_runtime(pc)) {
     report.pc = pc;
     report.sp = frame->sp;
   }
-  writer.pcs[writer.depth++] = pc;
-  return writer.depth < DEEPEST;
+  writer.stack.pcs[writer.stack.depth++] = pc;
+  if (writer.own_frames_left && kept_counts_frame(pc) && --writer.own_frames_left == 0)
+    return false;
+  return writer.stack.depth < DEEPEST;
 }
 
 static void capture_stack(void) {
-  writer.depth = report.pc = 0;
+  writer.stack.depth = report.pc = 0;
   unwind_slowly(add_frame, NULL);
 }
 
@@ -59,29 +80,50 @@ static void capture_stack(void) {
 static void capture_stack_at_fault(ucontext_t *context) {
   greg_t *registers = context->uc_mcontext.gregs;
   uintptr_t pc = registers[REG_RIP], sp = registers[REG_RSP];
+  writer.stack.depth = 0;
   if (!sys_readable(pc) || (uintptr_t)registers[REG_CR2] == pc) {
     uintptr_t caller = sys_readable(sp) ? *word_at(sp) : 0;
-    writer.pcs[writer.depth++] = report.pc = pc;
+    writer.stack.pcs[writer.stack.depth++] = report.pc = pc;
     report.sp = sp;
     if (!sys_readable(caller)) return;
     registers[REG_RIP] = (greg_t)caller - 1;
     registers[REG_RSP] += 8;
     capture_stack();
-    writer.depth = lesser(writer.depth + 1, DEEPEST);
-    for (size_t i = writer.depth; --i > 0;) writer.pcs[i] = writer.pcs[i - 1];
-    registers[REG_RIP] = (greg_t)(writer.pcs[0] = report.pc = pc);
+    writer.stack.depth = lesser(writer.stack.depth + 1, DEEPEST);
+    for (size_t i = writer.stack.depth; --i > 0;) writer.stack.pcs[i] = writer.stack.pcs[i - 1];
+    registers[REG_RIP] = (greg_t)(writer.stack.pcs[0] = report.pc = pc);
     registers[REG_RSP] -= 8;
   } else {
     capture_stack();
   }
 }
 
-static void print_header(void) { output("==%ld==ERROR: AddressSanitizer: ", SYS(getpid, 0)); }
+/* UBSan's frames are those up to the check's handler, which is at least three calls away. A static
+ * libubsan cannot be told from the program, so one more of its frames may remain. */
+static void drop_ubsan_frames(void) {
+  enum { FEWEST = 3 };
+  size_t first = 0;
+  while (first < writer.stack.depth && writer.stack.pcs[first] + 1 != writer.ubsan_caller) first++;
+  if ((first += FEWEST) >= writer.stack.depth) return;
+  while (first + 1 < writer.stack.depth && !kept_counts_frame(writer.stack.pcs[first])) first++;
+  writer.stack.depth -= first;
+  memmove(writer.stack.pcs, writer.stack.pcs + first,
+          writer.stack.depth * sizeof *writer.stack.pcs);
+}
+
+static void capture_error_stack(void) {
+  this_thread.unwinding = false;
+  if (report.context)
+    capture_stack_at_fault((ucontext_t *)report.context);
+  else
+    capture_stack();
+  if (writer.ubsan_caller) drop_ubsan_frames();
+}
 
 /* What is known so far goes out first, in case the symbolizer meets damaged memory. */
 void writer_print_stack(void) {
   output_flush();
-  symbols_print_stack(writer.pcs, writer.depth);
+  symbols_print_stack(writer.stack.pcs, writer.stack.depth);
   output_flush();
 }
 
@@ -94,21 +136,57 @@ REPORT writer_end_process(void) {
   die();
 }
 
-static long write_report(void *unused) {
-  (void)unused;
-  output("=================================================================\n");
-  print_header();
+static void compose_report(void) {
+  const char *tool = writer.ubsan_caller ? "UndefinedBehaviorSanitizer" : "AddressSanitizer";
+  if (!writer.ubsan_caller)
+    output("=================================================================\n"
+           "==%ld==ERROR: %s: ",
+           SYS(getpid, 0), tool);
   writer.print(writer.details);
-  output("SUMMARY: AddressSanitizer: %s", report.kind);
-  symbols_print_summary(writer.pcs, writer.depth);
+  output("SUMMARY: %s: %s", tool, report.kind);
+  symbols_print_summary(writer.stack.pcs, writer.stack.depth);
   output("\n");
   if (report.dump_around) describe_words(report.dump_around);
   writer_print_origin();
   output("==%ld==ABORTING\n", SYS(getpid, 0));
+}
+
+/* Also after a fault in the middle of the text, which has the stack by then. */
+static void finish_keeping(void) {
+  if (!writer.keeping) return;
+  writer.keeping = false;
+  kept_save(output_text());
+  symbols_set_bare(false);
+  output_forget();
+}
+
+static void keep_report(void) {
+  writer.keeping = true;
+  output_forget();
+  output_hold();
+  symbols_set_bare(true);
+  compose_report();
+  finish_keeping();
+}
+
+/* The report is kept before any of the program's callbacks can run. */
+static long write_report(void *unused) {
+  (void)unused;
+  if (process.fuzzed && kept_is_new(report.kind, writer.stack.pcs, writer.stack.depth))
+    keep_report();
+  if (writer.silent_signal) die();
+  if (campaign.fuzzer && !(board && board->greeted))
+    message_warn("the program fails with %s before it takes any input; run it by hand to see where",
+                 report.kind);
+  if (__asan_on_error && !writer.ubsan_caller) __asan_on_error();
+  compose_report();
   output_flush();
-  if (report_text_callback) report_text_callback(output_text());
+  __atomic_store_n(&writer.printed, true, __ATOMIC_RELEASE);
+  if (report_text_callback && !writer.ubsan_caller) report_text_callback(output_text());
   writer_end_process();
 }
+
+static void nap(void) { SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL); }
 
 /* A second error in the reporting thread ends the report; other threads wait for the end. */
 static void become_author(void) {
@@ -121,32 +199,78 @@ static void become_author(void) {
       if (writer.print) write_report(NULL);
     }
     if (other == self || SYS(tgkill, SYS(getpid, 0), other, 0) != 0) {
+      finish_keeping();
       output_flush();
       die();
     }
-    SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+    nap();
     other = 0;
   }
 }
 
-REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
-                     const ucontext_t *context) {
+/* Under a fuzzer no handler of the program's may run from here on, since it could jump away or
+ * exit. A report's own faults and system calls need their signals, and so does the fuzzer's kill.
+ */
+static void hold_signals(void) {
+  uint64_t held = ~(bit_of(SIGSEGV) | bit_of(SIGSYS) | bit_of(SIGTERM));
+  SYS(rt_sigprocmask, SIG_SETMASK, &held, NULL, sizeof held);
+}
+
+static void begin_report(const char *kind, void (*print)(const void *), const void *details,
+                         const ucontext_t *context) {
   if (process.before_report) process.before_report();
+  if (process.fuzzed) {
+    __atomic_store_n(&process.failed, true, __ATOMIC_SEQ_CST);
+    hold_signals();
+  }
   become_author();
   report.kind = kind;
   writer.print = print;
   writer.details = details;
   report.context = context;
-  if (__asan_on_error) __asan_on_error();
-  this_thread.unwinding = false;
-  if (context)
-    capture_stack_at_fault((ucontext_t *)context);
-  else
-    capture_stack();
+}
+
+static REPORT finish_report(void) {
+  capture_error_stack();
   /* The symbolizer needs more stack than a thread or a coroutine may have. */
   char *stack = sys_map(REPORT_STACK_BYTES, false);
   if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
   write_report(NULL);
+  die();
+}
+
+REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
+                     const ucontext_t *context) {
+  begin_report(kind, print, details, context);
+  finish_report();
+}
+
+REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uintptr_t caller) {
+  begin_report("undefined-behavior", print, details, NULL);
+  writer.ubsan_caller = caller;
+  finish_report();
+}
+
+/* Most crashes are known ones, so at first only the frames that tell are walked. */
+REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const siginfo_t *info,
+                          const ucontext_t *context) {
+  begin_report(kind, print, info, context);
+  writer.silent_signal = info->si_signo;
+  writer.own_frames_left = KEPT_KEY_FRAMES;
+  capture_error_stack();
+  if (!kept_is_new(kind, writer.stack.pcs, writer.stack.depth)) die();
+  writer.own_frames_left = 0;
+  finish_report();
+}
+
+bool report_is_underway(void) { return process.failed && writer.author == SYS(gettid, 0); }
+
+REPORT report_instead_of_exit(void) {
+  enum { MOST_NAPS = 1000 };
+  for (int naps = 0; naps < MOST_NAPS && !report_is_underway(); naps++) {
+    if (__atomic_load_n(&writer.printed, __ATOMIC_ACQUIRE)) break;
+    nap();
+  }
   die();
 }
 
@@ -172,9 +296,13 @@ void writer_note(void (*print)(void *), void *data) {
 
 void report_print_stack(void) {
   bool own = begin_note();
+  struct report error = report;
+  struct stack_trace errors_stack = writer.stack;
   report.context = NULL;
   capture_stack();
   writer_print_stack();
+  report = error;
+  writer.stack = errors_stack;
   if (own) finish_note();
 }
 

@@ -18,6 +18,14 @@ extern struct report report;
 REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
                      const ucontext_t *context);
 
+/* The same in UBSan's line shapes: `print` begins the first line. `caller` is the return address
+ * of UBSan's call to the runtime. */
+REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uintptr_t caller);
+
+/* Keeps the report for the campaign without printing it, and ends the process by that signal. */
+REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const siginfo_t *info,
+                          const ucontext_t *context);
+
 /* For `print`: the stack on which the error happened. */
 void writer_print_stack(void);
 

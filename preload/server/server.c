@@ -9,6 +9,7 @@
 #include "server/dictionary.h"
 #include "server/identity.h"
 #include "server/input.h"
+#include "server/kept.h"
 #include "server/observer.h"
 #include "server/policy.h"
 #include "server/protocol.h"
@@ -31,6 +32,7 @@ static void greet(void) {
   size_t map_size = coverage_attach();
   if (!map_size) sys_fatal("cannot attach the fuzzer's coverage map; is __AFL_SHM_ID stale?");
   suspects_open(map_size);
+  kept_prepare();
   bool can_share = input_can_be_shared();
   if (!board->greeted) {
     if (options.dictionary && !process_variable("AFL_NO_AUTODICT")) coverage_fill_dictionary();

@@ -1,19 +1,19 @@
 #include "server/suspects.h"
 
+#include "base/campaign.h"
+#include "base/hash.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "rettoken-abi.h"
 #include "server/board.h"
 #include "server/coverage.h"
 #include "server/input.h"
+#include "server/store.h"
 
 #include <emmintrin.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 enum { SLOTS = 1 << 14, EDGE_WORDS = 512, LONGEST_SEARCH = 64 };
 
@@ -33,24 +33,11 @@ static struct set {
 static char folder[PATH_MAX];
 
 void suspects_find_folder(void) {
-  const char *instance =
-      process_variable("__AFL_OUT_DIR") ?: process_variable("AFL_CUSTOM_INFO_OUT");
-  const char *name = options.suspects[0] ? options.suspects : instance;
-  if (!name) return;
   struct text text = text_on(folder, sizeof folder);
-  if (name[0] != '/' && SYS(getcwd, folder, sizeof folder) > 0) {
-    text.length = strlen(folder);
-    text_add(&text, "/");
-  }
-  text_add(&text, "%s%s", name, name == instance ? "/../suspects" : "");
-}
-
-/* Sites and edges mean nothing in another build. */
-static uint32_t build_identity(size_t map_size) {
-  struct stat program = {0};
-  SYS(stat, "/proc/self/exe", &program);
-  uint64_t time = program.st_mtim.tv_sec * 1000000000UL + program.st_mtim.tv_nsec;
-  return ((time * 31 + program.st_size) * 31 + map_size) * 0x9e3779b97f4a7c15 >> 32;
+  if (options.suspects[0])
+    campaign_add_absolute(&text, options.suspects);
+  else
+    store_add_folder(&text, "suspects");
 }
 
 static void fail_to_write(long error) {
@@ -66,7 +53,8 @@ void suspects_open(size_t map_size) {
               "input=FILE in RETTOKEN_OPTIONS");
   char path[PATH_MAX];
   struct text text = text_on(path, sizeof path);
-  text_add(&text, "%s/.seen-%08x", folder, build_identity(map_size));
+  text_add(&text, "%s/.seen-%08lx", folder,
+           hash_add(store_build_hash(), &map_size, sizeof map_size) >> 32);
   SYS(mkdir, folder, 0777);
   long fd = SYS(open, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   long start = fd < 0 ? fd
@@ -133,19 +121,13 @@ static long claim_try(struct slot *slot, const uint64_t *edges, size_t words) {
 
 /* An earlier build's files are kept, since nobody may have looked at them yet. */
 static void save(struct range input, const struct hit *hit, long try, const char *ending) {
-  char draft[PATH_MAX], name[PATH_MAX];
-  struct text text = text_on(draft, sizeof draft);
-  text_add(&text, "%s/.draft-%ld", folder, SYS(getpid, 0));
-  SYS(mkdir, folder, 0777);
-  long fd = SYS(open, draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (fd < 0 || !sys_write_all((int)fd, (const void *)input.start, input.end - input.start))
-    fail_to_write(fd < 0 ? fd : -ENOSPC);
-  SYS(close, fd);
+  char name[64];
   do {
-    text = text_on(name, sizeof name);
-    text_add(&text, "%s/%08x-%08x-%ld.%s", folder, hit->site, hit->context, try++, ending);
-  } while (SYS(access, name, F_OK) == 0);
-  SYS(rename, draft, name);
+    struct text text = text_on(name, sizeof name);
+    text_add(&text, "%08x-%08x-%ld.%s", hit->site, hit->context, try++, ending);
+  } while (store_has(folder, name));
+  long error = store_save(folder, name, input);
+  if (error) fail_to_write(error);
   board->counts.suspects++;
 }
 

@@ -1,0 +1,37 @@
+/* Makes a finding of GCC's UBSan a crash under a fuzzer. UBSan itself may be set to carry on, or to
+ * exit with a status that no fuzzer counts.
+ *
+ * UBSan calls __ubsan_on_report for each finding before it prints it. The shared libubsan finds the
+ * definition here; a static one needs that in fuzzer/static_ubsan.c. */
+#include "report/ubsan.h"
+
+#include "base/process.h"
+#include "base/real.h"
+#include "report/output.h"
+#include "report/writer.h"
+
+EXPORT ubsan_describer __ubsan_get_current_report_data __attribute__((weak));
+
+static void print_finding(const void *details) {
+  ubsan_describer *describe = *(ubsan_describer *const *)details;
+  const char *check, *message = "undefined behavior", *file = "<unknown>";
+  unsigned line = 0, column = 0;
+  char *address;
+  if (describe) describe(&check, &message, &file, &line, &column, &address);
+  /* UBSan prints the first letter small, but hands it out as a capital. */
+  int first = *message >= 'A' && *message <= 'Z' ? *message - 'A' + 'a' : *message;
+  output("%s:%u:%u: runtime error: %c%s\n", file, line, column, first, message + (first != 0));
+  writer_print_stack();
+}
+
+ENTRY(void, __rettoken_ubsan_finding, ubsan_describer *describe, const void *caller) {
+  if (process.fuzzed)
+    writer_report_ubsan(print_finding, (const void *)&describe, (uintptr_t)caller);
+}
+
+REPLACE(void, __ubsan_on_report, void) {
+  entry___rettoken_ubsan_finding(__ubsan_get_current_report_data, __builtin_return_address(0));
+  /* A library of the program's may listen too. */
+  void (*next)(void) = real_find("__ubsan_on_report");
+  if (next) next();
+}
