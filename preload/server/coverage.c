@@ -90,7 +90,7 @@ static bool still_loaded(const struct rettoken_module *module) {
 }
 
 size_t coverage_attach(void) {
-  struct range attached = protocol_attach("__AFL_SHM_ID", "__AFL_SHM_FD");
+  struct range attached = protocol_attach_map();
   if (!attached.start) return 0;
   map = attached;
   size_t total = 0;

@@ -132,12 +132,16 @@ bool input_can_be_shared(void) {
 }
 
 static long create_file(void) {
-  SYS(unlink, path);
-  long fd = SYS(open, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  /* Under SAND the main build's server may hold the file open, so it must stay the same file. */
+  long fd = protocol_is_sand() ? SYS(open, path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
+  if (fd < 0) {
+    SYS(unlink, path);
+    fd = SYS(open, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  }
   struct stat status;
   if (fd < 0 || SYS(fstat, fd, &status) != 0)
     sys_fatal("cannot create the input file %s; check its folder, or set shared_input=0", path);
-  board->input = (struct input_state){status.st_ino, 0};
+  board->input = (struct input_state){status.st_ino, status.st_size};
   return fd;
 }
 
@@ -182,7 +186,7 @@ struct range input_contents(void) {
 
 void input_deliver(bool untouched) {
   if (file < 0) return;
-  if (!untouched) repair_file();
+  if (!untouched || protocol_is_sand()) repair_file();
   size_t size = current_size();
   if (SYS(pwrite64, file, shared->bytes, size, 0) != (long)size ||
       (size < board->input.size && SYS(ftruncate, file, size) != 0))

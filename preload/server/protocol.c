@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
@@ -23,6 +24,21 @@
 
 /* A fuzzer that does not know our hello answers it with its first request. */
 static bool *early_request;
+
+/* Under SAND the fuzzer's map belongs to the main build, but audits and suspects still need
+ * coverage. It goes to this map, which the fuzzer does not know. */
+static void *own_map;
+enum { OWN_MAP_SIZE = 64 << 10, SMALLEST_MAP = 64 };
+
+bool protocol_is_sand(void) { return own_map != NULL; }
+
+struct range protocol_attach_map(void) {
+  /* afl-fuzz sets this for SAND builds, to keep them out of its map. */
+  if (!process_variable("AFL_LLVM_ONLY_FSRV"))
+    return protocol_attach("__AFL_SHM_ID", "__AFL_SHM_FD");
+  own_map = sys_map(OWN_MAP_SIZE, true);
+  return (struct range){(uintptr_t)own_map, (uintptr_t)own_map + OWN_MAP_SIZE};
+}
 
 bool protocol_is_offered(void) {
   return process.fuzzed && SYS(fcntl, CONTROL_FD, F_GETFD) >= 0 &&
@@ -76,7 +92,7 @@ static bool greet_new(size_t map_size, bool shared_input, struct range words) {
 
 /* The fuzzer never speaks first, and AFL++ 4.04c takes the new hello for one without a map size.
  * Every version takes the old hello, so the new one goes only to those known to be new. */
-bool protocol_greet(size_t map_size, bool wants_shared_input, struct range dictionary) {
+static bool greet(size_t map_size, bool wants_shared_input, struct range dictionary) {
   unsigned protocol = options.protocol;
   if (protocol == PROTOCOL_AUTO)
     protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
@@ -89,6 +105,28 @@ bool protocol_greet(size_t map_size, bool wants_shared_input, struct range dicti
   return false;
 }
 
+/* Under SAND, inputs come the way that the main build has asked for, whatever we ask. Only the
+ * first request shows which that is: shared memory that is not in use stays empty. */
+static bool inputs_come_shared(void) {
+  struct range memory = protocol_attach("__AFL_SHM_FUZZ_ID", "__AFL_SHM_FUZZ_FD");
+  if (!memory.start) return false;
+  struct pollfd request = {.fd = CONTROL_FD, .events = POLLIN};
+  while (SYS(poll, &request, 1, -1) == -EINTR) continue;
+  uint32_t input_size = *(const uint32_t *)memory.start;
+  SYS(munmap, memory.start, memory.end - memory.start);
+  return input_size > 0;
+}
+
+bool protocol_greet(size_t map_size, bool wants_shared_input, struct range dictionary) {
+  if (!protocol_is_sand()) return greet(map_size, wants_shared_input, dictionary);
+  greet(SMALLEST_MAP, false, (struct range){0, 0});
+  bool shared = inputs_come_shared();
+  if (shared && !wants_shared_input)
+    sys_fatal("the main build takes its inputs from shared memory, so the build of -w must too; "
+              "remove shared_input=0 from RETTOKEN_OPTIONS, or name the input file with input=");
+  return shared;
+}
+
 enum request protocol_await_request(void) {
   uint32_t was_killed;
   if (UNLIKELY(early_request) && *early_request) {
@@ -96,6 +134,7 @@ enum request protocol_await_request(void) {
     return REQUEST_RUN;
   }
   if (!receive(&was_killed)) return REQUEST_NONE;
+  if (UNLIKELY(own_map)) memset(own_map, 0, OWN_MAP_SIZE);
   return was_killed ? REQUEST_RUN_AFTER_KILL : REQUEST_RUN;
 }
 
