@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 size_t folder_each(const char *folder, const char *pattern,
                    void (*visit)(const char *path, void *context), void *context) {
@@ -24,6 +25,13 @@ size_t folder_each(const char *folder, const char *pattern,
   closedir(entries);
   errno = 0;
   return count;
+}
+
+const char *campaign_library_path(const char *campaign) {
+  enum { LONGEST_VARIABLE = 128 << 10 };
+  char *value = file_head(format("%s/" LIBRARY_PATH_RECORD, campaign), LONGEST_VARIABLE);
+  if (value) value[strcspn(value, "\r\n")] = 0;
+  return value && *value ? value : NULL;
 }
 
 bool folder_is_instance(const char *path) {

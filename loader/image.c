@@ -48,6 +48,7 @@ struct image image_read(const char *path) {
     memcpy(&unit, units.bytes + image.units * sizeof unit, sizeof unit);
     image.flags |= unit;
   }
+  image.shared_input = image.flags & RETTOKEN_UNIT_INPUT;
   if (image.units || image.links_runtime) return image;
   /* If afl-fuzz saw these names whole in the loader, it would take the exit statuses 23 and 86 of
    * every program for crashes. */
@@ -55,6 +56,9 @@ struct image image_read(const char *path) {
     image.other_sanitizer |= holds(names, format("__%csan_init", *letter));
   image.other_server = holds(section_read(path, ".rodata"), "__AFL_SHM_ID") ||
                        holds(section_read(path, ".text"), "__AFL_SHM_ID");
+  /* AFL's compilers mark only the loop, which such a harness has. This name is split as well. */
+  image.shared_input = image.other_server &&
+                       holds(section_read(path, ".rodata"), format("##SIG_AFL_%s##", "PERSISTENT"));
   return image;
 }
 

@@ -12,6 +12,7 @@ struct image {
   bool script, links_runtime;
   bool other_sanitizer; /* such as ASan, which cannot share a process with the runtime */
   bool other_server;    /* the fork server of AFL's own compilers */
+  bool shared_input;    /* a harness that takes a fuzzer's inputs from shared memory */
 };
 
 /* Fails if the file cannot be read. */

@@ -1,5 +1,6 @@
 #include "libraries.h"
 
+#include "child.h"
 #include "common.h"
 #include "image.h"
 
@@ -10,6 +11,8 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { LINKER_LIMIT_MS = 60 * 1000 };
 
 /* A line is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)". */
 bool library_next(char **listing, struct library *library) {
@@ -44,6 +47,20 @@ char *library_listing(const char *program) {
   free(words[2]);
   if (!any) free(listing);
   return any ? listing : NULL;
+}
+
+static void set_preload(const void *preload) {
+  if (preload) set_variable("LD_PRELOAD", preload);
+}
+
+char *library_listing_in(const char *program, const char *directory, const char *preload) {
+  char *real = realpath(program, NULL), *listing = format("%s", "");
+  const char *words[] = {image_read(program).linker, "--list", real ?: program, NULL};
+  struct launch launch = {
+      .words = words, .directory = directory, .prepare = set_preload, .context = preload};
+  if (words[0] && child_run(launch, LINKER_LIMIT_MS, &listing) != 0) *listing = 0;
+  free(real);
+  return listing;
 }
 
 static bool is_called(const char *whole, const char *name) {

@@ -11,6 +11,10 @@ struct library {
 /* What the dynamic linker prints for --list, as a new string; NULL if it prints nothing. */
 char *library_listing(const char *program);
 
+/* The same for the commands that start children, and "" if there is no listing. `directory` and
+ * `preload` are the program's folder and LD_PRELOAD; NULL stands for ours. */
+char *library_listing_in(const char *program, const char *directory, const char *preload);
+
 /* Takes the next library off such a listing, for which no code of theirs has run. It writes to the
  * text. */
 bool library_next(char **listing, struct library *library);

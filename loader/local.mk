@@ -19,7 +19,8 @@ bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-option
   loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
   preload/base/options.c preload/base/text.c $(loader_common)
 bin_rettoken_SOURCES += \
-  loader/afl_options.c loader/afl_options.h \
+  loader/afl_options.c loader/afl_options.h loader/allocator.c loader/allocator.h \
+  loader/messages.c loader/messages.h \
   loader/arguments.c loader/arguments.h loader/child.c loader/child.h loader/cmdline.c \
   loader/cmdline.h loader/environment.c loader/environment.h loader/files.c loader/files.h \
   loader/folders.c loader/folders.h loader/image.c loader/image.h loader/machine.c \
@@ -27,7 +28,7 @@ bin_rettoken_SOURCES += \
   loader/doctor/build.c loader/doctor/checks.h loader/doctor/doctor.c loader/doctor/doctor.h \
   loader/doctor/system.c loader/doctor/tools.c loader/doctor/trial.c \
   loader/fuzz/campaign.c loader/fuzz/campaign.h loader/fuzz/fuzz.c loader/fuzz/fuzz.h \
-  loader/fuzz/status.c \
+  loader/fuzz/preflight.c loader/fuzz/preflight.h loader/fuzz/status.c \
   loader/libraries.c loader/libraries.h $(software_sources) \
   loader/trace/plan.c loader/trace/plan.h \
   loader/triage/bugs.c loader/triage/bugs.h loader/triage/inputs.c loader/triage/inputs.h \
@@ -35,6 +36,9 @@ bin_rettoken_SOURCES += \
   loader/triage/print.c loader/triage/print.h loader/triage/recipe.c loader/triage/recipe.h \
   loader/triage/recover.c loader/triage/replay.c loader/triage/replay.h loader/triage/report.c \
   loader/triage/report.h loader/triage/results.c loader/triage/results.h loader/triage/sarif.c \
+  loader/triage/build.c loader/triage/build.h \
+  loader/triage/kept.c loader/triage/kept.h loader/triage/probe.c loader/triage/probe.h \
+  loader/triage/symbolize.c loader/triage/symbolize.h loader/triage/touch.c loader/triage/touch.h \
   loader/triage/signature.c loader/triage/signature.h loader/triage/triage.c \
   loader/triage/triage.h
 bin_rettoken_SOURCES += \
@@ -48,7 +52,8 @@ bin_rettoken_SOURCES += loader/hardware.c loader/hardware.h loader/doctor/tracin
   $(perf_sources) preload/base/sys_call.S
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
-bin_rettoken_LDADD = -lZydis
+# The archive libsupc++ gives the demangler without the rest of the C++ library.
+bin_rettoken_LDADD = -lZydis $(BACKTRACE_ARCHIVE) -lsupc++
 bin_rettoken_gcc_SOURCES = $(wrapper_sources)
 bin_rettoken_gcc_CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CC)"'
 bin_rettoken_g___SOURCES = $(wrapper_sources)

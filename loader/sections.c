@@ -40,6 +40,32 @@ struct section section_find(const unsigned char *file, size_t size, const char *
   return missing;
 }
 
+static bool table_defines(struct section table, struct section names, const char *name) {
+  size_t length = strlen(name) + 1;
+  Elf64_Sym symbol;
+  for (size_t at = 0; table.bytes && names.bytes && fits(at, sizeof symbol, table.size);
+       at += sizeof symbol) {
+    memcpy(&symbol, table.bytes + at, sizeof symbol);
+    int type = ELF64_ST_TYPE(symbol.st_info);
+    if (symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_GNU_IFUNC) &&
+        fits(symbol.st_name, length, names.size) &&
+        memcmp(names.bytes + symbol.st_name, name, length) == 0)
+      return true;
+  }
+  return false;
+}
+
+bool section_exports(const unsigned char *file, size_t size, const char *name) {
+  return table_defines(section_find(file, size, ".dynsym"), section_find(file, size, ".dynstr"),
+                       name);
+}
+
+bool section_defines(const unsigned char *file, size_t size, const char *name) {
+  return section_exports(file, size, name) ||
+         table_defines(section_find(file, size, ".symtab"), section_find(file, size, ".strtab"),
+                       name);
+}
+
 struct section section_of_whole_file(const char *path) {
   struct stat status;
   int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_SECTIONS_H
 #define RETTOKEN_LOADER_SECTIONS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct section {
@@ -11,6 +12,12 @@ struct section {
 
 /* A file that is damaged, or of another kind, has no sections. */
 struct section section_find(const unsigned char *file, size_t size, const char *name);
+
+/* Whether the dynamic symbol table defines a function of that name. */
+bool section_exports(const unsigned char *file, size_t size, const char *name);
+
+/* Whether either symbol table defines a function of that name. */
+bool section_defines(const unsigned char *file, size_t size, const char *name);
 
 /* These fail if the file cannot be read. It stays mapped. */
 struct section section_of_whole_file(const char *path);

@@ -1,6 +1,7 @@
 #include "target.h"
 
 #include "common.h"
+#include "image.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -83,6 +84,23 @@ static const char *interpreter_of(int file) {
   if (!name) return NULL;
   name += strspn(name, " \t");
   return format("%.*s", (int)strcspn(name, " \t\n"), name);
+}
+
+void target_require_interpreter(const char *path) {
+  for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    const char *named = interpreter_of(file), *interpreter = named ?: image_read(path).linker;
+    close(file);
+    int error = interpreter ? obstacle(interpreter) : 0;
+    if (error)
+      fail(STATUS_FAILED, "%s cannot load, for want of its %s '%s' (%s); %s", path,
+           named ? "interpreter" : "dynamic linker", interpreter, strerror(error),
+           !named                      ? "install that, or build the program on this system"
+           : strchr(interpreter, '\r') ? "save the script with Unix line ends"
+                                       : "install that, or correct the script's first line");
+    if (!(path = named)) return;
+  }
 }
 
 void target_require_preloadable(const char *path) {

@@ -10,6 +10,9 @@ const char *target_find(const char *name);
 
 void target_require_executable(const char *path);
 
+/* Fails if the interpreter that a script names, or a program's dynamic linker, cannot be run. */
+void target_require_interpreter(const char *path);
+
 /* Fails unless the dynamic linker would preload the runtime into the program, or into its
  * interpreter if it is a script. Otherwise it would run unchecked, and nothing would say so. */
 void target_require_preloadable(const char *path);

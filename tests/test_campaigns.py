@@ -85,13 +85,14 @@ def test_instances_end_with_the_campaign(tools: Tools, number: int, status: int)
     wait_until(lambda: all(map(has_ended, instances)))
 
 
-def test_duration(tools: Tools) -> None:
+def test_duration(tools: Tools, clean: Path) -> None:
     """It ends; how far it got depends on the machine."""
-    assert "for 1 s" in fuzz(tools, "-V", 1, "--", "./prog", "@@").stderr
+    outcome = fuzz(tools, "-V", 1, "-t", 5000, "--", clean, "@@")
+    too_slow = "ended before afl-fuzz had run the seeds" in outcome.stderr
+    assert outcome.status == (2 if too_slow else 0) and "for 1 s" in outcome.stderr, outcome.stderr
 
 
-def test_resuming_keeps_all_results(tools: Tools, build: Builder) -> None:
-    clean = build("parser.c", "-DCORRECT")
+def test_resuming_keeps_all_results(tools: Tools, clean: Path) -> None:
     first = fuzz(tools, *BRIEF, "--", clean, "@@")
     assert first.status == 0 and first.stdout.startswith("No bugs"), first.stderr
     inputs("out/default/crashes", b"B earlier")
@@ -126,37 +127,45 @@ def test_stray_options_and_a_program_without_the_runtime(tools: Tools, build: Bu
 
 def test_queue_of_another_machine_is_imported(tools: Tools) -> None:
     inputs("out/beta/queue", b"B from beta")
-    fuzz(tools, "--name", "alpha", *BRIEF, "--", "./prog", "@@", AFL_IMPORT_FIRST=1)
+    outcome = fuzz(tools, "--name", "alpha", *BRIEF, "--", "./prog", "@@", AFL_IMPORT_FIRST=1)
+    assert outcome.status == 1, outcome.stderr
     (crash,) = Path("out/alpha/crashes").glob("*sync:beta*")
     assert crash.read_bytes() == b"B from beta"
 
 
-def test_names_and_shared_tmpdir(tools: Tools) -> None:
+@pytest.fixture
+def clean(build: Builder) -> Path:
+    """A program in which no campaign finds a bug."""
+    return build("parser.c", "-DCORRECT")
+
+
+def test_names_and_shared_tmpdir(tools: Tools, clean: Path) -> None:
     Path("ram").mkdir()
-    words = ["-j", 2, "--name", "host", "-F", "seeds", *BRIEF, "--", "./prog", "@@"]
+    words = ["-j", 2, "--name", "host", "-F", "seeds", *BRIEF, "--", clean, "@@"]
     outcome = fuzz(tools, *words, AFL_TMPDIR=Path("ram").resolve())
-    assert outcome.status in (0, 1) and "ended with" not in outcome.stderr, outcome.stderr
+    assert outcome.status == 0 and "ended with" not in outcome.stderr, outcome.stderr
     assert sorted(path.parent.name for path in Path("out").glob("*/queue")) == ["host", "host-2"]
     assert not os.listdir("ram")
 
 
-def test_unfavourable_machine(tools: Tools, build: Builder) -> None:
+def test_unfavourable_machine(tools: Tools, build: Builder, clean: Path) -> None:
     """A preloaded library shows rettoken and afl-fuzz the files that are written here."""
     Path("core_pattern").write_text("|/usr/lib/catcher\n")
     Path("scaling_governor").write_text("powersave\n")
     env = {"LD_PRELOAD": build("pretend.c", "-shared", "-fPIC", plain=True)}
     words = ["-i", "seeds", "-o", "bare", *BRIEF, "--", "./prog"]
     assert "Pipe at the beginning" in run("afl-fuzz", *words, env=env).stdout
-    outcome = fuzz(tools, *BRIEF, "--", tools.loader, "run", "./prog", **env)
-    assert outcome.status in (0, 1), outcome.stderr
+    outcome = fuzz(tools, *BRIEF, "--", tools.loader, "run", clean, "@@", **env)
+    assert outcome.status == 0, outcome.stderr
     assert "core_pattern hands each crash" in outcome.stderr and "'powersave'" in outcome.stderr
 
 
-def test_failure_of_afl_is_explained(tools: Tools) -> None:
+def test_failure_of_afl_is_explained(tools: Tools, clean: Path) -> None:
     outcome = fuzz(tools, "-x", "missing.dict", "--", "./prog")
     assert (outcome.status, outcome.stdout) == (2, "")
     assert "Unable to open 'missing.dict'" in outcome.stderr and "\\x" not in outcome.stderr
-    assert "starting" in fuzz(tools, *BRIEF, "--", "./prog").stderr
+    again = fuzz(tools, *BRIEF, "--", clean, "@@")
+    assert again.status == 0 and "starting" in again.stderr, again.stderr
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def test_version_of_afl(tools: Tools, answer: str, health: str, text: str) -> No
     Path("afl-fuzz").chmod(0o755)
     outcome = run(tools.loader, "doctor", env={"PATH": Path.cwd()})
     assert says(outcome, health, "afl-fuzz", text), outcome.stdout
+    assert outcome.status == 1  # No compiler is on that PATH.
 
 
 def test_broken_machine(tools: Tools, build: Builder) -> None:

@@ -149,6 +149,7 @@ def test_odd_names_stay_text(tools: Tools) -> None:
     Path("in", odd + "\n1").write_bytes(b"A")
     Path("in", odd + "\n2").write_bytes(b"W")
     text = run(tools.loader, "triage", "in", "--", "./a program", "@@")
+    assert text.status == 1
     assert "\\x1b[31m\\xffé🐛\\x0a2: does not reproduce" in text.stderr
     assert not re.search("[\033\ufffd]", text.stdout + text.stderr) and not Path("made").exists()
 
@@ -278,6 +279,7 @@ def test_many_crashes(tools: Tools, program: Path) -> None:
             peak = int(found[1])
             time.sleep(0.02)
         summary = process.communicate()[0]
+    assert process.returncode == 1
     assert summary.endswith(f"\n3 bugs in {count} failing inputs; 1 empty; 1 unreadable.\n")
     print(f"{count} crash files: a peak of {peak} kB")
     assert peak < MOST_KILOBYTES

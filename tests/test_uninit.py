@@ -1,5 +1,6 @@
 """Mode uninit: which runs are suspects, and which programs Memcheck then confirms."""
 
+import json
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from fuzzer import Fuzzer, ProtocolError, read_stats
 from support import TESTS, Builder, Tools, must, needs, run
 from test_afl import fuzz
-from triaging import inputs, triage
+from triaging import inputs
 
 CASES = TESTS / "uninit"
 levels = pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -36,7 +37,12 @@ def test_a_bug_is_found(
     tools: Tools, build: Builder, tmp_path: Path, name: str, level: str
 ) -> None:
     program = build_case(build, name, level)
-    bugs, _ = triage(tools, inputs(tmp_path / "in", b"input"), "--", program, cwd=tmp_path)
+    folder = inputs(tmp_path / "in", b"input")
+    outcome = run(tools.loader, "triage", "--json", folder, "--", program, cwd=tmp_path)
+    bugs = json.loads(outcome.stdout or "[]")
+    # The cases read no input, so triage refuses one in which it finds nothing.
+    assert outcome.status == (1 if bugs else 2), outcome.stderr
+    assert bugs or "never touches its input" in outcome.stderr
     uses = [bug for bug in bugs if bug["kind"] == "use-of-uninitialized-value"]
     if not uses:
         plain = run("valgrind", "-q", build_case(build, name, level, plain=True))

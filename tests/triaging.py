@@ -1,6 +1,7 @@
 """Running `rettoken triage`, and the bugs of tests/programs/planted.c."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,9 +38,10 @@ def triage(
     tools: Tools, *words: object, env: Mapping[str, object] | None = None, cwd: Path | None = None
 ) -> tuple[list[Bug], Outcome]:
     outcome = run(tools.loader, "triage", "--json", *words, env=env, cwd=cwd)
-    assert outcome.status in (0, 1, 3), outcome.stderr
+    assert outcome.stdout, outcome.stderr
     bugs = json.loads(outcome.stdout)
-    assert (outcome.status == 1) == bool(bugs)
+    skipped = re.search(r"^rettoken: skipped ", outcome.stderr, re.M)
+    assert outcome.status == (1 if bugs else 3 if skipped else 0), outcome.stderr
     return bugs, outcome
 
 

@@ -1,11 +1,13 @@
 #include "doctor/checks.h"
 
+#include "allocator.h"
 #include "child.h"
 #include "common.h"
 #include "files.h"
 #include "image.h"
 #include "libraries.h"
 #include "rettoken-abi.h"
+#include "run.h"
 #include "sections.h"
 #include "trace/software.h"
 
@@ -77,7 +79,13 @@ static void check_instrumentation(const char *path, const struct image *image) {
            image->edges ? "" : ", so its own code gives a fuzzer no coverage");
 }
 
-bool check_build(const char *path) {
+static void check_allocator(const char *path, bool preloaded) {
+  const char *preload = getenv("AFL_PRELOAD") ?: getenv("LD_PRELOAD");
+  const char *trouble = allocator_trouble(path, preloaded ? run_preload_list(preload) : preload);
+  if (trouble) diagnose(HEALTH_WARNING, "heap", "%s", trouble);
+}
+
+bool check_build(const char *path, bool through_loader) {
   struct image image = image_read(path);
   if (image.script) {
     diagnose(HEALTH_FAILED, "program",
@@ -99,5 +107,7 @@ bool check_build(const char *path) {
     diagnose(HEALTH_OK, "runtime", "linked");
   else
     diagnose(HEALTH_NOTE, "runtime", "not linked; `rettoken run`, `fuzz` and `triage` preload it");
-  return check_libraries(path, &image);
+  if (!check_libraries(path, &image)) return false;
+  check_allocator(path, through_loader || !image.links_runtime);
+  return true;
 }

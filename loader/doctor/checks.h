@@ -23,8 +23,9 @@ void check_system(void);
 /* LBR and BTS, tried on a known loop. */
 void check_tracing(void);
 
-/* How the program and its libraries were built. Returns whether it can run on the runtime. */
-bool check_build(const char *path);
+/* How the program and its libraries were built. Returns whether it can run on the runtime.
+ * `through_loader` is for a command that starts with `rettoken run`. */
+bool check_build(const char *path, bool through_loader);
 
 /* Runs the program on the input as a fuzzer would, and says whether it can be reset. */
 void check_reset(const struct recipe *recipe, const char *input);

@@ -59,10 +59,11 @@ static const char *copy_sample(const char *given) {
 }
 
 static void check_program(char **words, const char *sample) {
-  if (run_is_command(words)) words = run_take_options(words + 2);
+  bool through_loader = run_is_command(words);
+  if (through_loader) words = run_take_options(words + 2);
   const char *path = target_find(*words);
   target_require_executable(path);
-  if (!check_build(path)) return;
+  if (!check_build(path, through_loader)) return;
   struct recipe recipe = {.words = words};
   recipe_complete(&recipe);
   check_reset(&recipe, sample);

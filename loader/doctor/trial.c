@@ -5,6 +5,7 @@
 #include "common.h"
 #include "environment.h"
 #include "files.h"
+#include "messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,7 @@ enum {
   MAP_BYTES = 8 << 20,
   HELLO_MAP_SIZE = 0x00fffffe, /* the bits that hold it, less one */
   LONGEST_STATS = 4096,
+  LONGEST_ERRORS = 1 << 20,
 };
 
 struct trial {
@@ -111,6 +113,13 @@ static const char *last_words(const struct trial *trial) {
   return *line ? format("; it last wrote: %.200s", line) : "";
 }
 
+static void show_messages(const struct trial *trial) {
+  struct messages messages = {0};
+  const char *text = file_head(trial->errors, LONGEST_ERRORS);
+  for (const char *message; (message = messages_next(&messages, &text));)
+    diagnose(HEALTH_WARNING, "runtime", "%s", message);
+}
+
 static void report(const struct trial *trial, int status) {
   if (WIFSIGNALED(status)) {
     diagnose(HEALTH_WARNING, "reset", "unknown: the input ends in %s; name a good one with -i",
@@ -151,6 +160,7 @@ void check_reset(const struct recipe *recipe, const char *input) {
              strerror(errno));
     return;
   }
+  uint64_t started = clock_now();
   start(&trial);
   int hello = 0, status = 0;
   bool greeted = receive(&trial, &hello), well = greeted;
@@ -161,8 +171,12 @@ void check_reset(const struct recipe *recipe, const char *input) {
     well = run_once(&trial, &status);
   }
   stop(&trial, well);
+  show_messages(&trial);
   if (well)
     report(&trial, status);
+  else if (!greeted && clock_now() < started + ANSWER_MS)
+    diagnose(HEALTH_FAILED, "fork server", "it did not start, since the program ended%s",
+             last_words(&trial));
   else
     diagnose(HEALTH_FAILED, "fork server", "%s within %d s%s",
              greeted ? "a run did not end" : "it did not start", ANSWER_MS / 1000,

@@ -5,6 +5,7 @@
 #include "environment.h"
 #include "escape.h"
 #include "files.h"
+#include "folders.h"
 #include "machine.h"
 #include "progress.h"
 
@@ -21,6 +22,7 @@ enum {
   LONGEST_LOG = 4 << 20,
   LOG_SEARCHED = 8192,
   LOG_SHOWN = 1024,
+  LONGEST_MESSAGE_LOG = 128 << 10,
 };
 
 struct start {
@@ -51,6 +53,7 @@ static void start_instance(struct campaign *campaign, struct instance *instance)
    * our loader or a script, and the coverage map also depends on the libraries. AFL_NO_FASTRESUME
    * would do as well, but older versions take it for a mistyped name. */
   unlink(format("%s/fastresume.bin", instance->folder));
+  unlink(format("%s/" MESSAGE_LOG, instance->folder));
   int log = file_create(instance->log);
   instance->child = child_start(&(struct launch){.words = instance->words.items,
                                                  .output = log,
@@ -99,6 +102,14 @@ static void collect(struct campaign *campaign, struct instance *instance, bool s
   campaign->failed = true;
 }
 
+static void show_messages(struct campaign *campaign, const struct instance *instance) {
+  char *log = format("%s/" MESSAGE_LOG, instance->folder),
+       *text = file_head(log, LONGEST_MESSAGE_LOG);
+  messages_show(&campaign->messages, text);
+  free(text);
+  free(log);
+}
+
 static void signal_all(const struct campaign *campaign, int number) {
   for (unsigned i = 0; i < campaign->count; i++)
     if (campaign->instances[i].child) kill(campaign->instances[i].child, number);
@@ -145,8 +156,10 @@ void campaign_run(struct campaign *campaign) {
       stopping = true;
       deadline = now + STOP_GRACE_MS;
     }
-    for (unsigned i = 0; i < campaign->count; i++)
+    for (unsigned i = 0; i < campaign->count; i++) {
       collect(campaign, &campaign->instances[i], stopping);
+      show_messages(campaign, &campaign->instances[i]);
+    }
   }
   progress_clear();
 }

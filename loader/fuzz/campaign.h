@@ -3,6 +3,7 @@
 #define RETTOKEN_LOADER_FUZZ_CAMPAIGN_H
 
 #include "arguments.h"
+#include "messages.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,8 +22,9 @@ struct campaign {
   unsigned duration;    /* in seconds; 0 for no limit */
   const char *suspects; /* the folder, which only mode uninit makes */
   uint64_t start;
-  bool failed;     /* an instance ended badly by itself */
-  int stop_signal; /* that ended the campaign, or 0 */
+  struct messages messages; /* the runtime's, from all instances */
+  bool failed;              /* an instance ended badly by itself */
+  int stop_signal;          /* that ended the campaign, or 0 */
 };
 
 /* Starts the instances, and returns when all have ended. */

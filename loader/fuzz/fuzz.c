@@ -10,6 +10,7 @@
 #include "files.h"
 #include "folders.h"
 #include "fuzz/campaign.h"
+#include "fuzz/preflight.h"
 #include "image.h"
 #include "machine.h"
 #include "run.h"
@@ -98,6 +99,7 @@ static struct arguments choose_command(char **words) {
   struct arguments command = {0};
   const char *path = target_find(*words);
   target_require_executable(path);
+  target_require_interpreter(path);
   struct image image = image_read(path);
   if (run_is_command(words)) {
     if (run_has_flag(words + 2, "--confirm")) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
@@ -110,7 +112,8 @@ static struct arguments choose_command(char **words) {
     const char *loader[] = {own_path(), "run", "--"};
     for (size_t i = 0; i < LENGTH_OF(loader); i++) arguments_add(&command, loader[i]);
   }
-  while (*words) arguments_add(&command, *words++);
+  do arguments_add(&command, *words++);
+  while (*words);
   return command;
 }
 
@@ -191,16 +194,46 @@ static void share_tmpdir(const struct campaign *campaign) {
       fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
 }
 
-/* Holds the folder until we exit, and records where the command's relative paths start. */
-static void claim(const char *output) {
-  const char *record = format("%s/" DIRECTORY_RECORD, output), *here = path_in(NULL, ".");
+/* Holds the folder until we exit. Returns the descriptor of its DIRECTORY_RECORD. */
+static int claim(const char *output) {
+  const char *record = format("%s/" DIRECTORY_RECORD, output);
   int fd = folder_make(output) ? open(record, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
-  if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (fd < 0) fail(STATUS_FAILED, "cannot write to %s: %s", output, strerror(errno));
+  if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     fail(STATUS_FAILED, "another campaign is running in %s; stop it, or choose another -o", output);
-  if (fd < 0 || ftruncate(fd, 0) != 0 || dprintf(fd, "%s", here) < 0)
-    fail(STATUS_FAILED, "cannot write to %s: %s", output, strerror(errno));
   /* An instance that is killed as it starts leaves this, and the next waits for it for ever. */
   unlink(format("%s/.affinity_lock", output));
+  return fd;
+}
+
+/* Records what AFL++ does not: where the command's relative paths start, and its libraries. */
+static void record_setting(const char *output, int directory_record) {
+  if (ftruncate(directory_record, 0) != 0 ||
+      dprintf(directory_record, "%s", path_in(NULL, ".")) < 0)
+    fail(STATUS_FAILED, "cannot write to %s: %s", output, strerror(errno));
+  const char *record = format("%s/" LIBRARY_PATH_RECORD, output),
+             *value = getenv("LD_LIBRARY_PATH");
+  if (value && *value)
+    file_write(record, format("%s\n", value));
+  else
+    unlink(record);
+}
+
+/* Without it, a resumed campaign might go on with the system's unchecked copy of a library. */
+static void restore_library_path(const char *output) {
+  const char *recorded = campaign_library_path(output);
+  if (!recorded || getenv("LD_LIBRARY_PATH")) return;
+  note("LD_LIBRARY_PATH is %s, as when the campaign last ran", recorded);
+  set_variable("LD_LIBRARY_PATH", recorded);
+}
+
+/* A command that is refused leaves no new folder, and changes no record in an old one. */
+static void prepare_folder(const struct plan *plan, const struct instance *first) {
+  int record = is_folder(plan->output) ? claim(plan->output) : -1;
+  bool resuming = instance_has_results(first->folder);
+  if (resuming) restore_library_path(plan->output);
+  preflight(&plan->command, &plan->extra, resuming ? first->folder : plan->seeds);
+  record_setting(plan->output, record < 0 ? claim(plan->output) : record);
 }
 
 static void announce(const struct plan *plan, const struct campaign *campaign) {
@@ -240,7 +273,7 @@ int fuzz_command(char **words) {
   campaign.suspects = suspects_folder(plan.output);
 
   child_init();
-  claim(plan.output);
+  prepare_folder(&plan, campaign.instances);
   share_tmpdir(&campaign);
   announce(&plan, &campaign);
   campaign_run(&campaign);
@@ -248,12 +281,16 @@ int fuzz_command(char **words) {
     note("stopped; `rettoken triage %s` lists the bugs so far", plan.output);
     return 128 + campaign.stop_signal;
   }
+  const struct arguments *messages = &campaign.messages.seen;
+  if (campaign.failed && !has_results(&campaign) && messages->count)
+    fail(STATUS_FAILED, "afl-fuzz did not start, and the runtime last said: %s",
+         messages->items[messages->count - 1]);
   if (!has_results(&campaign))
     fail(STATUS_FAILED, campaign.failed ? "afl-fuzz did not start; `rettoken doctor` may say why"
                                         : "the campaign ended before afl-fuzz had run the seeds");
   note("%s", campaign_status(&campaign));
-  int verdict = triage_command((char *[]){format("-j%u", plan.jobs),
-                                          format("--confirm-time=%d", CONFIRM_SECONDS),
-                                          (char *)plan.output, NULL});
+  int verdict = triage_after_campaign((char *[]){format("-j%u", plan.jobs),
+                                                 format("--confirm-time=%d", CONFIRM_SECONDS),
+                                                 (char *)plan.output, NULL});
   return campaign.failed && verdict != VERDICT_BUGS ? VERDICT_TROUBLE : verdict;
 }

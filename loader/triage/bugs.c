@@ -4,6 +4,7 @@
 #include "escape.h"
 #include "files.h"
 #include "progress.h"
+#include "triage/symbolize.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -32,6 +33,7 @@ static int by_trace(const void *a, const void *b) {
 
 /* The name settles a tie, so that the result does not depend on which replay ends first. */
 static int order_inputs(size_t a_size, const char *a, size_t b_size, const char *b) {
+  if (!a || !b) return !a - !b;
   return order(a_size, b_size) ?: strcmp(a, b);
 }
 
@@ -63,10 +65,11 @@ void bugs_add(struct bugs *bugs, const struct replay *replay) {
   struct finding finding;
   for (size_t position = 0; report_next(&reader, &finding); position++) {
     struct stack *stack = stack_for(bugs, &finding);
+    if (stack->bug) continue;
     if (stack->count++ && order_inputs(replay->size, replay->input, stack->size, stack->input) >= 0)
       continue;
     free(stack->input);
-    stack->input = checked(strdup(replay->input));
+    stack->input = replay->input ? checked(strdup(replay->input)) : NULL;
     stack->size = replay->size;
     stack->position = position;
     file_write(stack->raw_report, replay->report);
@@ -151,11 +154,10 @@ void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, s
   file_close_stream(file, bug->report);
 }
 
-/* Looks for the stack's finding in `report`, or with NULL makes do with the unsymbolized one. */
+/* Looks for the stack's finding in `report`. */
 static void identify(struct bugs *bugs, struct stack *stack, const char *report,
                      const char *errors) {
   char *raw_report = checked(file_head(stack->raw_report, LONGEST_REPORT));
-  if (!report) report = raw_report;
   char *raw_text = checked(strdup(raw_report)), *text = checked(strdup(report));
   struct report_reader raw_reader = {.rest = raw_text}, reader = {.rest = text};
   struct finding raw, named;
@@ -164,8 +166,9 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
     if (!signature_identify(&named, &raw, bugs->frames, &identity)) continue;
     struct bug *bug = stack->bug = bug_for(bugs, identity.id);
     stack->reach = identity.reach;
+    if (bug->closed) break;
     bug->count += stack->count;
-    if (bug->input && order_inputs(stack->size, stack->input, bug->input_size, bug->input) >= 0)
+    if (bug->kind && order_inputs(stack->size, stack->input, bug->input_size, bug->input) >= 0)
       break;
     describe(bug, &named, identity.top);
     bug->input = stack->input;
@@ -176,6 +179,38 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
   free(text);
   free(raw_text);
   free(raw_report);
+}
+
+/* For a stack that no replay with symbols shows. Its own report always matches it. */
+static void identify_alone(struct bugs *bugs, struct stack *stack, const struct recipe *recipe) {
+  char *report = checked(file_head(stack->raw_report, LONGEST_REPORT));
+  char *symbolized = symbolize_report(report, recipe);
+  identify(bugs, stack, symbolized, "");
+  if (!stack->bug) identify(bugs, stack, report, "");
+  free(symbolized);
+  free(report);
+}
+
+void bugs_add_unreproduced(struct bugs *bugs, const struct recipe *recipe, const char *report,
+                           const char *input, size_t size) {
+  size_t known = bugs->stack_count;
+  bugs_add(bugs, &(struct replay){.input = input, .size = size, .report = report});
+  for (size_t i = known; i < bugs->stack_count; i++) {
+    struct stack *stack = bugs->stacks[i];
+    identify_alone(bugs, stack, recipe);
+    if (stack->bug && !stack->bug->closed) stack->bug->unreproduced = true;
+  }
+}
+
+size_t bugs_seen(const struct bugs *bugs) {
+  size_t seen = 0;
+  for (size_t i = 0; i < bugs->count; i++)
+    if (!bugs->items[i]->unreproduced) seen += bugs->items[i]->count;
+  return seen;
+}
+
+void bugs_close(struct bugs *bugs) {
+  for (size_t i = 0; i < bugs->count; i++) bugs->items[i]->closed = true;
 }
 
 static void take_symbolized(const struct replay *replay, void *context) {
@@ -191,7 +226,7 @@ static bool is_settled(const struct bugs *bugs, struct stack *stack) {
     size_t reach = known->reach;
     if (!known->bug || !reach || known->trace.prefix[reach] != stack->trace.prefix[reach]) continue;
     stack->bug = known->bug;
-    stack->bug->count += stack->count;
+    if (!stack->bug->closed) stack->bug->count += stack->count;
   }
   return stack->bug;
 }
@@ -210,8 +245,9 @@ static void identify_stacks(struct bugs *bugs, const struct recipe *recipe, unsi
   progress_clear();
   for (size_t i = 0; i < bugs->stack_count; i++) {
     if (is_settled(bugs, bugs->stacks[i])) continue;
-    note("%s failed that way only once, so its report has no symbols", bugs->stacks[i]->input);
-    identify(bugs, bugs->stacks[i], NULL, "");
+    note("%s failed that way only once, so its report does not say where memory was allocated",
+         bugs->stacks[i]->input);
+    identify_alone(bugs, bugs->stacks[i], recipe);
   }
 }
 

@@ -22,7 +22,9 @@ struct bug {
   struct frame origin_frames[BUG_FRAMES];
   size_t origin_depth;
   size_t count;      /* of findings */
-  const char *input; /* the smallest */
+  bool unreproduced; /* only a report that the campaign kept shows it */
+  bool closed;       /* further findings change nothing */
+  const char *input; /* the smallest; NULL if a kept report has none */
   size_t input_size;
   uint64_t prefix; /* trace.prefix[reach] of that input */
   size_t reach;
@@ -49,8 +51,18 @@ void bugs_add(struct bugs *bugs, const struct replay *replay);
 /* Takes a use that Memcheck confirmed, which has its symbols already. `input` is borrowed. */
 void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size);
 
-/* Completes `items`. */
+/* Takes the unsymbolized report of an error that no replay has shown. `input` may be NULL. */
+void bugs_add_unreproduced(struct bugs *bugs, const struct recipe *recipe, const char *report,
+                           const char *input, size_t size);
+
+/* From now on, the bugs that are listed stay as they are. */
+void bugs_close(struct bugs *bugs);
+
+/* Completes `items`. More findings can be added afterwards. */
 void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs);
+
+/* How many findings of the bugs the replays have had. */
+size_t bugs_seen(const struct bugs *bugs);
 
 /* FILE:LINE, or else MODULE+0xOFFSET. */
 const char *frame_location(const struct frame *frame);

@@ -4,6 +4,7 @@
 #include "confirm/suspects.h"
 #include "files.h"
 #include "folders.h"
+#include "triage/kept.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -44,6 +45,10 @@ static void add_suspects_in(struct inputs *inputs, const char *path, const char 
   char *folder = format("%s/%s", path, name);
   inputs_add_suspects(inputs, folder);
   free(folder);
+}
+
+static void add_report(const char *path, void *inputs) {
+  arguments_add(&((struct inputs *)inputs)->reports, format("%s", path));
 }
 
 static void add_crash(const char *path, void *inputs) {
@@ -123,9 +128,11 @@ static void add_path(struct inputs *inputs, char *path) {
     inputs->has_seeds = false;
     folder_each(path, "*", add_instance, inputs);
     add_suspects_in(inputs, path, SUSPECTS_FOLDER);
+    folder_each(format("%s/" KEPT_FOLDER, path), "*.txt", add_report, inputs);
   } else if (folder_is_instance(path)) {
     add_instance(path, inputs);
     add_suspects_in(inputs, path, "../" SUSPECTS_FOLDER);
+    folder_each(format("%s/../" KEPT_FOLDER, path), "*.txt", add_report, inputs);
   } else {
     add_crashes(path, inputs);
     look_above(inputs, path);

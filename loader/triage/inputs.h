@@ -2,6 +2,8 @@
 #ifndef RETTOKEN_LOADER_TRIAGE_INPUTS_H
 #define RETTOKEN_LOADER_TRIAGE_INPUTS_H
 
+#include "arguments.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
@@ -18,6 +20,7 @@ struct inputs {
   size_t count;
   const char *campaign; /* the first output folder that was named, or NULL */
   char *instance;       /* of those that the inputs come from, the last to have started; or NULL */
+  struct arguments reports; /* that the runtime kept in the campaigns; see kept.h */
 
   FILE *list;
   time_t instance_start;

@@ -69,7 +69,7 @@ void json_positive(struct json *json, const char *key, size_t number) {
     fputs("null", json->out);
 }
 
-void json_true(struct json *json, const char *key) {
+void json_boolean(struct json *json, const char *key, bool value) {
   begin_value(json, key);
-  fputs("true", json->out);
+  fputs(value ? "true" : "false", json->out);
 }

@@ -27,6 +27,6 @@ void json_string(struct json *json, const char *key, const char *text);
 /* 0 gives null: it stands for "unknown" in every field that is written. */
 void json_positive(struct json *json, const char *key, size_t number);
 
-void json_true(struct json *json, const char *key);
+void json_boolean(struct json *json, const char *key, bool value);
 
 #endif

@@ -125,6 +125,11 @@ void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
          bug->location);
     return;
   }
+  if (bug->unreproduced) {
+    progress_clear();
+    note("--minimize skips the %s at %s, since it does not reproduce", bug->kind, bug->location);
+    return;
+  }
   const char *scratch = scratch_path(""), *description = scratch_path("case");
   const char *result = scratch_path(format("minimized-%s", bug->id));
   write_case(description, bug, recipe);

@@ -36,13 +36,18 @@ void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts)
   const char *here = format("%s/", path_in(NULL, "."));
   for (size_t i = 0; i < bugs->count; i++) {
     const struct bug *bug = bugs->items[i];
-    say(out, "%zu. %s, seen %zu time%s", i + 1, bug_title(bug), bug->count, plural(bug->count));
+    say(out, "%zu. %s, %s", i + 1, bug_title(bug),
+        bug->unreproduced ? UNREPRODUCED_TEXT
+                          : format("seen %zu time%s", bug->count, plural(bug->count)));
     for (size_t j = 0; j < bug->depth && j < FRAMES_SHOWN; j++)
       print_frame(out, j ? "from" : "at", &bug->frames[j], here);
     if (bug->origin_depth)
       print_frame(out, format("%s from", bug->origin), bug->origin_frames, here);
-    say(out, "   input      %s (%zu byte%s)", bug->kept_input ?: bug->input, bug->input_size,
-        plural(bug->input_size));
+    if (!bug->input)
+      say(out, "   input      unknown");
+    else
+      say(out, "   input      %s (%zu byte%s)", bug->kept_input ?: bug->input, bug->input_size,
+          plural(bug->input_size));
     if (bug->minimized)
       say(out, "   minimized  %s (%zu byte%s)", bug->minimized, bug->minimized_size,
           plural(bug->minimized_size));
@@ -100,6 +105,7 @@ static void write_bug(struct json *json, const struct bug *bug, const struct rec
   json_string(json, "access", bug->access);
   json_positive(json, "access_size", bug->access_size);
   json_positive(json, "count", bug->count);
+  json_boolean(json, "reproduced", !bug->unreproduced);
   write_frames(json, bug->frames, bug->depth);
   write_origin(json, bug);
   json_string(json, "input", bug->kept_input ?: bug->input);

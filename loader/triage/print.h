@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define DOUBT_KIND "unconfirmed-suspect"
+#define UNREPRODUCED_TEXT "seen while fuzzing, but does not reproduce"
 
 void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts);
 void print_json(FILE *out, const struct bugs *bugs, const struct doubts *doubts,

@@ -18,6 +18,7 @@ void recipe_complete(struct recipe *recipe) {
   if (!recipe->directory) recipe->directory = path_in(NULL, ".");
   recipe->path = path_in(strchr(name, '/') ? recipe->directory : NULL, target_find(name));
   target_require_executable(recipe->path);
+  target_require_interpreter(recipe->path);
   if (recipe->fixed_file) recipe->fixed_file = path_in(recipe->directory, recipe->fixed_file);
 
   if (!recipe->preload) recipe->preload = getenv("AFL_PRELOAD");

@@ -19,7 +19,7 @@ enum { LONGEST_RECORD = 1 << 20, LONGEST_TIMEOUT = 3600 * 1000 };
 struct setup {
   const char *options[256]; /* the values, by letter */
   char **command;           /* NULL if unknown */
-  const char *preload;
+  const char *preload, *variables;
 };
 
 static char *read_record(const char *folder, const char *name) {
@@ -59,16 +59,22 @@ static void take_fuzzer_words(struct setup *setup, char **word) {
   if (*word) setup->command = word;
 }
 
+/* From the NAME=VALUE lines of `fuzzer_setup`; NULL if it is not there. */
+static const char *variable_in(const char *text, const char *name) {
+  const char *start = format("\n%s=", name), *value = strstr(text, start);
+  if (value) value += strlen(start);
+  return value ? format("%.*s", (int)strcspn(value, "\n"), value) : NULL;
+}
+
 static struct setup read_setup(const char *instance) {
-  static const char heading[] = "# command line:\n", preload[] = "\nAFL_PRELOAD=";
+  static const char heading[] = "# command line:\n";
   struct setup setup = {0};
   char *text = read_record(instance, "fuzzer_setup"), *line = text ? strstr(text, heading) : NULL;
   if (line) {
     *line = 0;
     line += strlen(heading);
-    char *value = strstr(text, preload);
-    if (value) value += strlen(preload);
-    setup.preload = strsep(&value, "\n");
+    setup.preload = variable_in(text, "AFL_PRELOAD");
+    setup.variables = variable_in(text, "AFL_TARGET_ENV");
   } else {
     line = text_field(read_record(instance, "fuzzer_stats"), "command_line");
   }
@@ -124,6 +130,21 @@ static void take_fixed_file(struct recipe *recipe, const char *file) {
     recipe->extension = dot + 1;
 }
 
+void recipe_set_variables(const char *assignments) {
+  char **words = assignments ? split_quoted(format("%s", assignments)) : NULL;
+  for (char **word = words; word && *word; word++) {
+    char *value = *word, *name = strsep(&value, "=");
+    if (value && *name) set_variable(name, value);
+  }
+}
+
+/* The user's own folders come first, since they may hold a fixed library. */
+static void add_library_path(const char *recorded) {
+  const char *own = getenv("LD_LIBRARY_PATH");
+  if (!recorded || (own && strcmp(own, recorded) == 0)) return;
+  set_variable("LD_LIBRARY_PATH", own && *own ? format("%s:%s", own, recorded) : recorded);
+}
+
 void recipe_recover(struct recipe *recipe, const char *instance) {
   const char *folder = realpath(instance, NULL);
   if (!folder) fail(STATUS_FAILED, "cannot read %s: %s", instance, strerror(errno));
@@ -134,6 +155,8 @@ void recipe_recover(struct recipe *recipe, const char *instance) {
       run_is_command(setup.command) ? run_take_options(setup.command + 2) : setup.command;
   recipe->directory = find_directory(folder, setup.options['o'], recipe->words[0]);
   recipe->preload = setup.preload;
+  add_library_path(campaign_library_path(parent_of(folder)));
+  recipe_set_variables(setup.variables);
   if (!recipe->extension) recipe->extension = setup.options['e'];
   take_fixed_file(recipe, setup.options['f']);
   unsigned long timeout = setup.options['t'] ? strtoul(setup.options['t'], NULL, 10) : 0;

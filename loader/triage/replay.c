@@ -7,6 +7,7 @@
 #include "environment.h"
 #include "files.h"
 #include "folders.h"
+#include "image.h"
 #include "triage/report.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ struct slot {
 
   pid_t child; /* 0 if the slot is free */
   int pipe;    /* from its stderr; -1 once that has ended */
+  int stream;  /* its stdin, or 0 */
   uint64_t deadline;
   char *input;
   size_t size, tag;
@@ -42,6 +44,8 @@ struct pool {
   void (*done)(const struct replay *, void *);
   void *context;
   unsigned jobs, busy;
+  bool on_stdin;
+  struct touch *touch; /* NULL if nobody asks */
   struct pollfd *watched;
   struct slot slots[];
 };
@@ -50,7 +54,11 @@ struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner m
                        void (*done)(const struct replay *, void *), void *context) {
   if (recipe->fixed_file) jobs = 1;
   struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
-  *pool = (struct pool){recipe, manner, done, context, jobs, 0, NULL};
+  *pool = (struct pool){
+      .recipe = recipe, .manner = manner, .done = done, .context = context, .jobs = jobs};
+  /* Without a fuzzer's shared memory a harness reads stdin, even if its command has @@. */
+  pool->on_stdin =
+      (!recipe->fixed_file && !recipe_names_input(recipe)) || image_read(recipe->path).shared_input;
   pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
   for (unsigned i = 0; i < jobs; i++) {
     struct slot *slot = &pool->slots[i];
@@ -67,6 +75,8 @@ struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner m
   }
   return pool;
 }
+
+void pool_watch(struct pool *pool, struct touch *touch) { pool->touch = touch; }
 
 static void prepare(const void *context) {
   const struct slot *slot = context;
@@ -90,18 +100,19 @@ static uint64_t limit_of(const struct pool *pool) {
 static void start(struct slot *slot) {
   bool native = slot->pool->manner != REPLAY_MEMCHECK;
   const struct recipe *recipe = slot->pool->recipe;
-  bool on_stdin = !recipe->fixed_file && !recipe_names_input(recipe);
-  int input = on_stdin ? open(slot->copy, O_RDONLY | O_CLOEXEC) : 0, errors[2];
-  if (input < 0 || pipe2(errors, O_CLOEXEC) != 0)
+  int errors[2];
+  slot->stream = slot->pool->on_stdin ? touch_open_stream(slot->copy) : 0;
+  if (slot->pool->touch && (recipe->fixed_file || recipe_names_input(recipe)))
+    touch_watch_file(slot->pool->touch, slot->copy);
+  if (slot->stream < 0 || pipe2(errors, O_CLOEXEC) != 0)
     fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
   slot->child = child_start(&(struct launch){.words = slot->words.items,
                                              .path = native ? recipe->path : NULL,
                                              .directory = recipe->directory,
-                                             .input = input,
+                                             .input = slot->stream,
                                              .errors = errors[1],
                                              .prepare = prepare,
                                              .context = slot});
-  if (on_stdin) close(input);
   close(errors[1]);
   fcntl(slot->pipe = errors[0], F_SETFL, O_NONBLOCK);
   slot->errors_length = 0;
@@ -166,6 +177,8 @@ static char *find_report(struct slot *slot, int status, bool hung) {
 static void finish(struct pool *pool, struct slot *slot, int status, bool hung) {
   read_errors(slot);
   close_pipe(slot);
+  if (pool->touch) touch_collect(pool->touch, slot->stream);
+  if (slot->stream) close(slot->stream);
   slot->errors[slot->errors_length] = 0;
   bool native = pool->manner != REPLAY_MEMCHECK;
   char *report = native ? find_report(slot, status, hung) : memcheck_collect(slot->folder);

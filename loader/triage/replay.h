@@ -3,6 +3,7 @@
 #define RETTOKEN_LOADER_TRIAGE_REPLAY_H
 
 #include "triage/recipe.h"
+#include "triage/touch.h"
 
 #include <stddef.h>
 
@@ -37,6 +38,9 @@ struct pool;
 /* One pool may be open at a time. */
 struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
                        void (*done)(const struct replay *replay, void *context), void *context);
+
+/* Has `touch` watch the inputs of the replays to come. */
+void pool_watch(struct pool *pool, struct touch *touch);
 
 /* Starts a replay, and returns when there is room for another. `tag` is the caller's. */
 void pool_submit(struct pool *pool, const char *input, size_t tag);

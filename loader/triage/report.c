@@ -64,7 +64,7 @@ static char *space_before_file(char *text) {
 }
 
 /* "#N 0xPC", maybe " in FUNCTION", and then " FILE:LINE:COLUMN" or " (MODULE+0xOFFSET)". */
-static bool parse_frame(char *line, struct frame *frame) {
+bool report_parse_frame(char *line, struct frame *frame) {
   line += strspn(line, " ");
   if (*line++ != '#' || !strspn(line, DIGITS)) return false;
   line += strspn(line, DIGITS);
@@ -113,7 +113,7 @@ static void parse_access(const char *line, struct finding *finding) {
 static const char *read_stack(struct report_reader *reader, struct finding *finding) {
   for (char *line; (line = take_line(reader));) {
     struct frame frame;
-    if (parse_frame(line, &frame)) {
+    if (report_parse_frame(line, &frame)) {
       if (finding->depth < MAX_FRAMES) finding->frames[finding->depth++] = frame;
     } else if (finding->depth || strstr(line, "<empty stack>") || after(line, "SUMMARY: ") ||
                (reader->in_leaks && !*line)) {

@@ -37,6 +37,9 @@ struct report_reader {
  * there are no direct ones, as in a cycle. Any text is safe to read. */
 bool report_next(struct report_reader *reader, struct finding *finding);
 
+/* Reads one line of a stack, which is cut up in place. */
+bool report_parse_frame(char *line, struct frame *frame);
+
 bool report_has_finding(const char *text);
 
 #endif

@@ -112,7 +112,11 @@ static void write_result(struct json *json, const struct bug *bug, const char *r
   json_object(json, NULL);
   json_string(json, "ruleId", bug->kind);
   json_string(json, "level", "error");
-  write_message(json, "message", bug_title(bug));
+  write_message(json, "message",
+                format("%s%s", bug_title(bug), bug->unreproduced ? ", " UNREPRODUCED_TEXT : ""));
+  json_object(json, "properties");
+  json_boolean(json, "reproduced", !bug->unreproduced);
+  json_end(json, 1);
   json_positive(json, "occurrenceCount", bug->count);
   json_object(json, "partialFingerprints");
   json_string(json, "rettokenBug/v1", bug->id);
@@ -147,7 +151,7 @@ static void write_tool(struct json *json, const struct bugs *bugs) {
 static void write_doubts(struct json *json, const struct doubts *doubts) {
   json_array(json, "invocations");
   json_object(json, NULL);
-  json_true(json, "executionSuccessful");
+  json_boolean(json, "executionSuccessful", true);
   json_array(json, "toolExecutionNotifications");
   for (const struct doubt *doubt = doubts->items; doubt < doubts->items + doubts->count; doubt++) {
     json_object(json, NULL);

@@ -10,8 +10,10 @@
 #include "progress.h"
 #include "target.h"
 #include "triage/inputs.h"
+#include "triage/kept.h"
 #include "triage/minimize.h"
 #include "triage/print.h"
+#include "triage/probe.h"
 #include "triage/results.h"
 
 #include <errno.h>
@@ -31,11 +33,12 @@ struct triage {
   struct recipe recipe;
   struct bugs bugs;
   struct cases cases;
+  struct probe probe;
   struct pending *pending;
   size_t pending_count;
   const char *results; /* NULL if nothing can be kept */
   FILE *skipped_list;
-  size_t done, skipped, endings[ENDING_UNREADABLE + 1];
+  size_t done, skipped, reports_set_aside, endings[ENDING_UNREADABLE + 1];
 };
 
 static void skip(struct triage *triage, const char *input, enum ending ending, const char *reason) {
@@ -54,6 +57,7 @@ static void skip(struct triage *triage, const char *input, enum ending ending, c
 static void take_replay(const struct replay *replay, void *context) {
   struct triage *triage = context;
   progress_bar("replaying", ++triage->done, triage->inputs.count);
+  probe_count(&triage->probe, replay);
   if (replay->ending == ENDING_FINDING) {
     triage->endings[ENDING_FINDING]++;
     bugs_add(&triage->bugs, replay);
@@ -79,6 +83,7 @@ static void take_replay(const struct replay *replay, void *context) {
 
 static void replay_all(struct triage *triage, unsigned jobs) {
   struct pool *pool = pool_open(&triage->recipe, jobs, REPLAY_PLAIN, take_replay, triage);
+  pool_watch(pool, &triage->probe.touch);
   enum input_role role;
   for (const char *input; (input = inputs_next(&triage->inputs, &role));) {
     if (role == INPUT_SUSPECT)
@@ -88,6 +93,34 @@ static void replay_all(struct triage *triage, unsigned jobs) {
   }
   pool_drain(pool);
   progress_clear();
+}
+
+/* Fails if the replays have checked nothing. An error that they did meet is listed all the same. */
+static void require_checks(struct triage *triage, bool after_campaign) {
+  struct probe *probe = &triage->probe;
+  if (!probe->runs && triage->cases.count) probe_try(probe, triage->cases.items[0]->input);
+  const char *complaint = probe_complaint(probe);
+  if (!complaint) return;
+  if (!triage->bugs.count && (!after_campaign || probe->unloaded))
+    fail(STATUS_FAILED, "%s", complaint);
+  note("warning: %s", complaint);
+}
+
+static void set_report_aside(const char *report, const char *reason, void *context) {
+  struct triage *triage = context;
+  triage->skipped++;
+  say(triage->skipped_list, "%s: %s", report, reason);
+  if (++triage->reports_set_aside <= NAMED_PER_ENDING || !triage->results)
+    note("skipped %s: %s", report, reason);
+}
+
+static void add_kept_reports(struct triage *triage, bool named, unsigned jobs) {
+  struct bugs *bugs = &triage->bugs;
+  size_t before = bugs_seen(bugs);
+  kept_add_bugs(&(struct kept){&triage->inputs.reports, &triage->recipe, named, jobs,
+                               set_report_aside, triage},
+                bugs);
+  triage->endings[ENDING_FINDING] += bugs_seen(bugs) - before;
 }
 
 static void confirm_all(struct triage *triage, unsigned jobs, unsigned seconds) {
@@ -162,6 +195,12 @@ static const char *choose_results(const struct cmdline *line, const char *campai
   return NULL;
 }
 
+static void require_inputs(const struct inputs *inputs) {
+  if (!inputs->list && !inputs->reports.count)
+    fail(STATUS_FAILED, "there is no input to replay; name an output folder of AFL++, or a folder "
+                        "or list that holds inputs");
+}
+
 static void print_totals(FILE *out, const struct triage *triage) {
   static const char *const labels[] = {[ENDING_CLEAN] = "not reproduced",
                                        [ENDING_HANG] = "hanging",
@@ -174,6 +213,13 @@ static void print_totals(FILE *out, const struct triage *triage) {
     fprintf(out, "No bugs in %zu input%s", triage->done, plural(triage->done));
   for (size_t i = ENDING_CLEAN; i < LENGTH_OF(labels); i++)
     if (triage->endings[i]) fprintf(out, "; %zu %s", triage->endings[i], labels[i]);
+  size_t unreproduced = 0;
+  for (size_t i = 0; i < bugs; i++) unreproduced += triage->bugs.items[i]->unreproduced;
+  if (unreproduced)
+    fprintf(out, "; %zu bug%s seen only while fuzzing", unreproduced, plural(unreproduced));
+  if (triage->reports_set_aside)
+    fprintf(out, "; %zu kept report%s skipped", triage->reports_set_aside,
+            plural(triage->reports_set_aside));
   size_t harmless = cases_count(&triage->cases, CASE_HARMLESS);
   size_t unconfirmed = cases_count(&triage->cases, CASE_UNCONFIRMED);
   if (harmless) fprintf(out, "; %zu harmless suspect%s", harmless, plural(harmless));
@@ -181,7 +227,7 @@ static void print_totals(FILE *out, const struct triage *triage) {
   fputs(".\n", out);
 }
 
-int triage_command(char **words) {
+static int run_triage(char **words, bool after_campaign) {
   failure_status = VERDICT_TROUBLE;
   struct cmdline line;
   if (!cmdline_parse(&line, &triage_syntax, words)) return 0;
@@ -199,7 +245,9 @@ int triage_command(char **words) {
   struct triage triage = {.bugs.frames = frames};
   gather_inputs(&triage.inputs, &line);
   triage.recipe = choose_recipe(&line, triage.inputs.instance);
+  triage.probe.recipe = &triage.recipe;
   gather_moved_suspects(&triage);
+  require_inputs(&triage.inputs);
   triage.results = choose_results(&line, triage.inputs.campaign);
   if (!line.program)
     note("replaying with `%s` in %s", recipe_text(&triage.recipe), triage.recipe.directory);
@@ -208,8 +256,10 @@ int triage_command(char **words) {
   triage.skipped_list = file_create_stream(skipped);
   replay_all(&triage, jobs);
   confirm_all(&triage, jobs, seconds);
-  file_close_stream(triage.skipped_list, skipped);
   bugs_identify(&triage.bugs, &triage.recipe, jobs);
+  require_checks(&triage, after_campaign);
+  add_kept_reports(&triage, line.program != NULL, jobs);
+  file_close_stream(triage.skipped_list, skipped);
   for (size_t i = 0; tmin && i < triage.bugs.count; i++) {
     progress_bar("minimizing", i, triage.bugs.count);
     minimize(triage.bugs.items[i], &triage.recipe, path_in(NULL, tmin));
@@ -228,3 +278,6 @@ int triage_command(char **words) {
   print_totals(json || sarif ? stderr : stdout, &triage);
   return triage.bugs.count ? VERDICT_BUGS : triage.skipped ? VERDICT_UNCONFIRMED : VERDICT_CLEAN;
 }
+
+int triage_command(char **words) { return run_triage(words, false); }
+int triage_after_campaign(char **words) { return run_triage(words, true); }

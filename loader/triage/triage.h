@@ -13,4 +13,7 @@ enum verdict {
 /* `words` are those after "triage", up to a null pointer. */
 int triage_command(char **words);
 
+/* The same at the end of a campaign, which has checked its command already. */
+int triage_after_campaign(char **words);
+
 #endif
