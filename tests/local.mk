@@ -3,6 +3,7 @@
 
 EXTRA_DIST += \
 	tests/cases \
+	tests/first-campaign \
 	tests/libc \
 	tests/programs \
 	tests/pytest.ini \
