@@ -37,6 +37,7 @@ include man/local.mk
 include examples/local.mk
 include scripts/lint.mk
 include scripts/package.mk
+include scripts/systems.mk
 include tests/local.mk
 include bench/local.mk
 include conformance/local.mk

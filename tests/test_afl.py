@@ -1,14 +1,33 @@
-"""Short runs under the real AFL++ tools."""
+"""Short runs under the real AFL++ tools on PATH. `make check-fuzzers` tries several versions."""
 
+import os
+import re
+import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from fuzzer import read_stats
-from support import AFL_ENV, Builder, must, needs, place, run
+from fuzzer import Fuzzer, ProtocolError, read_stats
+from support import AFL_ENV, PROGRAMS, Builder, Outcome, Tools, must, needs, place, run
 
 pytestmark = needs("afl-fuzz")
 channels = pytest.mark.parametrize("arguments", [["@@"], []], ids=["file", "stdin"])
+
+
+@pytest.fixture(scope="module")
+def version() -> str:
+    """That of afl-fuzz, such as 4.04c. EXPECTED_AFL is how it has to begin."""
+    outcome = run("afl-fuzz", "--version")
+    found = re.search(r"afl-fuzz\+\+(\d+\.\d+\w)", outcome.stdout + outcome.stderr)
+    assert found and found[1].startswith(os.environ.get("EXPECTED_AFL", "")), outcome
+    return found[1]
+
+
+@pytest.fixture
+def sand(version: str) -> None:
+    if "-w san_binary" not in run("afl-fuzz", "-h").stdout:
+        pytest.skip(f"AFL++ {version} has no SAND; `make check-fuzzers` runs versions that do")
 
 
 def folder_of(path: Path, *contents: bytes) -> Path:
@@ -111,3 +130,102 @@ def test_cmin(build: Builder, tmp_path: Path, arguments: list[str]) -> None:
     words = ["afl-cmin", "-i", inputs, "-o", tmp_path / "out", "--", build("target.c")]
     must(*words, *arguments, env=AFL_ENV, cwd=tmp_path)
     assert sorted(path.read_text().isdigit() for path in tmp_path.glob("out/*")) == [False, True]
+
+
+def test_doctor_names_the_version(tools: Tools, version: str) -> None:
+    report = run(tools.loader, "doctor", env=AFL_ENV).stdout
+    assert re.search(rf"^ok +afl-fuzz .*{re.escape(version)}", report, re.M), report
+
+
+def campaign(tools: Tools, work: Path, *words: object, runs: int = 500) -> Outcome:
+    """`runs` includes those from before a resume."""
+    limits = ["-j", 1, "-s", 1, "-t", 5000, "-E", runs]
+    return run(tools.loader, "fuzz", "-i", "in", "-o", "out", *limits, *words, cwd=work)
+
+
+def test_resumed_campaign_fuzzes_the_rebuilt_program(
+    tools: Tools, build: Builder, tmp_path: Path
+) -> None:
+    """A plain program is executed through the loader, which does not change with it."""
+    folder_of(tmp_path / "in", b"1")
+    shutil.copy(build("parser.c", "-DCORRECT", plain=True), tmp_path / "plain")
+    first = campaign(tools, tmp_path, "--", "./plain", "@@")
+    assert first.status == 0, first.stderr
+    shutil.copy(build("high_byte.c", plain=True), tmp_path / "plain")
+    second = campaign(tools, tmp_path, "--", "./plain", "@@", runs=3000)
+    assert second.status == 1 and "heap-buffer-overflow" in second.stdout, second
+    # A fast resume would skip this, and keep the coverage of the old program.
+    assert "Attempting dry run" in (tmp_path / "out/default.log").read_text()
+
+
+def test_another_build_for_cmplog_is_refused(tools: Tools, build: Builder, tmp_path: Path) -> None:
+    folder_of(tmp_path / "in", b"1")
+    other = build("parser.c", "-DCORRECT")
+    outcome = campaign(tools, tmp_path, "-c", other, "--", build("parser.c"), "@@")
+    assert outcome.status == 2 and f"-c {other}" in outcome.stderr, outcome.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def build_with_afl(work: Path, source: str, *flags: str) -> Path:
+    # Optimised, it would lose the branch to the bug, which has no effect that clang can see.
+    must("afl-clang-fast", "-O0", PROGRAMS / source, *flags, "-o", work / "main")
+    return work / "main"
+
+
+def sand_crashes(work: Path, main: list[object], checked: Path, seed: bytes) -> list[Path]:
+    """Fuzz a main build that never crashes. Returns what the checked build has found."""
+    out = fuzz(work, main, [seed], "-w", checked, AFL_BENCH_UNTIL_CRASH="1")
+    crashes = list(out.glob("crashes/id:*"))
+    assert crashes
+    return crashes
+
+
+@pytest.mark.usefixtures("sand")
+@channels
+@pytest.mark.parametrize("main", ["afl-clang-fast", "rettoken-gcc"])
+def test_sand_beside_a_program(
+    build: Builder, tmp_path: Path, main: str, arguments: list[str]
+) -> None:
+    """AFL++'s build takes its inputs from a file, and ours from shared memory."""
+    correct = ("high_byte.c", "-DCORRECT")
+    program = build(*correct) if main == "rettoken-gcc" else build_with_afl(tmp_path, *correct)
+    checked = build("high_byte.c")
+    for crash in sand_crashes(tmp_path, [program, *arguments], checked, b"a"):
+        run(checked, crash).assert_reports("heap-buffer-overflow")
+    assert read_stats(tmp_path / "out/default/fuzzer_stats")["stability"] == "100.00%"
+
+
+@pytest.mark.usefixtures("sand")
+def test_sand_beside_a_harness(build: Builder, tmp_path: Path) -> None:
+    harness = ("persistent.c", "-DLOOP=1000", "-DBUFFER", "-DNEVER_HANG")
+    crashes = sand_crashes(tmp_path, [build_with_afl(tmp_path, *harness)], build(*harness), b"1")
+    assert all(crash.read_bytes().startswith(b"!") for crash in crashes)
+
+
+# These two imitate SAND, so that they run with any version of AFL++.
+SAND = {"AFL_LLVM_ONLY_FSRV": "1"}
+
+
+@channels
+@pytest.mark.parametrize("shared", [False, True], ids=["written", "shared"])
+def test_sand_build_follows_the_main_build(
+    build: Builder, tmp_path: Path, shared: bool, arguments: list[str]
+) -> None:
+    command, options = [build("parser.c"), *arguments], f"stats={tmp_path}/stats"
+    with Fuzzer(command, tmp_path, options=options, shared_input=True, env=SAND) as fuzzer:
+        assert not fuzzer.uses_shared_input and fuzzer.map_size == 64
+        fuzzer.uses_shared_input = shared
+        for length in list(range(13)) * 20:
+            assert fuzzer.run(bytes([length]) * 20).exit_code == length
+        assert fuzzer.run(b"\x20" * 20).signal == signal.SIGABRT
+        assert not any(fuzzer.coverage.read(1 << 16))
+    stats = read_stats(tmp_path / "stats")
+    assert stats["executor"] == "reset" and int(stats["audits"]) > 0
+
+
+def test_sand_build_that_would_get_no_input_says_so(build: Builder, tmp_path: Path) -> None:
+    command = [build("parser.c"), "@@"]
+    with Fuzzer(command, tmp_path, options="shared_input=0", shared_input=True, env=SAND) as fuzzer:
+        fuzzer.uses_shared_input = True
+        with pytest.raises(ProtocolError, match="remove shared_input=0"):
+            fuzzer.run(b"\1a")
