@@ -112,6 +112,17 @@ def test_address_space_limit(build: Builder, mode: str, megabytes: int) -> None:
         outcome.assert_reports("heap-buffer-overflow")
 
 
+def test_tree_without_memory_says_so(build: Builder) -> None:
+    """Which limits leave room for the heap but not for the tree depends on the libraries."""
+    program, env = build("errors.c", mode="tree"), {"RETTOKEN_OPTIONS": "symbolize=0"}
+    refusals = 0
+    for kilobytes in range(12 << 10, 20 << 10, 256):
+        outcome = run("sh", "-c", f'ulimit -v {kilobytes}; exec "$0" heap 13', program, env=env)
+        assert outcome.status != 0, f"unchecked with {kilobytes} KB"
+        refusals += "mode tree has no memory left" in outcome.stderr
+    assert refusals
+
+
 @needs("afl-fuzz")
 @modes
 def test_memory_limit_of_the_fuzzer(build: Builder, tmp_path: Path, mode: str) -> None:

@@ -34,7 +34,7 @@ static struct {
 } tree;
 static THREAD_LOCAL bool changing; /* for handlers that were not held back */
 
-/* Without memory for a node, the range goes unpoisoned. */
+/* Without memory for a node the program ends, as it would otherwise run on unchecked. */
 static void add(uintptr_t start, uintptr_t end, unsigned kind) {
   struct node *node = tree.spare;
   if (node) {
@@ -42,7 +42,8 @@ static void add(uintptr_t start, uintptr_t end, unsigned kind) {
   } else {
     if (tree.pool.end - tree.pool.start < sizeof *node) {
       long pool = sys_map_for_program(0, POOL_BYTES);
-      if (sys_failed(pool)) return;
+      if (sys_failed(pool))
+        sys_fatal("mode tree has no memory left for its ranges; raise ulimit -v, or afl-fuzz's -m");
       tree.pool = (struct range){pool, pool + POOL_BYTES};
     }
     node = (struct node *)tree.pool.start;
