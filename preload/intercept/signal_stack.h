@@ -2,7 +2,8 @@
  *
  * The program does not see them: sigaltstack shows none, and a stack of its own takes their place.
  * But the kernel runs every handler with SA_ONSTACK there, where a plain build would have used the
- * thread's stack. So wherever such a handler could run, the signal stack is as large as that. */
+ * thread's stack. So wherever such a handler could run, the signal stack is as large as that.
+ * Each has pages that fault on both sides. */
 #ifndef RETTOKEN_INTERCEPT_SIGNAL_STACK_H
 #define RETTOKEN_INTERCEPT_SIGNAL_STACK_H
 
