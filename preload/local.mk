@@ -13,6 +13,7 @@ preload_libcore_a_SOURCES = \
 	preload/base/cfi.c preload/base/cfi.h \
 	preload/base/hash.h \
 	preload/base/hits.h \
+	preload/base/idle_options.c preload/base/idle_options.h \
 	preload/base/lock.h \
 	preload/base/message.c preload/base/message.h \
 	preload/base/moved.c preload/base/moved.h \

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from fuzzer import AFL_ASAN_OPTIONS, Fuzzer
 from support import TESTS, Builder, Outcome, run
 
 TABLE = re.findall(
@@ -155,7 +156,73 @@ def test_log_path(build: Builder, tmp_path: Path) -> None:
 def test_report_survives_an_unwritable_log_path(build: Builder, tmp_path: Path) -> None:
     outcome = errors(build, f"log_path={tmp_path}/missing/log", "heap 13")
     outcome.assert_reports("heap-buffer-overflow")
+    assert outcome.stderr.count("cannot write to log_path=") == 1
+
+
+def test_report_survives_a_log_that_takes_nothing(build: Builder) -> None:
+    command = ["sh", "-c", 'exec "$0" heap 13 >/dev/full', build("errors.c")]
+    outcome = run(*command, env={"ASAN_OPTIONS": "log_path=stdout"})
+    outcome.assert_reports("heap-buffer-overflow")
+    assert outcome.stderr.count("ERROR: AddressSanitizer") == 1
 
 
 def test_strip_path_prefix(build: Builder) -> None:
     assert " in load errors.c:" in errors(build, "strip_path_prefix=/programs/", "heap 13").stderr
+
+
+@pytest.mark.parametrize(
+    ("variable", "pair", "reason"),
+    [
+        ("ASAN_OPTIONS", "halt_on_error=0", "not supported"),
+        ("ASAN_OPTIONS", "check_initialization_order=true", "not supported"),
+        ("ASAN_OPTIONS", "detect_leeks=1", "not supported"),
+        ("ASAN_OPTIONS", "redzone=wide", "bad value"),
+        ("ASAN_OPTIONS", "symbolize", "bad value"),
+        ("ASAN_OPTIONS", "heap=1G", "belongs in RETTOKEN_OPTIONS"),
+        ("ASAN_OPTIONS", "detect_container_overflow=1", "needs mode shadow or tree"),
+        ("LSAN_OPTIONS", "suppressions='a b'", "only for leaks, with detect_leaks=1"),
+        ("RETTOKEN_OPTIONS", "detect_stack_use_after_return=1", "needs mode shadow"),
+    ],
+)
+def test_idle_option_is_named(build: Builder, variable: str, pair: str, reason: str) -> None:
+    outcome = run(build("errors.c"), "peek", "0", env={variable: f"exitcode=3:{pair}\r\n"})
+    assert (outcome.status, outcome.stdout) == (0, "190\n")
+    assert outcome.stderr == (
+        f"rettoken: these options do nothing here: in {variable} {pair} ({reason}); "
+        "`man libminshadow` lists those that work\n"
+    )
+
+
+def test_idle_options_share_one_warning(build: Builder) -> None:
+    env = {"ASAN_OPTIONS": "a=1:b=1:a=2:c=1", "LSAN_OPTIONS": "c=2:" + "d" * 5000}
+    (line,) = run(build("errors.c"), "peek", "0", env=env).stderr.splitlines()
+    assert re.findall(r"\w+=\d", line) == ["b=1", "a=2", "c=2"] and "d (not supported)" in line
+
+
+@pytest.mark.parametrize(
+    ("mode", "asan"),
+    [
+        ("", "detect_odr_violation=0:halt_on_error=true:detect_container_overflow=0"),
+        ("", "verify_asan_link_order=0:fast_unwind_on_malloc=0"),
+        ("", "halt_on_error=0:halt_on_error=1"),
+        ("", AFL_ASAN_OPTIONS),
+        ("shadow", "detect_stack_use_after_return=1:detect_container_overflow=1"),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_options_that_lose_nothing_get_no_warning(build: Builder, mode: str, asan: str) -> None:
+    run(build("errors.c", mode=mode), "peek", "0", env={"ASAN_OPTIONS": asan}).assert_clean()
+
+
+def test_msan_options_are_idle_in_mode_uninit(build: Builder) -> None:
+    env = {"MSAN_OPTIONS": "symbolize=1:exitcode=5:poison_in_dtor=1"}
+    run(build("errors.c"), "heap", "12", env=env).assert_clean()
+    warning = run(build("errors.c", mode="uninit"), "heap", "12", env=env).stderr
+    assert "in MSAN_OPTIONS exitcode=5 (belongs in RETTOKEN_OPTIONS), poison_in_dtor=1 (" in warning
+
+
+def test_fuzzer_gets_no_warning_of_idle_options(build: Builder, tmp_path: Path) -> None:
+    env = {"ASAN_OPTIONS": "halt_on_error=0", "__AFL_OUT_DIR": "."}
+    with Fuzzer([build("verdicts.c"), "@@"], tmp_path, env=env) as fuzzer:
+        result = fuzzer.run(b"-")
+    assert (result.status, result.output) == (0, b"") and not (tmp_path / "rettoken.log").exists()

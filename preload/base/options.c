@@ -37,15 +37,10 @@ static const struct row {
 #include "options.def"
 };
 
-struct span {
-  const char *start;
-  int length;
-};
-
 static bool is_separator(char c) { return c == ':' || c == ',' || c == ' ' || (c >= 9 && c <= 13); }
 
 /* The position of `word` among the |-separated `values`, or -1. */
-static int position(const char *values, struct span word) {
+static int position(const char *values, struct option_word word) {
   for (int index = 0;; index++) {
     int length = 0;
     while (values[length] && values[length] != '|') length++;
@@ -55,7 +50,7 @@ static int position(const char *values, struct span word) {
   }
 }
 
-static bool parse_number(struct span word, unsigned maximum, unsigned *result) {
+static bool parse_number(struct option_word word, unsigned maximum, unsigned *result) {
   unsigned long value = 0;
   for (int i = 0; i < word.length; i++) {
     if (word.start[i] < '0' || word.start[i] > '9') return false;
@@ -66,7 +61,7 @@ static bool parse_number(struct span word, unsigned maximum, unsigned *result) {
   return word.length > 0;
 }
 
-static bool assign(struct options *into, const struct row *row, struct span value) {
+static bool assign(struct options *into, const struct row *row, struct option_word value) {
   void *field = (char *)into + row->offset;
   if (row->type == TYPE_NUMBER) {
     /* A number up to 2 is a flag with a stronger setting, so it takes a flag's words too. */
@@ -85,18 +80,18 @@ static bool assign(struct options *into, const struct row *row, struct span valu
   return index >= 0;
 }
 
-static const struct row *find_row(struct span key) {
+static const struct row *find_row(struct option_word key) {
   for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
     if (position(rows[i].key, key) == 0) return &rows[i];
   return NULL;
 }
 
 /* Reads the value at *cursor. The start is NULL if a quote is left open. */
-static struct span take_value(const char **cursor) {
+static struct option_word take_value(const char **cursor) {
   const char *at = *cursor;
   char quote = 0;
   if (*at == '"' || *at == '\'') quote = *at++;
-  struct span value = {at, 0};
+  struct option_word value = {at, 0};
   while (*at && (quote ? *at != quote : !is_separator(*at))) at++;
   value.length = (int)(at - value.start);
   if (quote && !*at) value.start = NULL;
@@ -104,7 +99,8 @@ static struct span take_value(const char **cursor) {
   return value;
 }
 
-static void explain(struct text *out, const struct row *row, struct span key, struct span value) {
+static void explain(struct text *out, const struct row *row, struct option_word key,
+                    struct option_word value) {
   if (!row) {
     text_add(out, "unknown key '%.*s'; `rettoken run --help` lists the keys", key.length,
              key.start);
@@ -124,29 +120,40 @@ static void explain(struct text *out, const struct row *row, struct span key, st
     text_add(out, "a path shorter than %d bytes", OPTION_PATH_MAX);
 }
 
+bool option_is_among(const char *words, struct option_word word) {
+  return word.start && position(words, word) >= 0;
+}
+
+bool options_next(const char **text, struct option_pair *pair) {
+  const char *at = *text;
+  while (at && is_separator(*at)) at++;
+  if (!at || !*at) return false;
+  *pair = (struct option_pair){.key.start = at};
+  while (*at && *at != '=' && !is_separator(*at)) at++;
+  pair->key.length = (int)(at - pair->key.start);
+  if (*at == '=') {
+    at++;
+    pair->value = take_value(&at);
+  }
+  *text = at;
+  return true;
+}
+
+enum option_result options_apply(struct options *into, const struct option_pair *pair,
+                                 enum option_source source) {
+  const struct row *row = find_row(pair->key);
+  if (!row) return OPTION_UNKNOWN;
+  if (source == OPTION_ASAN && row->source != OPTION_ASAN) return OPTION_MISPLACED;
+  return pair->value.start && assign(into, row, pair->value) ? OPTION_APPLIED : OPTION_BAD_VALUE;
+}
+
 bool options_parse(struct options *into, const char *text, enum option_source source, char *error,
                    size_t error_size) {
-  while (text && *text) {
-    if (is_separator(*text)) {
-      text++;
-      continue;
-    }
-    struct span key = {text, 0};
-    while (*text && *text != '=' && !is_separator(*text)) text++;
-    key.length = (int)(text - key.start);
-    struct span value = {NULL, 0};
-    if (*text == '=') {
-      text++;
-      value = take_value(&text);
-    }
-    const struct row *row = find_row(key);
-    if (source == OPTION_ASAN) {
-      if (row && row->source == OPTION_ASAN && value.start) assign(into, row, value);
-    } else if (!row || !value.start || !assign(into, row, value)) {
-      struct text out = text_on(error, error_size);
-      explain(&out, row, key, value);
-      return false;
-    }
+  for (struct option_pair pair; options_next(&text, &pair);) {
+    if (options_apply(into, &pair, source) == OPTION_APPLIED || source == OPTION_ASAN) continue;
+    struct text out = text_on(error, error_size);
+    explain(&out, find_row(pair.key), pair.key, pair.value);
+    return false;
   }
   return true;
 }

@@ -46,4 +46,27 @@ extern struct options options;
 bool options_parse(struct options *into, const char *text, enum option_source source, char *error,
                    size_t error_size);
 
+/* The steps of options_parse, for those who look at each pair. */
+struct option_pair {
+  struct option_word {
+    const char *start; /* NULL for a value that is missing, or whose quote is left open */
+    int length;
+  } key, value;
+};
+
+/* Takes the next pair from *text, which may be NULL. False at its end. */
+bool options_next(const char **text, struct option_pair *pair);
+
+enum option_result {
+  OPTION_APPLIED,
+  OPTION_UNKNOWN,
+  OPTION_MISPLACED, /* a key of rettoken's own, in a text for ASan */
+  OPTION_BAD_VALUE,
+};
+enum option_result options_apply(struct options *into, const struct option_pair *pair,
+                                 enum option_source source);
+
+/* Whether `word` is one of the |-separated `words`. */
+bool option_is_among(const char *words, struct option_word word);
+
 #endif

@@ -1,6 +1,7 @@
 /* Starts the runtime, moves the main thread into the window, and hears of each instrumented module.
  *
  * Libraries' constructors, and with them malloc, may come before anything here. */
+#include "base/idle_options.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/segments.h"
@@ -82,6 +83,7 @@ static void announce_stack(void) {
 
 /* For an executable that was built without the plugin. */
 static int start_main(int argc, char **argv, char **environment) {
+  idle_options_warn();
   server_start(program.argv);
   if (!process.under_memcheck) return program.main(argc, argv, environment);
   /* After a tail call Memcheck would take our old frame for main's initialised variables. */
