@@ -118,6 +118,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/supervisor.c preload/server/supervisor.h \
 	preload/server/suspects.c preload/server/suspects.h \
 	preload/server/undo.h \
+	preload/server/verdict.c preload/server/verdict.h \
 	preload/server/variants.c preload/server/variants.h \
 	preload/start/start.c \
 	preload/uninit/memcheck.c preload/uninit/memcheck.h \

@@ -10,13 +10,16 @@ from fuzzer import Fuzzer, ProtocolError
 from support import AFL_ENV, Builder, Tools, must, needs, place, run
 
 both_executors = pytest.mark.parametrize("executor", ["fork", "auto"])
+both_linkings = pytest.mark.parametrize(
+    "linking", [[], ["-static-libubsan"]], ids=["shared", "static"]
+)
 FRAME = r"^    #\d+ 0x[0-9a-f]+ \((/.*)\+(0x[0-9a-f]+)\)$"
 
 
 def instance(
     program: Path, out: Path, options: str = "", name: str = "one", shared: bool = True, **env: str
 ) -> Fuzzer:
-    """One instance of a campaign in `out`. Like afl-fuzz, it names its folder by a relative path."""
+    """One instance of a campaign in `out`. Like afl-fuzz, it gives its folder's relative path."""
     command = [program] if "undefined" in program.name else [program, "@@"]
     env["__AFL_OUT_DIR"] = "."
     return Fuzzer(command, out / name, options=options, shared_input=shared, env=env)
@@ -127,7 +130,7 @@ def test_crash_stands_without_room_for_its_report(
 
 
 @both_executors
-@pytest.mark.parametrize("trick", "HBIEXJVST")
+@pytest.mark.parametrize("trick", "HBIEXQUPJVSTLFCG")
 def test_program_cannot_hide_an_error(
     build: Builder, tmp_path: Path, executor: str, trick: str
 ) -> None:
@@ -136,6 +139,37 @@ def test_program_cannot_hide_an_error(
         assert fuzzer.run(b"-").exit_code == 0
     (report,) = kept(tmp_path)
     assert "SUMMARY: AddressSanitizer: heap-buffer-overflow " in report.read_text()
+
+
+@both_executors
+def test_child_that_outlives_its_run_blames_no_other(
+    build: Builder, tmp_path: Path, executor: str
+) -> None:
+    with instance(build("verdicts.c"), tmp_path, f"executor={executor}") as fuzzer:
+        assert [fuzzer.run(data).exit_code for data in (b"hO", b"-W", b"-")] == [0, 0, 0]
+    (report,) = kept(tmp_path)
+    assert not report.with_suffix(".input").exists()
+
+
+@pytest.mark.parametrize("executor", ["fork", "auto", "reset"])
+def test_harness_cannot_outrun_its_thread(build: Builder, tmp_path: Path, executor: str) -> None:
+    program = build("failing_thread.c", "-fsanitize=fuzzer")
+    with Fuzzer([program], tmp_path, options=f"executor={executor}", shared_input=True) as fuzzer:
+        assert fuzzer.run(b"-").exit_code == 0
+        first = fuzzer.run(b"A")
+        assert first.signal == signal.SIGABRT and b"heap-buffer-overflow" in first.output
+        assert fuzzer.run(b"-").exit_code == 0
+
+
+@both_executors
+@pytest.mark.parametrize("variable", ["ASAN_OPTIONS", "LSAN_OPTIONS", "RETTOKEN_OPTIONS"])
+def test_options_cannot_hide_an_error(
+    build: Builder, tmp_path: Path, executor: str, variable: str
+) -> None:
+    env = {"RETTOKEN_OPTIONS": "", variable: "exitcode=0:abort_on_error=0"}
+    env["RETTOKEN_OPTIONS"] += f":executor={executor}"
+    with Fuzzer([build("verdicts.c"), "@@"], tmp_path, env=env) as fuzzer:
+        assert fuzzer.run(b"h").signal == signal.SIGABRT
 
 
 def test_error_before_the_snapshot_is_named(build: Builder, tmp_path: Path) -> None:
@@ -147,7 +181,7 @@ def test_error_before_the_snapshot_is_named(build: Builder, tmp_path: Path) -> N
 
 @needs("addr2line")
 @both_executors
-@pytest.mark.parametrize("linking", ["shared", "static"])
+@both_linkings
 @pytest.mark.parametrize(
     ("source", "flag", "data"),
     [
@@ -158,16 +192,14 @@ def test_error_before_the_snapshot_is_named(build: Builder, tmp_path: Path) -> N
 )
 def test_ubsan_finding_is_a_crash(
     build: Builder,
-    tools: Tools,
     tmp_path: Path,
     executor: str,
-    linking: str,
+    linking: list[str],
     source: str,
     flag: str,
     data: bytes,
 ) -> None:
-    static = ["-static-libubsan", tools.lib / "rettoken/static-ubsan.o"]
-    program = build(source, "-fsanitize=undefined", flag, *(static if linking == "static" else []))
+    program = build(source, "-fsanitize=undefined", flag, *linking)
     for options in ("", "print_stacktrace=1", "halt_on_error=1:abort_on_error=0:exitcode=0"):
         with instance(program, tmp_path, f"executor={executor}", UBSAN_OPTIONS=options) as fuzzer:
             statuses = [fuzzer.run(each).status & 0xFF7F for each in (b"-", data, b"-", data)]
@@ -176,8 +208,21 @@ def test_ubsan_finding_is_a_crash(
     where = place(source, "undefined")
     assert re.match(rf"\S*{where}:\d+: runtime error: signed integer overflow", report.read_text())
     assert report.with_suffix(".input").read_bytes() == data
-    if linking == "shared":
+    if not linking:
         assert where in top_line(report, program)
+
+
+@both_executors
+@both_linkings
+@pytest.mark.parametrize("options", ["nonsense", "suppressions=missing", "log_path=/dev/null/log"])
+def test_ubsan_finding_survives_faulty_options(
+    build: Builder, tmp_path: Path, executor: str, linking: list[str], options: str
+) -> None:
+    program = build("undefined.cc", "-fsanitize=undefined", "-fsanitize=address,fuzzer", *linking)
+    with instance(program, tmp_path, f"executor={executor}", UBSAN_OPTIONS=options) as fuzzer:
+        assert [fuzzer.run(data).signal for data in (b"-", b"A")] == [None, signal.SIGABRT]
+    (report,) = kept(tmp_path)
+    assert "SUMMARY: UndefinedBehaviorSanitizer: undefined-behavior " in report.read_text()
 
 
 def test_ubsan_is_left_alone_outside_a_fuzzer(build: Builder, tools: Tools, tmp_path: Path) -> None:
@@ -207,4 +252,6 @@ def test_fuzzer_hears_a_warning_once(
     command, options = [build("verdicts.c"), "@@"], "log_path=missing/log"
     with Fuzzer(command, tmp_path, options=options, capture="null") as fuzzer:
         assert [fuzzer.run(b"h").signal for _ in range(3)] == [signal.SIGABRT] * 3
-    assert re.fullmatch("rettoken: cannot write to log_path=missing/log.*\n", capfd.readouterr().err)
+    assert re.fullmatch(
+        "rettoken: cannot write to log_path=missing/log.*\n", capfd.readouterr().err
+    )

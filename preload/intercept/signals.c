@@ -11,6 +11,7 @@
 #include "poison/shadow.h"
 #include "report/report.h"
 #include "server/kept.h"
+#include "server/verdict.h"
 
 #include <errno.h>
 #include <string.h>
@@ -119,7 +120,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
 static void end_by(int number, const siginfo_t *info, const ucontext_t *context) {
   if (handling_of(number) != LEFT_ALONE) report_signal(info, context);
   /* A signal that ends a child of the run is the program's own business. */
-  if (is_kept(number) && kept_is_run()) report_signal_silently(info, context);
+  if (is_kept(number) && verdict_is_run()) report_signal_silently(info, context);
   REAL(sigaction)(number, &(struct sigaction){0}, NULL);
   /* A fault comes again when its instruction is repeated. */
   if (info->si_code <= 0 || number == SIGTRAP) raise(number);

@@ -2,7 +2,10 @@
  * exit with a status that no fuzzer counts.
  *
  * UBSan calls __ubsan_on_report for each finding before it prints it. The shared libubsan finds the
- * definition here; a static one needs that in fuzzer/static_ubsan.c. */
+ * definition here; a static one needs that in fuzzer/static_ubsan.c.
+ *
+ * UBSan reads its options only at the first finding, and exits there if they are faulty. Its death
+ * callback catches that case, though without the finding's text. */
 #include "report/ubsan.h"
 
 #include "base/process.h"
@@ -27,6 +30,16 @@ static void print_finding(const void *details) {
 ENTRY(void, __rettoken_ubsan_finding, ubsan_describer *describe, const void *caller) {
   if (process.fuzzed)
     writer_report_ubsan(print_finding, (const void *)&describe, (uintptr_t)caller);
+}
+
+static void on_ubsan_death(void) {
+  entry___rettoken_ubsan_finding(NULL, __builtin_return_address(0));
+}
+
+__attribute__((constructor)) static void watch_for_ubsan_death(void) {
+  if (!__ubsan_get_current_report_data) return;
+  ubsan_death_setter *set_callback = real_find("__sanitizer_set_death_callback");
+  if (set_callback) set_callback(on_ubsan_death);
 }
 
 REPLACE(void, __ubsan_on_report, void) {

@@ -6,4 +6,7 @@
 typedef void ubsan_describer(const char **check, const char **message, const char **file,
                              unsigned *line, unsigned *column, char **address);
 
+/* The type of __sanitizer_set_death_callback. */
+typedef void ubsan_death_setter(void (*callback)(void));
+
 #endif

@@ -11,6 +11,7 @@
 #include "report/symbols.h"
 #include "server/board.h"
 #include "server/kept.h"
+#include "server/verdict.h"
 
 #include <string.h>
 #include <time.h>
@@ -40,12 +41,27 @@ static struct {
 
 static uint64_t bit_of(int signal) { return (uint64_t)1 << (signal - 1); }
 
-static void raise_with_default_action(int signal) {
+static void restore_default_action(int signal) {
   const unsigned long default_action[4] = {0};
   uint64_t set = bit_of(signal);
   SYS(rt_sigaction, signal, default_action, NULL, sizeof set);
   SYS(rt_sigprocmask, SIG_UNBLOCK, &set, NULL, sizeof set);
+}
+
+static void raise_with_default_action(int signal) {
+  restore_default_action(signal);
   SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), signal);
+}
+
+/* A callback that never returns, or a stderr that takes no more, would make a hang of the crash.
+ * afl-fuzz gives a run a second before it calls it one. Only the symbolizer may need longer. */
+static void set_deadline(void) {
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGABRT};
+  struct itimerspec limit = {.it_value = {options.symbolize ? 10 : 0, 500000000}};
+  int timer;
+  restore_default_action(SIGABRT);
+  if (SYS(timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
+    SYS(timer_settime, timer, 0, &limit, NULL);
 }
 
 static __attribute__((noreturn)) void die(void) {
@@ -175,6 +191,7 @@ static long write_report(void *unused) {
   if (process.fuzzed && kept_is_new(report.kind, writer.stack.pcs, writer.stack.depth))
     keep_report();
   if (writer.silent_signal) die();
+  if (process.fuzzed) set_deadline();
   if (campaign.fuzzer && !(board && board->greeted))
     message_warn("the program fails with %s before it takes any input; run it by hand to see where",
                  report.kind);
@@ -208,9 +225,8 @@ static void become_author(void) {
   }
 }
 
-/* Under a fuzzer no handler of the program's may run from here on, since it could jump away or
- * exit. A report's own faults and system calls need their signals, and so does the fuzzer's kill.
- */
+/* Under a fuzzer the program's handlers must not run during a report, since they could jump away or
+ * exit. The report's own faults and system calls need their signals, as does the fuzzer's kill. */
 static void hold_signals(void) {
   uint64_t held = ~(bit_of(SIGSEGV) | bit_of(SIGSYS) | bit_of(SIGTERM));
   SYS(rt_sigprocmask, SIG_SETMASK, &held, NULL, sizeof held);
@@ -222,6 +238,7 @@ static void begin_report(const char *kind, void (*print)(const void *), const vo
   if (process.fuzzed) {
     __atomic_store_n(&process.failed, true, __ATOMIC_SEQ_CST);
     hold_signals();
+    verdict_note_error();
   }
   become_author();
   report.kind = kind;

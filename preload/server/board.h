@@ -30,6 +30,7 @@ struct board {
   uint32_t turn; /* leaves TURN_RUNNING only by compare-and-swap */
   int stand_in;  /* 0 if there is none */
   bool greeted, shared_input;
+  bool failed;         /* an error has been reported in the current run */
   bool clock_was_read; /* by a run, after the start-up had read it too */
   size_t map_size;
   const char *snapshot; /* where it was taken */

@@ -5,6 +5,7 @@
 #include "server/board.h"
 #include "server/input.h"
 #include "server/store.h"
+#include "server/verdict.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,24 +15,16 @@
 enum { MOST_FILES = 1024 };
 
 static struct {
-  long server; /* its process id; 0 before the snapshot, and without a fork server */
   uint64_t build;
   char folder[PATH_MAX];
 } kept;
 
-static void find_folder(void) {
+void kept_prepare(void) {
   struct text folder = text_on(kept.folder, sizeof kept.folder);
   if (store_add_folder(&folder, "reports")) kept.build = store_build_hash();
 }
 
-void kept_prepare(void) {
-  kept.server = SYS(getpid, 0);
-  find_folder();
-}
-
 bool kept_is_wanted(void) { return campaign.instance[0]; }
-
-bool kept_is_run(void) { return kept.server && SYS(getppid, 0) == kept.server; }
 
 static const char *file_name_in(const char *path) {
   const char *name = path;
@@ -84,7 +77,7 @@ static uint64_t own_key;
 
 bool kept_is_new(const char *kind, const uintptr_t *pcs, size_t count) {
   if (!kept_is_wanted()) return false;
-  if (!kept.folder[0]) find_folder();
+  if (!kept.folder[0]) kept_prepare();
   uint64_t key = key_of(kind, pcs, count);
   if (store_has(kept.folder, name_of(key, "txt").text)) return false;
   own_key = key;
@@ -93,7 +86,7 @@ bool kept_is_new(const char *kind, const uintptr_t *pcs, size_t count) {
 
 /* Only an input in shared memory is known, since the run may have changed or removed the file. */
 static long save_files(const char *report) {
-  if (kept.server && board->shared_input)
+  if (verdict_is_part_of_run() && board->shared_input)
     store_save(kept.folder, name_of(own_key, "input").text, input_contents());
   return store_save(kept.folder, name_of(own_key, "txt").text,
                     (struct range){(uintptr_t)report, (uintptr_t)report + strlen(report)});

@@ -17,9 +17,6 @@ void kept_prepare(void);
 /* Whether the fuzzer has a folder for reports. */
 bool kept_is_wanted(void);
 
-/* Whether this process is a run, as opposed to the server or a process that a run has started. */
-bool kept_is_run(void);
-
 /* Whether a frame is the program's: not in the runtime, the C or C++ library, or no file at all. */
 bool kept_counts_frame(uintptr_t pc);
 

@@ -8,6 +8,7 @@
 #include "server/stats.h"
 #include "server/suspects.h"
 #include "server/variants.h"
+#include "server/verdict.h"
 
 void runner_leave_turn(enum turn next) {
   uint32_t running = TURN_RUNNING;
@@ -22,7 +23,7 @@ void runner_answer(enum executor executor, int status) {
   sampling_end_run(executor);
   suspects_end_run();
   stats_write();
-  protocol_send(status);
+  protocol_send(verdict_take(status));
 }
 
 void runner_take_request(enum executor executor) {

@@ -20,6 +20,7 @@
 #include "server/supervisor.h"
 #include "server/suspects.h"
 #include "server/variants.h"
+#include "server/verdict.h"
 
 #include <fcntl.h>
 
@@ -33,6 +34,7 @@ static void greet(void) {
   if (!map_size) sys_fatal("cannot attach the fuzzer's coverage map; is __AFL_SHM_ID stale?");
   suspects_open(map_size);
   kept_prepare();
+  verdict_prepare();
   bool can_share = input_can_be_shared();
   if (!board->greeted) {
     if (options.dictionary && !process_variable("AFL_NO_AUTODICT")) coverage_fill_dictionary();
@@ -112,6 +114,7 @@ ENTRY(int, __rettoken_loop, unsigned most_turns) {
     return 1;
   }
   if (!board) return -1;
+  verdict_refuse_clean_end();
   if (executor == BY_RESET) reset_finish(0);
   if (executor == BY_FORK) SYS(exit_group, 0);
   runner_leave_turn(TURN_NONE);

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +60,9 @@ static void fail(char error) {
 
 static void leave(void) { exit(0); }
 static void leave_at_once(void) { _exit(0); }
+static void leave_quickly(void) { quick_exit(0); }
+static void leave_unseen(void) { syscall(SYS_exit_group, 0); }
+static void become_true(void) { execlp("true", "true", NULL); }
 static void leave_on_signal(int number) { (void)number, _exit(7); }
 static void signal_self(void) { raise(SIGUSR1); }
 
@@ -72,12 +77,31 @@ static void default_and_again(int number) {
 static volatile int dying;
 static void linger(void) {
   dying = 1;
-  sleep(100);
+  for (;;) pause();
 }
 static void *leave_first(void *unused) {
   while (!dying) usleep(100);
   exit(0);
   return unused;
+}
+
+static void clog_stderr(void) {
+  int ends[2];
+  if (pipe(ends) || fcntl(ends[1], F_SETFL, O_NONBLOCK)) exit(3);
+  while (write(ends[1], "", 1) == 1) continue;
+  fcntl(ends[1], F_SETFL, 0);
+  dup2(ends[1], 2);
+}
+
+/* Goes on in a child once the next run has begun, and lets that run end only after the child. */
+static void outlive_run(void) {
+  if (mkfifo("meeting", 0600)) exit(3);
+  if (fork() != 0) exit(0);
+  open("meeting", O_WRONLY);
+}
+
+static void meet_survivor(void) {
+  if (read(open("meeting", O_RDONLY), &(char){0}, 1) != 0) exit(3);
 }
 
 static void prepare(char trick, const char *input) {
@@ -93,6 +117,11 @@ static void prepare(char trick, const char *input) {
   case 'I': signal(SIGABRT, SIG_IGN); break;
   case 'E': __sanitizer_set_death_callback(leave); break;
   case 'X': __sanitizer_set_death_callback(leave_at_once); break;
+  case 'Q': __sanitizer_set_death_callback(leave_quickly); break;
+  case 'U': __sanitizer_set_death_callback(leave_unseen); break;
+  case 'P': __sanitizer_set_death_callback(become_true); break;
+  case 'L': __sanitizer_set_death_callback(linger); break;
+  case 'F': clog_stderr(); break;
   case 'J': __sanitizer_set_death_callback(jump_back); break;
   case 'V':
     signal(SIGSEGV, leave_on_signal);
@@ -112,6 +141,11 @@ static void prepare(char trick, const char *input) {
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){8, 8});
     while (open("/dev/null", O_RDONLY) >= 0) continue;
     break;
+  case 'O': outlive_run(); break;
+  case 'W': meet_survivor(); break;
+  case 'G': /* the error is a grandchild's */
+    if (fork() > 0) exit(wait(NULL) < 0);
+    __attribute__((fallthrough));
   case 'C': /* the error is a child's */
     if (fork() > 0) exit(wait(NULL) < 0);
     break;
