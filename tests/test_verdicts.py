@@ -230,7 +230,7 @@ def test_ubsan_is_left_alone_outside_a_fuzzer(build: Builder, tools: Tools, tmp_
     (tmp_path / "input").write_text("A")
     outcome = run(program, tmp_path / "input")
     assert outcome.status == 0 and outcome.stderr.count("runtime error: signed integer") == 1
-    outcome = run(tools.loader, "triage", tmp_path, "--", program, "@@")
+    outcome = run(tools.loader, "triage", "input", "--", program, "@@", cwd=tmp_path)
     assert outcome.status == 1 and "undefined-behavior" in outcome.stdout, outcome.stderr
 
 
