@@ -1,5 +1,6 @@
 """Under a fuzzer a detected error always ends as a crash, and its first report is kept."""
 
+import json
 import re
 import signal
 from pathlib import Path
@@ -232,6 +233,20 @@ def test_ubsan_is_left_alone_outside_a_fuzzer(build: Builder, tools: Tools, tmp_
     assert outcome.status == 0 and outcome.stderr.count("runtime error: signed integer") == 1
     outcome = run(tools.loader, "triage", "input", "--", program, "@@", cwd=tmp_path)
     assert outcome.status == 1 and "undefined-behavior" in outcome.stdout, outcome.stderr
+
+
+def test_harness_bug_is_the_same_when_kept_and_when_replayed(
+    build: Builder, tools: Tools, tmp_path: Path
+) -> None:
+    program = build("undefined.cc", "-fsanitize=undefined", "-fsanitize=address,fuzzer")
+    with instance(program, tmp_path / "out") as fuzzer:
+        assert fuzzer.run(b"A").signal == signal.SIGABRT
+    (tmp_path / "out/one/crashes").mkdir()
+    (tmp_path / "out/one/crashes/id:000000").write_text("A")
+    (tmp_path / "out/one/fuzzer_stats").touch()
+    outcome = run(tools.loader, "triage", "out", "--", program, "@@", cwd=tmp_path)
+    (bug,) = json.loads((tmp_path / "out/triage/bugs.json").read_text())
+    assert outcome.status == 1 and bug["reproduced"]
 
 
 @needs("afl-fuzz")

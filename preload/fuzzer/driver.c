@@ -49,7 +49,8 @@ static void run(const uint8_t *input, size_t size) {
   free(block);
 }
 
-static void run_stream(int fd, const char *name) {
+/* The bytes are good until the next call. */
+static const uint8_t *read_stream(int fd, const char *name, size_t *length) {
   static uint8_t *buffer;
   static size_t capacity;
   size_t size = 0;
@@ -59,7 +60,18 @@ static void run_stream(int fd, const char *name) {
     if (got < 0 && errno != EINTR) fail(name);
     if (got > 0) size += got;
   }
-  run(buffer, size);
+  *length = size;
+  return buffer;
+}
+
+enum { SHARED_INPUT = -1 };
+
+/* Triage knows a bug by the names of its top frames. So that a replay has the same ones as the
+ * fuzzer's run, an input from shared memory passes through here too. */
+static void run_stream(int fd, const char *name) {
+  size_t size = fd == SHARED_INPUT ? server_input_size() : 0;
+  const uint8_t *input = fd == SHARED_INPUT ? server_input() : read_stream(fd, name, &size);
+  run(input, size);
 }
 
 static int is_listed(const struct dirent *entry) {
@@ -133,7 +145,7 @@ int main(int argc, char **argv) {
   server_start();
   while (server_loop(turns) > 0) {
     if (server_input())
-      run(server_input(), server_input_size());
+      run_stream(SHARED_INPUT, "the input");
     else if (file_count == 0)
       run_stream(STDIN_FILENO, "the standard input");
     else
