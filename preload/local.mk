@@ -27,10 +27,12 @@ preload_libcore_a_SOURCES = \
 	preload/base/unwind.c preload/base/unwind.h \
 	preload/base/vectors.inc \
 	preload/base/window.c preload/base/window.h \
+	preload/base/zone.c preload/base/zone.h \
 	preload/heap/arena.c preload/heap/arena.h \
 	preload/heap/fill.c preload/heap/fill.h \
 	preload/heap/heap.c preload/heap/heap.h \
 	preload/heap/large.c \
+	preload/heap/nursery.c preload/heap/nursery.h \
 	preload/heap/quarantine.c preload/heap/quarantine.h \
 	preload/heap/slot.h \
 	preload/heap/trace.c preload/heap/trace.h \

@@ -5,12 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void *sys_map(size_t size, bool shared) {
-  long result = SYS(mmap, 0, size, PROT_READ | PROT_WRITE,
-                    (shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return sys_failed(result) ? NULL : (void *)result;
-}
-
 long sys_map_for_program(uintptr_t start, size_t size) {
   int error = errno;
   long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (start ? MAP_FIXED_NOREPLACE : 0);

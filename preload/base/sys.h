@@ -49,9 +49,12 @@ void sys_signal_return(void);
 /* Calls function(argument) on the stack that ends at `top`. Unwinders see both stacks. */
 long sys_call_on_stack(void *argument, long (*function)(void *), uintptr_t top);
 
-/* Zeroed memory that takes no room until it is touched; NULL on failure. */
+/* Zeroed memory that takes no room until it is touched; NULL on failure. It has guards, and lies
+ * out of the reach of stray writes; see zone.h. */
 void *sys_map(size_t size, bool shared);
-/* The same, but as if the program had mapped it, and at `start` unless that is 0. Returns the
+/* Gives back all of a mapping from sys_map or zone.h. */
+void sys_unmap(const void *memory, size_t size);
+/* Zeroed memory that counts as mapped by the program, at `start` unless that is 0. Returns the
  * kernel's result. */
 long sys_map_for_program(uintptr_t start, size_t size);
 /* Faults in zero pages for writing, which costs less in bulk. It may do nothing. */

@@ -3,7 +3,6 @@
 #include "base/cfi.h"
 #include "base/thread.h"
 
-#include <sys/mman.h>
 #include <unwind.h>
 
 struct walk {
@@ -40,12 +39,9 @@ union cached_rule {
     uint64_t tag : 33, base : 2, frame_words : 21, saved_bp_words : 8;
   };
 };
-static union cached_rule cache[1 << INDEX_BITS] __attribute__((aligned(PAGE_BYTES)));
+static union cached_rule private_cache[1 << INDEX_BITS], *cache = private_cache;
 
-void unwind_share_rules(void) {
-  SYS(mmap, cache, sizeof cache, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1,
-      0);
-}
+void unwind_share_rules(void) { cache = sys_map(sizeof private_cache, true) ?: private_cache; }
 
 static union cached_rule learn_rule(uintptr_t pc) {
   struct cfi_rule rule = cfi_rule_at(pc - 1);
@@ -59,7 +55,7 @@ static union cached_rule learn_rule(uintptr_t pc) {
 }
 
 enum unwind_step unwind_quickly(struct unwind_cursor *cursor, struct range stack) {
-  uint64_t *slot = &cache[cursor->pc % COUNT_OF(cache)].word;
+  uint64_t *slot = &cache[cursor->pc % COUNT_OF(private_cache)].word;
   union cached_rule rule = {__atomic_load_n(slot, __ATOMIC_RELAXED)};
   if (UNLIKELY(rule.tag != cursor->pc >> INDEX_BITS)) {
     rule = learn_rule(cursor->pc);

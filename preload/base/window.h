@@ -1,7 +1,10 @@
 /* The 4 GB that hold the main thread's stack and the heap.
  *
- *   unmapped | stack | signal stack | small nursery | large nursery | arena |
+ *   unmapped | stack | gap | small nursery ... | large nursery ... | arena ... |
  *                   ^ the marks
+ *
+ * Each area of the heap is open from its start as far as it is needed. The rest is closed: any
+ * access faults. Opening and closing are hidden from the executors; pages_restore sees to them.
  *
  * A short run stays around the top of the stack and the start of the small nursery, which share one
  * page table. The marks lie in the stack's top page, which every run writes anyway. */
@@ -12,7 +15,7 @@
 
 enum area { AREA_SMALL, AREA_LARGE, AREA_ARENA, AREA_COUNT };
 
-/* An area is handed out from its start. Nothing at or above its mark has been written. */
+/* An area is handed out from its start. Nothing at or above its mark has been handed out. */
 struct window_marks {
   uintptr_t mark[AREA_COUNT];
   /* The heap's hottest variables, kept here to save a page. */
@@ -25,19 +28,26 @@ struct window {
   struct range stack; /* without the marks */
   struct range heap;  /* all areas */
   struct range area[AREA_COUNT];
-  struct range signal_stack;
+  /* Where each area's closed part starts, under the same lock as its mark. A reset relies on these,
+   * so they are not among the marks, which a stray write from the stack can hit. */
+  uintptr_t open_end[AREA_COUNT];
+  struct range signal_stack; /* of the main thread; it lies in the runtime's zone */
   struct window_marks *marks;
 };
 extern struct window window;
 
 void window_init(void);
 
-/* The end of the area's pages that may have been written, with one more for a stray write. */
-static inline uintptr_t window_written_end(enum area area) {
-  uintptr_t mark = window.marks->mark[area], start = window.area[area].start;
-  return mark == start ? start
-                       : lesser(align_up(mark, PAGE_BYTES) + PAGE_BYTES, window.area[area].end);
+/* The end of the open part of the heap that holds `address`, or 0 if none does. */
+static inline uintptr_t window_open_until(uintptr_t address) {
+  for (int area = 0; area < AREA_COUNT; area++)
+    if (range_has((struct range){window.area[area].start, window.open_end[area]}, address))
+      return window.open_end[area];
+  return 0;
 }
+
+/* Opens an area at least up to the page boundary `end`. Returns false if there is no memory. */
+bool window_open(enum area area, uintptr_t end);
 
 /* Takes zeroed memory from an area, or returns 0. The caller keeps other threads out of it. */
 uintptr_t window_take(enum area area, size_t size, size_t alignment);

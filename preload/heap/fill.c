@@ -43,12 +43,12 @@ static bool open_file(void) {
 }
 
 /* Returns how far it got. */
-static uintptr_t map_fill(struct range pages) {
+static uintptr_t map_fill(struct range pages, int protection) {
   int error = errno;
   lock_take(&window.marks->large_lock);
   uintptr_t at = pages.start;
   for (bool open = open_file(); open && at < pages.end; at = lesser(at + FILE_BYTES, pages.end))
-    if (mmap((void *)at, lesser(FILE_BYTES, pages.end - at), PROT_READ | PROT_WRITE,
+    if (mmap((void *)at, lesser(FILE_BYTES, pages.end - at), protection,
              MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, (int)file, 0) == MAP_FAILED)
       break;
   lock_release(&window.marks->large_lock);
@@ -56,18 +56,24 @@ static uintptr_t map_fill(struct range pages) {
   return at;
 }
 
-/* A run that changes the snapshot's mappings cannot be reset, so the nursery is mapped now. */
+/* A run that changes the snapshot's mappings cannot be reset, so the nursery is mapped now. It
+ * stays closed until it is handed out. */
 void fill_start(void) {
   if (!process.fuzzed) return;
   uintptr_t *mark = &window.marks->mark[AREA_LARGE], start = align_up(*mark, PAGE_BYTES);
   *mark = start;
-  filled_nursery =
-      (struct range){start, map_fill((struct range){start, window.area[AREA_LARGE].end})};
+  filled_nursery = (struct range){
+      start, map_fill((struct range){start, window.area[AREA_LARGE].end}, PROT_NONE)};
   SYS(close, file);
   file = -1;
 }
 
 bool fill_spares_nursery(size_t size) { return filled_nursery.end && size >= WORTH_A_MAPPING; }
+
+void fill_renew_nursery(uintptr_t start, uintptr_t end) {
+  int byte = range_has(filled_nursery, start) ? (int)options.malloc_fill_byte : 0;
+  memset((void *)start, byte, end - start);
+}
 
 static void write_fill(uintptr_t start, uintptr_t end) {
   if (start < end) memset((void *)start, (int)options.malloc_fill_byte, end - start);
@@ -78,7 +84,8 @@ static void fill_large(uintptr_t block, uintptr_t start, uintptr_t end) {
   write_fill(start, pages.start);
   write_fill(pages.end, end);
   large_of(block)->is_mapped = true;
-  map_fill((struct range){pages.start, lesser(pages.end, pages.start + MOST_MAPPED)});
+  map_fill((struct range){pages.start, lesser(pages.end, pages.start + MOST_MAPPED)},
+           PROT_READ | PROT_WRITE);
 }
 
 void fill_block(uintptr_t block, size_t size, size_t filled, bool zeroed) {

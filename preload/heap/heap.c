@@ -4,13 +4,11 @@
 #include "base/window.h"
 #include "heap/arena.h"
 #include "heap/fill.h"
+#include "heap/nursery.h"
 #include "heap/quarantine.h"
 #include "heap/slot.h"
 
 #include <string.h>
-
-/* So much beyond the nursery's last slot is always poisoned, and the rest of its page. */
-enum { POISON_AHEAD = 256, LONGEST_STEP = 64 << 10 };
 
 static bool ready;
 static size_t largest_block, heap_limit; /* heap_limit is 0 if there is none */
@@ -24,8 +22,8 @@ void heap_init(void) {
   largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
   options.redzone = options.redzone <= 16 ? 16 : 1U << (32 - __builtin_clz(options.redzone - 1));
   /* An underflow of the first block must find poison too. */
-  uintptr_t start = window_take(AREA_SMALL, PAGE_BYTES, 1);
-  poison_fill(start, start + PAGE_BYTES, RETTOKEN_HEAP);
+  uintptr_t start = window.area[AREA_SMALL].start;
+  if (!nursery_grow(start, start)) sys_fatal("no memory for the heap; raise `ulimit -d`");
   window.marks->small_next = start + POISON_AHEAD;
   window.marks->last_redzone = POISON_AHEAD;
   ready = true;
@@ -35,29 +33,13 @@ void heap_init(void) {
 void heap_use_map(const struct poison_map *map) {
   lock_take(&window.marks->small_lock);
   poison_map = map;
-  poison_copy_to_map(window.area[AREA_SMALL].start, window.marks->mark[AREA_SMALL]);
+  poison_copy_to_map(window.area[AREA_SMALL].start, window.open_end[AREA_SMALL]);
   lock_release(&window.marks->small_lock);
-  map->cover(window.area[AREA_LARGE].start, window.marks->mark[AREA_LARGE]);
+  map->cover(window.area[AREA_LARGE].start, window.open_end[AREA_LARGE]);
 }
 
 static unsigned alignment_class(size_t alignment) {
   return alignment ? lesser(greater(__builtin_ctzl(alignment), 4) - 3, 7) : 0;
-}
-
-/* A run that has taken many pages will take more, so they come several at a time. */
-CLEARS_REGISTERS __attribute__((noinline)) static void grow_nursery(uintptr_t slot, uintptr_t end) {
-  struct window_marks *marks = window.marks;
-  uintptr_t old = marks->mark[AREA_SMALL], mark = align_up(end + POISON_AHEAD, PAGE_BYTES);
-  size_t step = lesser((old - window.area[AREA_SMALL].start) / 8, LONGEST_STEP);
-  if (!process.resets && step >= 2 * PAGE_BYTES && mark - old < step) {
-    mark = lesser(align_down(old + step, PAGE_BYTES), window.area[AREA_SMALL].end);
-    sys_populate(old, mark);
-  }
-  marks->mark[AREA_SMALL] = mark;
-  poison_fill(old, greater(old, slot), RETTOKEN_HEAP);
-  poison_fill(greater(old, end), mark, RETTOKEN_HEAP);
-  if (poison_map) poison_map->set(old, mark, RETTOKEN_HEAP);
-  if (process.sampling) process.usage->small_bytes += mark - old;
 }
 
 /* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
@@ -73,10 +55,13 @@ static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t 
   uintptr_t slot = align_up(marks->small_next + gap, alignment), end = slot + slot_size;
   __atomic_store_n(&marks->small_next, end, __ATOMIC_RELAXED);
   marks->last_redzone = own_redzone(size);
-  if (UNLIKELY(end + POISON_AHEAD > marks->mark[AREA_SMALL]) && end <= limit)
-    grow_nursery(slot, end);
+  bool fits = end <= limit;
+  if (UNLIKELY(end + POISON_AHEAD > marks->mark[AREA_SMALL]) && fits && !nursery_grow(slot, end)) {
+    __atomic_store_n(&marks->small_next, limit, __ATOMIC_RELAXED);
+    fits = false;
+  }
   lock_release(&marks->small_lock);
-  return end <= limit ? slot : 0;
+  return fits ? slot : 0;
 }
 
 /* jemalloc aligns a size that is a multiple of a power of two, up to a page, to that power. */
@@ -93,7 +78,7 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   size_t slot_size = slot_size_of(left, size);
   facts->size = size;
   facts->left_log = __builtin_ctzl(left);
-  /* A new page of the nursery is left untouched. */
+  /* What lies above the nursery's mark comes zeroed. */
   uintptr_t clean = window.marks->mark[AREA_SMALL];
   uintptr_t slot = from_nursery(slot_size, left, size);
   if (!slot || !__libc_single_threaded) clean = UINTPTR_MAX;
@@ -173,7 +158,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
 }
 
 static inline bool is_in_heap(uintptr_t address) {
-  return LIKELY(range_has(window.heap, address)) || arena_holds(address);
+  return LIKELY(window_open_until(address)) || arena_holds(address);
 }
 
 static inline bool read_header(uintptr_t start, struct block *block) {

@@ -49,17 +49,33 @@ static bool replace(struct range pages) {
   return done;
 }
 
-uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed) {
+/* The nursery is open to the end of the page that holds its mark. What follows the last slot there
+ * is poisoned until the next block needs it. The caller holds the large lock. */
+static bool move_nursery_tail(uintptr_t old_mark, uintptr_t last_slot_end) {
+  uintptr_t old_end = align_up(old_mark, PAGE_BYTES), end = window.open_end[AREA_LARGE];
+  uintptr_t start = greater(last_slot_end, end - PAGE_BYTES);
+  if (poison_map && !poison_map->cover(old_mark, end)) return false;
+  fill_renew_nursery(old_mark, old_end);
+  poison_fill(start, end, RETTOKEN_HEAP);
+  if (poison_map && old_mark < old_end) poison_map->clear(old_mark, old_end);
+  if (poison_map && start < end) poison_map->set(start, end, RETTOKEN_HEAP);
+  return true;
+}
+
+CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed) {
   struct window_marks *marks = window.marks;
   alignment = greater(alignment, _Alignof(struct large));
   size_t before = sizeof(struct large) + WIDEST_REDZONE;
   size_t memory_size = align_up(slot_end(before, size) + alignment, _Alignof(struct large));
   lock_take(&marks->large_lock);
+  uintptr_t old_mark = marks->mark[AREA_LARGE];
   uintptr_t memory = zeroed && fill_spares_nursery(size)
                          ? 0
                          : window_take(AREA_LARGE, memory_size, _Alignof(struct large));
+  bool failed =
+      memory && !move_nursery_tail(old_mark, slot_end(align_up(memory + before, alignment), size));
   lock_release(&marks->large_lock);
-  if (memory && poison_map && !poison_map->cover(memory, memory + memory_size)) return 0;
+  if (failed) return 0;
   if (!memory && !(memory = arena_allocate_large(memory_size))) return 0;
   if (!range_has(window.area[AREA_LARGE], memory)) arena_note_use((intptr_t)size);
 

@@ -118,7 +118,7 @@ static long find_and_print(void *data) {
     dl_iterate_phdr(find, check);
     again = !check->obstacle && any_suppressed(&check->leaks);
     if (!again && !check->obstacle && check->leaks.count) print_leaks(&check->leaks);
-    if (check->leaks.items) SYS(munmap, check->leaks.items, check->leaks.mapped);
+    if (check->leaks.items) sys_unmap(check->leaks.items, check->leaks.mapped);
   }
   return 0;
 }

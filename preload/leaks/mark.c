@@ -3,7 +3,7 @@
 #include "heap/heap.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <string.h>
 
 /* A pointer may be misaligned, as in a packed structure, and have a tag in its top 16 bits. */
 typedef uint64_t __attribute__((may_alias, aligned(1))) loose_word;
@@ -29,10 +29,12 @@ static struct marking {
 
 static void add_block(const struct block *block) {
   if ((marking.count + 1) * sizeof(struct entry) > marking.mapped) {
-    long moved = SYS(mremap, marking.entries, marking.mapped, 2 * marking.mapped, MREMAP_MAYMOVE);
-    marking.incomplete |= sys_failed(moved);
-    if (marking.incomplete) return;
-    marking.entries = (struct entry *)moved;
+    struct entry *larger = marking.incomplete ? NULL : sys_map(2 * marking.mapped, false);
+    marking.incomplete = !larger;
+    if (!larger) return;
+    memcpy(larger, marking.entries, marking.mapped);
+    sys_unmap(marking.entries, marking.mapped);
+    marking.entries = larger;
     marking.mapped *= 2;
   }
   marking.entries[marking.count++] = (struct entry){block->start, block->start + block->size, NULL,
@@ -51,7 +53,7 @@ bool mark_begin(bool (*is_exempt)(uint32_t trace)) {
   heap_for_each_live(add_block);
   for (size_t i = 0; i < marking.count; i++)
     if (is_exempt(marking.entries[i].trace)) reach(&marking.entries[i]);
-  if (marking.incomplete) SYS(munmap, marking.entries, marking.mapped);
+  if (marking.incomplete) sys_unmap(marking.entries, marking.mapped);
   return !marking.incomplete;
 }
 
@@ -121,6 +123,6 @@ bool mark_end(struct leaks *leaks) {
     if (entry->state != REACHED)
       leaks->items[leaks->count++] =
           (struct leak){entry->end - entry->start, 1, entry->trace, entry->state == INDIRECT};
-  SYS(munmap, marking.entries, marking.mapped);
+  sys_unmap(marking.entries, marking.mapped);
   return leaks->items != NULL;
 }

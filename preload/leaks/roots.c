@@ -137,7 +137,7 @@ static void mark_page(uintptr_t page, void *root) {
 static void mark_written_pages(struct range root) {
   if (root.start == root.end) return;
   struct range pages = {align_down(root.start, PAGE_BYTES), align_up(root.end, PAGE_BYTES)};
-  pagemap_failed |= !maps_for_each_page(pagemap, pages, PAGES_PRIVATE, mark_page, &root);
+  pagemap_failed |= !maps_for_each_page(pagemap, pages, PAGES_TOUCHED, mark_page, &root);
 }
 
 static bool mark_mapping(const struct mapping *mapping, void *unused) {

@@ -169,6 +169,7 @@ void shadow_start(void) {
    * the heap covers what it hands out. */
   if (sys_failed(table) || !cover(0, 1) ||
       !cover(window.stack.start, window.area[AREA_SMALL].end) ||
+      !cover(window.signal_stack.start, window.signal_stack.end) ||
       !cover(first_stack - ARGUMENT_BYTES, first_stack + PAGE_BYTES) ||
       dl_iterate_phdr(cover_image, NULL))
     give_up();

@@ -30,7 +30,7 @@ struct range dictionary_words(void) {
 }
 
 void dictionary_forget(void) {
-  if (words) SYS(munmap, words, ROOM);
+  if (words) sys_unmap(words, ROOM);
   words = NULL;
   size = count = 0;
 }

@@ -45,7 +45,7 @@ static void search_page(uintptr_t page, void *data) {
 
 static bool search_mapping(const struct mapping *mapping, void *pagemap) {
   struct range range = mapping->range;
-  if (mapping_is_tracked(mapping) && (mapping->protection & PROT_READ))
+  if (mapping_is_tracked(mapping) && (mapping->protection & PROT_READ) && !mapping->wiped)
     maps_for_each_page(*(long *)pagemap, range, PAGES_PRIVATE, search_page, &range);
   return true;
 }
@@ -57,7 +57,7 @@ void identity_survey(void) {
   for (size_t i = 0; i < DESCRIPTOR_BYTES / sizeof(int); i += 2)
     if (descriptor[i] == surveyed_id) add(&descriptor[i]);
   long pagemap = maps_open_pagemap();
-  if (pagemap >= 0) maps_for_each(search_mapping, &pagemap);
+  if (pagemap >= 0) maps_for_each_inherited(search_mapping, &pagemap);
   SYS(close, pagemap);
 }
 

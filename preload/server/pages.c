@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "base/window.h"
+#include "heap/nursery.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -12,6 +13,8 @@ enum {
   MOST_DIRTY = 1 << 16,
   MOST_COPIED = 1 << 18,
   RSEQ_BYTES = 32,
+  /* Renewing so many pages of slack costs several times as much as closing and opening it. */
+  MOST_IDLE_PAGES = 256,
 };
 
 struct dirty_page {
@@ -25,6 +28,11 @@ static struct book {
   size_t mapping_count, page_count, copy_count, dirty_count;
   long pagemap;
   bool overflowed;
+  uintptr_t small_mark, open_end[AREA_COUNT]; /* the window's, at the snapshot */
+  struct slack_use {
+    uintptr_t highest_mark;
+    size_t idle_pages; /* renewed though the run had not reached them */
+  } slack_use;         /* since the slack was last trimmed */
   struct dirty_page dirty[MOST_DIRTY];
   struct entry {
     struct mapping mapping;
@@ -38,9 +46,14 @@ static size_t copy_room;
 static bool add_mapping(const struct mapping *mapping, void *unused) {
   (void)unused;
   if (book->mapping_count == MOST_MAPPINGS) return false;
-  book->entries[book->mapping_count++] = (struct entry){*mapping, book->page_count};
-  if (mapping_is_tracked(mapping))
-    book->page_count += (mapping->range.end - mapping->range.start) / PAGE_BYTES;
+  struct entry *entry = &book->entries[book->mapping_count++];
+  *entry = (struct entry){*mapping, book->page_count};
+  struct range range = mapping->range;
+  /* A run may open what is closed of the window. */
+  if (range_has(window.heap, range.start) && !window_open_until(range.start))
+    entry->mapping.protection = PROT_READ | PROT_WRITE;
+  if (mapping_is_tracked(&entry->mapping))
+    book->page_count += (range.end - range.start) / PAGE_BYTES;
   return true;
 }
 
@@ -67,7 +80,10 @@ static struct page_note *note_of(const struct entry *entry, uintptr_t page) {
   return &notes[entry->first_index + (page - entry->mapping.range.start) / PAGE_BYTES];
 }
 
-static void copy_page(uintptr_t page, void *entry) {
+/* A page without a copy is put back as zeros, which is what a fork finds in a wiped mapping. */
+static void copy_page(uintptr_t page, void *data) {
+  const struct entry *entry = data;
+  if (entry->mapping.wiped) return;
   if (book->copy_count + 1 >= copy_room) {
     book->overflowed = true;
     return;
@@ -92,7 +108,10 @@ static void count_page(uintptr_t page, void *entry) {
 
 const char *pages_snapshot(void) {
   if (!(book = sys_map(sizeof *book, true))) return "no memory for the snapshot";
-  if (!maps_for_each(add_mapping, NULL)) return "cannot read /proc/self/maps, or it is too long";
+  if (!maps_for_each_inherited(add_mapping, NULL))
+    return "cannot read /proc/self/smaps, or it is too long";
+  book->small_mark = window.marks->mark[AREA_SMALL];
+  memcpy(book->open_end, window.open_end, sizeof book->open_end);
   const char *problem = NULL;
   book->pagemap = maps_open_pagemap();
   /* The room to spare is for files' pages, which are copied when a run first writes them. */
@@ -115,6 +134,7 @@ void pages_begin(int pagemap) {
     note_of(entry_at(page), page)->listed = false;
   }
   book->overflowed = false;
+  book->slack_use = (struct slack_use){0};
   book->pagemap = pagemap;
 }
 
@@ -141,24 +161,69 @@ void pages_note_dropped(struct range range) {
     if (note_of(entry, page)->copy) list_page(page, (void *)entry);
 }
 
-long pages_restore(bool faulted) {
-  if (book->overflowed || (faulted && !for_each_page(PAGES_EXCLUSIVE, list_page))) return -1;
-  /* What earlier runs wrote beyond this one's part of the heap has been put back already. */
-  uintptr_t written_end[AREA_COUNT + 1] = {[AREA_COUNT] = UINTPTR_MAX};
-  for (int area = 0; area < AREA_COUNT; area++) written_end[area] = window_written_end(area);
-  /* The kernel keeps the current CPU's number in the thread's descriptor. */
-  char rseq[RSEQ_BYTES], *rseq_area = (char *)__builtin_thread_pointer() + __rseq_offset;
-  if (__rseq_size) __builtin_memcpy(rseq, rseq_area, sizeof rseq);
+/* Where the small nursery's open part is to end in the next run. Slack saves runs the system calls
+ * that open it. But a stray write to a page that is already listed takes no fault, so each reset
+ * has to renew all such pages. Slack that runs have stopped using is therefore closed. */
+static uintptr_t slack_to_keep(uintptr_t mark) {
+  struct slack_use *use = &book->slack_use;
+  uintptr_t end = window.open_end[AREA_SMALL];
+  use->highest_mark = greater(use->highest_mark, mark);
+  if (use->idle_pages >= MOST_IDLE_PAGES) {
+    end = lesser(end, use->highest_mark);
+    *use = (struct slack_use){0};
+  }
+  return nursery_slack_outlasts_reset() ? end : lesser(end, book->open_end[AREA_SMALL]);
+}
+
+/* Returns the number of pages that were put back, without idle slack. Pages that were closed all
+ * through the run have been put back already, and slack is renewed whenever it is opened. */
+static long restore_listed(const uintptr_t open_end[AREA_COUNT], uintptr_t mark,
+                           uintptr_t slack_end) {
   long restored = 0;
   for (const struct dirty_page *page = book->dirty; page < book->dirty + book->dirty_count;
        page++) {
-    if (page->address >= written_end[page->area]) continue;
-    if (page->copy)
+    if (page->area < AREA_COUNT && page->address >= open_end[page->area]) continue;
+    if (page->area == AREA_SMALL && page->address >= book->small_mark) {
+      if (page->address >= slack_end) continue;
+      nursery_renew_page(page->address);
+      if (page->address >= mark) {
+        book->slack_use.idle_pages++;
+        continue;
+      }
+    } else if (page->copy) {
       memcpy((void *)page->address, copies[page->copy], PAGE_BYTES);
-    else
+    } else {
       memset((void *)page->address, 0, PAGE_BYTES);
+    }
     restored++;
   }
-  if (__rseq_size) __builtin_memcpy(rseq_area, rseq, sizeof rseq);
   return restored;
+}
+
+/* Closes what the run has opened of the window, but for the slack. */
+static bool close_window(const uintptr_t open_end[AREA_COUNT], uintptr_t slack_end) {
+  for (int area = 0; area < AREA_COUNT; area++) {
+    uintptr_t end = area == AREA_SMALL ? slack_end : book->open_end[area];
+    if (end < open_end[area] && SYS(mprotect, end, open_end[area] - end, PROT_NONE) != 0)
+      return false;
+    /* A store that changes nothing would still cost every later reset a page. */
+    if (window.open_end[area] != end) window.open_end[area] = end;
+  }
+  return true;
+}
+
+long pages_restore(bool faulted) {
+  if (book->overflowed || (faulted && !for_each_page(PAGES_EXCLUSIVE, list_page))) return -1;
+  uintptr_t open_end[AREA_COUNT];
+  memcpy(open_end, window.open_end, sizeof open_end);
+  /* A stray write may have hit the mark, so it only serves as advice. */
+  uintptr_t mark =
+      greater(align_down(window.marks->mark[AREA_SMALL], PAGE_BYTES), book->small_mark);
+  uintptr_t slack_end = slack_to_keep(mark);
+  /* The kernel keeps the current CPU's number in the thread's descriptor. */
+  char rseq[RSEQ_BYTES], *rseq_area = (char *)__builtin_thread_pointer() + __rseq_offset;
+  if (__rseq_size) __builtin_memcpy(rseq, rseq_area, sizeof rseq);
+  long restored = restore_listed(open_end, mark, slack_end);
+  if (__rseq_size) __builtin_memcpy(rseq_area, rseq, sizeof rseq);
+  return close_window(open_end, slack_end) ? restored : -1;
 }

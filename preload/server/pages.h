@@ -2,7 +2,10 @@
  *
  * The server copies the pages that it has written. A runner finds those that it has written itself
  * in /proc/self/pagemap: they are no longer shared with the server. It looks again only after a
- * run that took a page fault, since the first write to any other page takes one. */
+ * run that took a page fault, since the first write to any other page takes one.
+ *
+ * The window's closed parts count as writable memory here, since a run may open them. A reset
+ * closes them again, except that it may leave some of the small nursery open as slack. */
 #ifndef RETTOKEN_SERVER_PAGES_H
 #define RETTOKEN_SERVER_PAGES_H
 
@@ -14,7 +17,7 @@ const char *pages_snapshot(void);
 /* In a new runner, which keeps the descriptor. */
 void pages_begin(int pagemap);
 
-/* The snapshot's mapping that holds `address`, or NULL. */
+/* The mapping that holds `address` in a fork of the snapshot, or NULL. */
 const struct mapping *pages_mapping_at(uintptr_t address);
 
 /* Says that the pages of a tracked range were dropped, after which they would pass for unwritten.
@@ -22,7 +25,8 @@ const struct mapping *pages_mapping_at(uintptr_t address);
 void pages_note_dropped(struct range range);
 
 /* `faulted` tells whether the run took a page fault. Returns the number of pages that were put
- * back, or -1 if the runner cannot go on. Must not run on a stack of the program's. */
+ * back, or -1 if the runner cannot go on. Must not run on a stack of the program's, and comes
+ * after the run's changes of protection have been undone. */
 long pages_restore(bool faulted);
 
 #endif

@@ -3,12 +3,12 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/zone.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
@@ -113,7 +113,7 @@ static bool inputs_come_shared(void) {
   struct pollfd request = {.fd = CONTROL_FD, .events = POLLIN};
   while (SYS(poll, &request, 1, -1) == -EINTR) continue;
   uint32_t input_size = *(const uint32_t *)memory.start;
-  SYS(munmap, memory.start, memory.end - memory.start);
+  sys_unmap((const void *)memory.start, memory.end - memory.start);
   return input_size > 0;
 }
 
@@ -155,7 +155,7 @@ long protocol_number_in(const char *text) {
 static struct range attach_file(long fd) {
   struct stat file;
   if (fd < 0 || SYS(fstat, fd, &file) != 0) return (struct range){0, 0};
-  long start = SYS(mmap, 0, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  long start = zone_map_file(ZONE_FUZZER, fd, file.st_size);
   return sys_failed(start) ? (struct range){0, 0} : (struct range){start, start + file.st_size};
 }
 
@@ -175,6 +175,8 @@ struct range protocol_attach(const char *variable, const char *descriptor_variab
   }
   struct shmid_ds segment;
   long id = protocol_number_in(name);
-  long start = SYS(shmctl, id, IPC_STAT, &segment) == 0 ? SYS(shmat, id, 0, 0) : -EINVAL;
+  long start = SYS(shmctl, id, IPC_STAT, &segment) == 0
+                   ? zone_map_segment(ZONE_FUZZER, id, segment.shm_segsz)
+                   : -EINVAL;
   return sys_failed(start) ? memory : (struct range){start, start + segment.shm_segsz};
 }

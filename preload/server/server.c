@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "base/real.h"
+#include "heap/nursery.h"
 #include "server/board.h"
 #include "server/coverage.h"
 #include "server/descriptors.h"
@@ -55,6 +56,7 @@ static void serve(const char *where) {
   greet();
   SYS(fcntl, CONTROL_FD, F_SETFD, FD_CLOEXEC);
   SYS(fcntl, STATUS_FD, F_SETFD, FD_CLOEXEC);
+  nursery_prepare_runs();
   bool listed = descriptors_survey();
   identity_survey();
   if (observer) {

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/zone.h"
 #include "rettoken-abi.h"
 #include "server/board.h"
 #include "server/coverage.h"
@@ -59,7 +60,7 @@ void suspects_open(size_t map_size) {
   long fd = SYS(open, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   long start = fd < 0 ? fd
                       : SYS(ftruncate, fd, sizeof *set)
-                            ?: SYS(mmap, 0, sizeof *set, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+                            ?: zone_map_file(ZONE_RUNTIME, fd, sizeof *set);
   if (sys_failed(start)) fail_to_write(start);
   SYS(close, fd);
   SYS(madvise, start, sizeof *set, MADV_RANDOM);

@@ -1,6 +1,7 @@
 #include "server/variants.h"
 
 #include "base/text.h"
+#include "base/zone.h"
 #include "rettoken-abi.h"
 #include "server/descriptors.h"
 #include "server/protocol.h"
@@ -66,7 +67,7 @@ static struct board *map_board(bool first_build) {
   long fd = first_build ? SYS(memfd_create, "board", 0)
                         : protocol_number_in(process_variable(BOARD_VARIABLE));
   if (first_build) SYS(ftruncate, fd, sizeof(struct board));
-  long start = SYS(mmap, 0, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  long start = zone_map_file(ZONE_RUNTIME, fd, sizeof(struct board));
   origin.board = first_build ? descriptors_make_own(fd) : descriptors_keep_own((int)fd);
   return sys_failed(start) || origin.board < 0 ? NULL : (struct board *)start;
 }

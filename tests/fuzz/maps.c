@@ -7,5 +7,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct mapping mapping;
   if (maps_parse_line((const char *)data, size, &mapping))
     assert(mapping.range.start < mapping.range.end);
+  maps_parse_flags((const char *)data, size, &mapping);
   return 0;
 }
