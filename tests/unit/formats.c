@@ -29,7 +29,11 @@ static void *four(void) { return memset(allocate(4), 'a', 4); }
 
 static void strings_must_be_terminated(void) {
   CU_ASSERT(judge("%s %s %p", "good", NULL, four()) == CLEAN);
-  CU_ASSERT(judge("%-8s", four()) == BAD_READ && judge(four()) == BAD_READ);
+  CU_ASSERT(judge("%-8s", four()) == BAD_READ);
+  /* The format ends in the padding, since the random bytes of a token could spell %n. */
+  char *format = four();
+  format[5] = 0;
+  CU_ASSERT(judge(format) == BAD_READ);
   CU_ASSERT(judge_wide(L"%s", four()) == BAD_READ);
   options.check_printf = 0;
   CU_ASSERT(judge("%s", four()) == CLEAN);
