@@ -86,11 +86,7 @@ static bool has_address_space_to_spare(void) {
 }
 
 void signal_stack_init(void) {
-  struct range place = window.signal_stack;
-  struct range stack = {place.start + SMALL_STACK, place.end - GUARD_ABOVE};
-  SYS(mprotect, place.start, stack.start - place.start, PROT_NONE);
-  SYS(mprotect, stack.end, GUARD_ABOVE, PROT_NONE);
-  adopt(stack);
+  adopt(window.signal_stack);
   if (has_onstack_handlers) widen();
   if (has_threads) signal_stack_expect_threads();
 }
