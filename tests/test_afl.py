@@ -172,9 +172,16 @@ def build_with_afl(work: Path, source: str, *flags: str) -> Path:
     return work / "main"
 
 
-def sand_crashes(work: Path, main: list[object], checked: Path, seed: bytes) -> list[Path]:
+# This version stops if the main build takes shared memory in the place of stdin, whatever build is
+# given with -w, its own too. The tests then do as the manual advises.
+SAND_NEEDS_A_FILE = "5.02c"
+
+
+def sand_crashes(
+    work: Path, main: list[object], checked: Path, seed: bytes, **env: str
+) -> list[Path]:
     """Fuzz a main build that never crashes. Returns what the checked build has found."""
-    out = fuzz(work, main, [seed], "-w", checked, AFL_BENCH_UNTIL_CRASH="1")
+    out = fuzz(work, main, [seed], "-w", checked, AFL_BENCH_UNTIL_CRASH="1", **env)
     crashes = list(out.glob("crashes/id:*"))
     assert crashes
     return crashes
@@ -184,21 +191,25 @@ def sand_crashes(work: Path, main: list[object], checked: Path, seed: bytes) -> 
 @channels
 @pytest.mark.parametrize("main", ["afl-clang-fast", "rettoken-gcc"])
 def test_sand_beside_a_program(
-    build: Builder, tmp_path: Path, main: str, arguments: list[str]
+    build: Builder, tmp_path: Path, version: str, main: str, arguments: list[str]
 ) -> None:
     """AFL++'s build takes its inputs from a file, and ours from shared memory."""
     correct = ("high_byte.c", "-DCORRECT")
     program = build(*correct) if main == "rettoken-gcc" else build_with_afl(tmp_path, *correct)
     checked = build("high_byte.c")
-    for crash in sand_crashes(tmp_path, [program, *arguments], checked, b"a"):
+    unshared = version == SAND_NEEDS_A_FILE and main == "rettoken-gcc" and not arguments
+    env = {"RETTOKEN_OPTIONS": "shared_input=0"} if unshared else {}
+    for crash in sand_crashes(tmp_path, [program, *arguments], checked, b"a", **env):
         run(checked, crash).assert_reports("heap-buffer-overflow")
     assert read_stats(tmp_path / "out/default/fuzzer_stats")["stability"] == "100.00%"
 
 
 @pytest.mark.usefixtures("sand")
-def test_sand_beside_a_harness(build: Builder, tmp_path: Path) -> None:
+def test_sand_beside_a_harness(build: Builder, tmp_path: Path, version: str) -> None:
     harness = ("persistent.c", "-DLOOP=1000", "-DBUFFER", "-DNEVER_HANG")
-    crashes = sand_crashes(tmp_path, [build_with_afl(tmp_path, *harness)], build(*harness), b"1")
+    arguments = ["@@"] if version == SAND_NEEDS_A_FILE else []
+    main: list[object] = [build_with_afl(tmp_path, *harness), *arguments]
+    crashes = sand_crashes(tmp_path, main, build(*harness), b"1")
     assert all(crash.read_bytes().startswith(b"!") for crash in crashes)
 
 

@@ -226,7 +226,11 @@ def test_samples_reach_the_map(timed: list[str]) -> None:
 
 def test_timeout(timed: list[str]) -> None:
     with Fuzzer(timed, Path()) as fuzzer:
-        hang = fuzzer.run(b"3h", timeout=1)
+        # Samples come with the time that it has run, which on a busy machine can be very little.
+        spinning = Path(f"/proc/{fuzzer.begin(b'3h')}/schedstat")
+        while int(spinning.read_text().split()[0]) < 10**9:
+            time.sleep(0.05)
+        hang = fuzzer.finish(timeout=0.01)
         assert hang.timed_out and hang.signal == signal.SIGKILL and hang.edges
         assert int(read_stats(Path("stats"))["trace_samples"]) > 1000, "no drain during the run"
         assert fuzzer.run(b"1").exit_code == 0
