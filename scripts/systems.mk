@@ -26,7 +26,7 @@ $(debian_checks): check-debian-%:
 build_and_test = sh -ec 'scripts/install-deps build test; scripts/build --enable-werror; \
   exec tests/run "$$@"' sh
 
-# What depends most on the versions of the kernel's interfaces, glibc and AFL++.
+# What depends most on the versions of glibc and AFL++.
 check-debian-quick:
 	$(in_debian) trixie $(build_and_test) tests/test_reset.py tests/test_afl.py $(PYTEST_FLAGS)
 
