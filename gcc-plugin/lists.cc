@@ -87,6 +87,16 @@ bool read_list(const char *path, bool allows) {
   return !allows || !list->empty();
 }
 
+std::string lists_as_text() {
+  std::string text;
+  for (const auto *globs :
+       {&allowed.functions, &allowed.sources, &denied.functions, &denied.sources}) {
+    for (const std::string &glob : *globs) text += glob + "\n";
+    text += "\n";
+  }
+  return text;
+}
+
 bool lists_permit(function *fn) {
   return (allowed.empty() || lists(allowed, fn->decl)) && !lists(denied, fn->decl);
 }

@@ -1,6 +1,7 @@
 solib_PROGRAMS += lib/rettoken.so
 lib_rettoken_so_SOURCES = \
 	gcc-plugin/accesses.cc gcc-plugin/accesses.h \
+	gcc-plugin/ccache.cc \
 	gcc-plugin/checks.cc \
 	gcc-plugin/compares.cc \
 	gcc-plugin/coverage.cc gcc-plugin/coverage.h \

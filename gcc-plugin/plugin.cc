@@ -220,7 +220,10 @@ void on_gate(void *runs, void *) {
   if (learns || (startswith(pass, "asan") && !left_to_gcc())) *static_cast<bool *>(runs) = false;
 }
 
-void on_pragmas(void *, void *) { define_macros(); }
+void on_pragmas(void *, void *) {
+  show_settings_to_ccache();
+  define_macros();
+}
 
 void on_ipa_end(void *, void *) {
   expose_static_aggregates();

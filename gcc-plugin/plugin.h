@@ -17,6 +17,8 @@ extern Settings settings;
 
 // Reads an allow or deny list, or reports why it cannot.
 bool read_list(const char *path, bool allows);
+// The patterns of all the lists, without their comments and spacing.
+std::string lists_as_text();
 
 // For each function, early: where GCC's own ASan pass stands.
 void add_coverage(function *fn);
@@ -34,6 +36,7 @@ void drop_unsafe_remarks();
 
 // For the unit.
 void define_macros();
+void show_settings_to_ccache();
 void expose_static_aggregates();
 void grow_common_symbols();
 void note_external_functions();
