@@ -4,7 +4,8 @@ loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
 loader_common = loader/common.c loader/common.h loader/escape.c loader/escape.h
 wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h \
-  loader/clang_flags.c loader/clang_flags.h $(loader_common)
+  loader/clang_flags.c loader/clang_flags.h loader/sanitizers.c loader/sanitizers.h \
+  $(loader_common)
 
 software_sources = \
   loader/trace/assembler.c loader/trace/assembler.h loader/trace/buffer.c loader/trace/buffer.h \

@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "clang_flags.h"
 #include "common.h"
+#include "sanitizers.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,6 +29,10 @@ static void take_sanitizers(struct request *request, const char *list, bool on) 
       if (is_one_of(name, "fuzzer")) request->fuzzer_main = on;
     } else if (on && is_one_of(name, "thread|hwaddress|kernel-address|kernel-hwaddress")) {
       fail(STATUS_FAILED, "-fsanitize=%s cannot be combined with rettoken; remove it", name);
+    } else if (is_one_of(name, "memory")) {
+      if (on)
+        fail(STATUS_FAILED, "GCC has no -fsanitize=memory; remove it, and build with "
+                            "RETTOKEN_MODE=uninit to find uninitialised reads");
     } else if (!is_one_of(name, "leak|pointer-compare|pointer-subtract")) {
       add_for_gcc(&request->passed, format("-f%ssanitize=%s", on ? "" : "no-", name));
     }
@@ -90,15 +95,20 @@ int main(int argc, char **argv) {
   struct arguments given = {0}, command = {0};
   for (int i = 1; i < argc; i++) arguments_expand(&given, argv[i]);
   struct request request = read_request(&given);
-  const char *lib = library_folder();
+  const char *lib = library_folder(), *mode = choose_mode(&request);
+  warn_of_idle_requests(&given, mode);
 
   arguments_add(&command, COMPILER);
   arguments_add(&command, format("-fplugin=%s/rettoken.so", lib));
-  arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", choose_mode(&request)));
+  arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", mode));
   arguments_add(&command, format("-idirafter%s/rettoken/include", lib));
   arguments_add(&command, format("-specs=%s/rettoken/link.specs", lib));
   if (request.fuzzer_main) arguments_add(&command, format("-specs=%s/rettoken/fuzzer.specs", lib));
   if (request.fuzzing_build) arguments_add(&command, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
+  if (is_switched_on("AFL_USE_UBSAN")) { /* Before the user's flags, which may take checks out. */
+    arguments_add(&command, "-fsanitize=undefined");
+    arguments_add(&command, "-fno-sanitize-recover=undefined");
+  }
   if (given.response_files) /* They may hold more than exec accepts. */
     arguments_add(&command, arguments_as_response_file(&request.passed));
   else

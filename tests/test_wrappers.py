@@ -3,11 +3,13 @@
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from fuzzer import Fuzzer
 from support import Tools, must, needs, run
 
 RUNTIME = "libminshadow.so"
@@ -65,7 +67,7 @@ def assert_checked(program: str) -> None:
         "-Wl,--as-needed -lm -pthread",
         "-nodefaultlibs -lc",
         "-fsanitize=address",
-        "-fsanitize=undefined,address,leak -static-libasan",
+        "-fsanitize=undefined,address -static-libasan",
         "-lasan -l asan -Xlinker -lasan",
         "-fplugin=rettoken.so",
     ],
@@ -224,6 +226,7 @@ def test_mode(tools: Tools, variable: str, flags: str, mode: str) -> None:
         ("", "-static-pie", "remove -static"),
         ("", "-m32 -c", "only x86-64"),
         ("", "-fsanitize=thread", "cannot be combined"),
+        ("", "-fsanitize=memory", "RETTOKEN_MODE=uninit"),
     ],
 )
 def test_refusals(tools: Tools, mode: str, flags: str, message: str) -> None:
@@ -236,6 +239,70 @@ def test_refusals(tools: Tools, mode: str, flags: str, message: str) -> None:
 def test_fuzzing_build_macro(tools: Tools, sanitizer: str) -> None:
     macros = must(tools.cc, f"-fsanitize={sanitizer}", "-dM", "-E", "empty.c").stdout
     assert ("FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION" in macros) == ("fuzzer" in sanitizer)
+
+
+def test_afl_use_ubsan(tools: Tools) -> None:
+    write({"add.c": "volatile int n = 0x7ffffffe; int main(int c, char **v) { n += c; }"})
+    must(tools.cc, "-Werror", "add.c", env={"AFL_USE_UBSAN": 1}).assert_clean()
+    run("./a.out").assert_clean()
+    outcome = run("./a.out", "overflow")
+    assert outcome.status == 1 and "signed integer overflow" in outcome.stderr
+    for executor in ("fork", "reset"):
+        with Fuzzer(["./a.out", "overflow"], Path(), options=f"executor={executor}") as fuzzer:
+            assert fuzzer.run(b"x").signal == signal.SIGABRT
+    for value, flags in (("0", []), ("", []), ("1", ["-fno-sanitize=signed-integer-overflow"])):
+        must(tools.cc, *flags, "add.c", env={"AFL_USE_UBSAN": value})
+        run("./a.out", "overflow").assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("request_", "remedy"),
+    [
+        ("-fsanitize=leak", "detect_leaks=1"),
+        ("-fsanitize=pointer-compare", "second build with ASan"),
+        ("-fsanitize=unsigned-integer-overflow", "second build with Clang"),
+        ("-fsanitize-recover=address", "remove it"),
+        ("-fsanitize-coverage=trace-div", "remove it"),
+        ("--param=asan-instrument-reads=0", "RETTOKEN_MODE=shadow"),
+        ("--param=asan-use-after-return=1", "RETTOKEN_MODE=shadow"),
+        ("AFL_USE_MSAN", "RETTOKEN_MODE=uninit"),
+        ("AFL_USE_LSAN", "detect_leaks=1"),
+        ("AFL_USE_TSAN", "second build"),
+        ("AFL_USE_CFISAN", "second build with Clang"),
+    ],
+)
+def test_idle_request_gets_one_warning(tools: Tools, request_: str, remedy: str) -> None:
+    flags, env = ([request_] * 2, {}) if request_.startswith("-") else ([], {request_: "1"})
+    command = (tools.cc, "-Werror", *flags)
+    (line,) = must(*command, "main.c", "poke.c", env=env).stderr.splitlines()
+    assert line.startswith(f"rettoken-gcc: warning: {request_} has no effect; ") and remedy in line
+    assert_checked("./a.out")
+    write({"conftest.c": FILES["empty.c"]})
+    must(*command, "-c", "conftest.c", env=env).assert_clean()
+    must(*command, "--version", env=env).assert_clean()
+    must(*command, "-c", "empty.c", env=env | {"AFL_QUIET": "1"}).assert_clean()
+
+
+@needs("cmake")
+def test_warning_does_not_fail_a_probe_of_cmake(tools: Tools) -> None:
+    lists = """cmake_minimum_required(VERSION 3.16)
+        project(probe C)
+        include(CheckCCompilerFlag)
+        check_c_compiler_flag(-Wshadow HAS_FLAG)"""
+    write({"CMakeLists.txt": lists})
+    must("cmake", "-B", "out", env={"CC": tools.cc, "CFLAGS": "-Werror -fsanitize=leak"})
+    assert "HAS_FLAG:INTERNAL=1" in Path("out/CMakeCache.txt").read_text()
+
+
+def test_requests_that_are_met_get_no_warning(tools: Tools) -> None:
+    oss_fuzz = (
+        "array-bounds,bool,builtin,enum,function,integer-divide-by-zero,null,object-size,return,"
+        "returns-nonnull-attribute,shift,signed-integer-overflow,unsigned-integer-overflow,"
+        "unreachable,vla-bound,vptr"
+    )
+    flags = (f"-fsanitize={oss_fuzz}", "-fno-sanitize=leak", "-fsanitize-coverage=trace-pc-guard")
+    env = {"AFL_USE_ASAN": 1, "AFL_USE_MSAN": 1, "AFL_USE_TSAN": 0, "RETTOKEN_MODE": "uninit"}
+    must(tools.cc, *flags, "-c", "empty.c", env=env).assert_clean()
 
 
 def test_fuzzer_main(tools: Tools) -> None:
