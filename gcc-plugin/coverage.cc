@@ -1,9 +1,9 @@
-// Edge coverage: one `incb counter(%rip)` for each edge that the others do not imply.
+// Edge coverage: a saturating counter for each edge that the others do not imply.
 //
 // Every counter is a byte of its own in the section rettoken_edges, so no two collide and the link
 // order fixes their places. Under a fuzzer the runtime maps the fuzzer's map over that section. For
 // that the section has whole pages to itself: an empty page-aligned piece opens it, and the
-// page-aligned section rettoken_after_edges follows it.
+// page-aligned section rettoken_after_edges follows it, unless the linker puts the counters last.
 #include "coverage.h"
 
 #include "plugin.h"
@@ -60,6 +60,17 @@ location_t first_location(function *fn, basic_block block) {
   return first && gimple_has_location(first) ? gimple_location(first) : fn->function_start_locus;
 }
 
+// The comparison sets the carry flag while the counter is below its limit. This needs neither a
+// branch nor a register, and writes the counter once.
+gasm *count_edge(const std::string &counter, location_t where) {
+  gasm *count = Asm()
+                    .line(format("cmpb $%d, %s(%%%%rip)", RETTOKEN_COUNTER_LIMIT, counter.c_str()))
+                    .line("adcb $0, " + counter + "(%%rip)")
+                    .build(where);
+  gimple_asm_set_inline(count, true); // the optimisers take it for one instruction
+  return count;
+}
+
 void write_counters(function *fn, unsigned label, size_t count) {
   std::string text;
   if (label == 0)
@@ -94,9 +105,7 @@ void add_coverage(function *fn) {
   Counters counters = {functions++};
   for (basic_block place : counted) {
     gimple_stmt_iterator at = gsi_after_labels(place);
-    gasm *count =
-        Asm().line("incb " + counters.take(1) + "(%%rip)").build(first_location(fn, place));
-    gsi_insert_before(&at, count, GSI_SAME_STMT);
+    gsi_insert_before(&at, count_edge(counters.take(1), first_location(fn, place)), GSI_SAME_STMT);
   }
   if (settings.compares) add_comparison_feedback(fn, &counters);
   write_counters(fn, counters.label, counters.count);

@@ -111,6 +111,11 @@
 /* Each object also adds to this section 8 bytes that sum up its code, the same in every mode. */
 #define RETTOKEN_SHAPE_SECTION "rettoken_shape"
 
+/* An edge's counter stops here, so that it never wraps to 0, which a fuzzer reads as "not taken".
+ * AFL treats all counts from 128 on alike. The room above is for threads that pass the limit
+ * together. The counters of older objects may hold any value. */
+#define RETTOKEN_COUNTER_LIMIT 240
+
 /* GCC's: the shadow of an address is at an eighth of it, plus this. */
 #define RETTOKEN_SHADOW_OFFSET 0x7fff8000
 

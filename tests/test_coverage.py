@@ -1,4 +1,4 @@
-"""Comparison feedback, the dictionary, and allow and deny lists."""
+"""Edge counters, comparison feedback, the dictionary, and allow and deny lists."""
 
 from pathlib import Path
 
@@ -17,6 +17,43 @@ MAGIC = {
     "any_case": b"Open Up",
     "bytes": b"\x89\0PNG\r",
 }
+
+
+TURNS = [2, 255, 256, 257, 510, 511, 512, 65536]
+
+
+def maps_of_loop(command: list[str | Path], folder: Path, generation: Generation) -> list[bytes]:
+    """For each of TURNS. No edge may drop out of the map, however often it is taken."""
+    with Fuzzer(command, folder, generation=generation) as fuzzer:
+        results = [fuzzer.run(b"%d" % turns) for turns in TURNS]
+    assert [result.exit_code for result in results] == [0] * len(TURNS)
+    assert all(result.edges.keys() == results[0].edges.keys() for result in results)
+    assert results[0].map != results[1].map
+    return [result.map for result in results]
+
+
+@pytest.mark.parametrize("generation", ["classic", "old"])
+def test_counters_saturate_alike_in_every_mode(
+    build: Builder, tmp_path: Path, generation: Generation
+) -> None:
+    modes = ("token", "lite", "shadow", "tree", "none")
+    first, *rest = (maps_of_loop([build("loop.c", mode=m)], tmp_path, generation) for m in modes)
+    assert rest == [first] * len(rest)
+    assert len(set(first[1:])) == 1 and max(first[1]) == 240
+
+
+def test_counters_in_a_folded_map(build: Builder, tmp_path: Path) -> None:
+    """Classic AFL's map is too small for these, so the program's pages go round it."""
+    source = tmp_path / "many.s"
+    source.write_text(
+        '.section rettoken_edges,"aw",@nobits\n.zero 65536\n.section .note.GNU-stack\n'
+    )
+    maps_of_loop([build("loop.c", source)], tmp_path, "classic")
+
+
+def test_software_counters_skip_zero(tools: Tools, build: Builder, tmp_path: Path) -> None:
+    program = build("loop.c", plain=True)
+    maps_of_loop([tools.loader, "run", "--coverage=software", "--", program], tmp_path, "old")
 
 
 def maps_of_prefixes(program: Path, name: str, folder: Path) -> list[bytes]:
@@ -72,7 +109,7 @@ def counted(outcome: Outcome) -> set[str]:
     """The functions with coverage, from the assembly."""
     outcome.assert_clean()
     bodies = (part.partition(", @function") for part in outcome.stdout.split("\t.type\t"))
-    return {name for name, _, body in bodies if "incb .Lrettoken_edges" in body}
+    return {name for name, _, body in bodies if "adcb $0, .Lrettoken_edges" in body}
 
 
 @pytest.mark.parametrize(
@@ -111,4 +148,4 @@ def test_afl_variables_name_a_list(tools: Tools, tmp_path: Path) -> None:
 )
 def test_bad_lists(tools: Tools, tmp_path: Path, text: bytes, message: str) -> None:
     outcome = compile_with(tools, tmp_path, text)
-    assert outcome.status != 0 and message in outcome.stderr
+    assert outcome.status == 1 and message in outcome.stderr

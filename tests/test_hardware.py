@@ -224,6 +224,12 @@ def test_samples_reach_the_map(timed: list[str]) -> None:
     assert stats["trace_malformed"] == "0"
 
 
+def test_counter_of_a_hot_branch_stops_short_of_zero(build: Builder) -> None:
+    flags = (f"-I{PRELOAD}", f"-I{TESTS.parent / 'include'}", PRELOAD / "trace/branches.c")
+    counts = must(build("hot_branch.c", *flags, plain=True)).stdout.split()
+    assert counts == [str(min(turn, 240)) for turn in range(1, 601)]
+
+
 def test_timeout(timed: list[str]) -> None:
     with Fuzzer(timed, Path()) as fuzzer:
         # Samples come with the time that it has run, which on a busy machine can be very little.

@@ -39,19 +39,24 @@ static void use_counter(struct assembler *out, size_t tail) {
   BUFFER_PUSH(&out->bytes, uint32_t, out->counters - 1 - (out->bytes.size + 4 + tail));
 }
 
+/* A counter that wraps to 0, which a fuzzer reads as "not taken", is increased once more. The
+ * plugin's saturating add would overwrite the carry flag, which hand-written code may pass through
+ * calls and returns. */
 void assemble_count(struct assembler *out, bool keep_flags) {
   out->counters++;
   if (!keep_flags) {
-    EMIT(out, 0xfe, 0x05); /* incb counter */
+    EMIT(out, 0xfe, 0x05); /* 1: incb counter */
     use_counter(out, 0);
+    EMIT(out, 0x74, 0xf8); /* jz 1b */
     return;
   }
-  EMIT(out, 0x48, 0x8d, 0x64, 0x24, 0x80, 0x50); /* lea -128(%rsp), %rsp; push %rax */
-  EMIT(out, 0x0f, 0xb6, 0x05);                   /* movzbl counter, %eax */
+  EMIT(out, 0x48, 0x8d, 0x64, 0x24, 0x80, 0x51); /* lea -128(%rsp), %rsp; push %rcx */
+  EMIT(out, 0x0f, 0xb6, 0x0d);                   /* movzbl counter, %ecx */
   use_counter(out, 0);
-  EMIT(out, 0x8d, 0x40, 0x01, 0x88, 0x05); /* lea 1(%rax), %eax; mov %al, counter */
+  EMIT(out, 0x8d, 0x49, 0x01, 0x0f, 0xb6, 0xc9); /* 1: lea 1(%rcx), %ecx; movzbl %cl, %ecx */
+  EMIT(out, 0xe3, 0xf8, 0x88, 0x0d);             /* jrcxz 1b; mov %cl, counter */
   use_counter(out, 0);
-  EMIT(out, 0x58, 0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0); /* pop %rax; lea 128(%rsp), %rsp */
+  EMIT(out, 0x59, 0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0); /* pop %rcx; lea 128(%rsp), %rsp */
 }
 
 void assemble_mark(struct assembler *out) {

@@ -16,7 +16,7 @@ void coverage_fill_dictionary(void);
 void coverage_prime(void);
 
 void coverage_clear(void);
-/* The sum of the run's own counts; each wraps at 256. */
+/* The sum of the run's own counts. It is a lower bound, since each stops at a limit. */
 unsigned long coverage_edges_taken(void);
 uint64_t coverage_hash(void);
 /* A bit for each byte of the map that is set, going round in `room` words. Returns how many it

@@ -26,7 +26,7 @@ static void note_tier(void) {
 }
 
 /* Only the tree can count its checks. Elsewhere they are estimated from the edges that were taken,
- * by the ratio that the tree last saw: counters wrap, so a hot loop would pass for a short run. */
+ * by the ratio that the tree last saw: counters saturate, so a hot loop would seem a short run. */
 static unsigned long operations(struct sampling_state *state) {
   double edges = (double)state->edges + 1;
   if (board->variants.current == MODE_TREE)

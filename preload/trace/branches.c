@@ -44,6 +44,7 @@ static bool offset_of(uintptr_t address, uintptr_t *offset) {
 bool branches_is_traced(uintptr_t address) { return offset_of(address, &(uintptr_t){0}); }
 
 void branches_count(uintptr_t source, uintptr_t target) {
-  if (offset_of(source, &source) && offset_of(target, &target))
-    hashed[((source >> 1) ^ target) % HASHED_BYTES]++;
+  if (!offset_of(source, &source) || !offset_of(target, &target)) return;
+  uint8_t *counter = &hashed[((source >> 1) ^ target) % HASHED_BYTES];
+  *counter += *counter < RETTOKEN_COUNTER_LIMIT;
 }
