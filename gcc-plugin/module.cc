@@ -32,7 +32,17 @@ std::string hidden_function(const std::string &symbol, const std::string &group,
                 flag_cf_protection & CF_BRANCH ? "\tendbr64\n" : "", body.c_str(), name, name);
 }
 
-// A plain call of a weak symbol is bound to 0 in a non-PIE link; the GOT stays dynamic.
+// An entry of the section rettoken_imports: a null pointer at `label`, then one to the name of the
+// function that belongs there.
+std::string import_entry(const char *group, const char *label, const char *function) {
+  return format("\t.pushsection rettoken_imports,\"awG\",@progbits,%s,comdat\n"
+                "\t.balign 8\n%s:\t.quad 0, 4f\n\t.popsection\n"
+                "\t.pushsection .rodata.%s,\"aG\",@progbits,%s,comdat\n4:%s\t.popsection\n",
+                group, label, group, group, string_directive(function).c_str());
+}
+
+// A plain call of a weak symbol is bound to 0 in a non-PIE link; the GOT stays dynamic, except with
+// mold. For that the stub has a second pointer: see import_constructor.
 std::string stub(const std::string &symbol) {
   std::string target = RETTOKEN_ENTRY_PREFIX + symbol;
   const char *name = target.c_str();
@@ -40,8 +50,10 @@ std::string stub(const std::string &symbol) {
   const char *result = is_cold ? "mov -8(%rsp),%r11; " : "xor %eax,%eax; ";
   return hidden_function(symbol, symbol,
                          format("\t.weak %s\n\tcmpq $0,%s@GOTPCREL(%%rip)\n\tje 1f\n"
-                                "\tjmp *%s@GOTPCREL(%%rip)\n1:\t%sret\n",
-                                name, name, name, result));
+                                "\tjmp *%s@GOTPCREL(%%rip)\n"
+                                "1:\tcmpq $0,3f(%%rip)\n\tje 2f\n\tjmp *3f(%%rip)\n2:\t%sret\n",
+                                name, name, name, result)) +
+         import_entry(symbol.c_str(), "3", name);
 }
 
 // GCC registers globals at priority 99, and programs may use 101 and above.
@@ -59,12 +71,53 @@ std::string module_constructor(const std::string &entry, int priority) {
                      "\tlea __rettoken_this_module(%rip),%rdi\n\tjmp " + entry + "\n");
 }
 
+// Returns 1 if a dl_phdr_info's name holds "minshado", as the runtime's does, and otherwise 0.
+const char is_runtime_code[] = R"(
+	mov 8(%rdi),%rdi; movabs $0x6d696e736861646f,%rdx; xor %eax,%eax
+1:	shl $8,%rax; mov (%rdi),%al; inc %rdi	# the last eight letters
+	cmp %rdx,%rax; je 2f
+	test %al,%al; jne 1b
+2:	cmp %rdx,%rax; sete %al; movzbl %al,%eax
+	ret
+)";
+
+// Fills rettoken_imports if the GOT is empty although the runtime is loaded. It asks before it
+// looks anything up, because a dlsym that fails calls malloc and leaves an error behind.
+const char import_code[] = R"(
+	.weak dl_iterate_phdr, dlsym
+	.hidden __start_rettoken_imports, __stop_rettoken_imports
+	push %rbx; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %rbx, 0
+	cmpq $0,)" RETTOKEN_ENTRY_PREFIX R"(__rettoken_module@GOTPCREL(%rip); jne 2f
+	cmpq $0,dlsym@GOTPCREL(%rip); je 2f
+	cmpq $0,dl_iterate_phdr@GOTPCREL(%rip); je 2f
+	lea __rettoken_is_runtime(%rip),%rdi; call *dl_iterate_phdr@GOTPCREL(%rip)
+	test %eax,%eax; je 2f
+	lea __start_rettoken_imports(%rip),%rbx
+1:	xor %edi,%edi; mov 8(%rbx),%rsi; call *dlsym@GOTPCREL(%rip)	# in RTLD_DEFAULT
+	mov %rax,(%rbx); add $16,%rbx
+	lea __stop_rettoken_imports(%rip),%rax; cmp %rax,%rbx; jb 1b
+2:	pop %rbx; .cfi_adjust_cfa_offset -8; .cfi_restore %rbx
+	ret
+)";
+
+// mold binds an executable's undefined weak symbols to 0 for good. Without this constructor, a
+// program that was built with the plugin alone would never reach a preloaded runtime.
+std::string import_constructor() {
+  const char *name = "__rettoken_import";
+  return hidden_function("__rettoken_is_runtime", name, is_runtime_code) +
+         constructor(name, name, 0, import_code) +
+         // An entry of its own tells whether the runtime was found this way.
+         "\t.weak __rettoken_imported\n\t.hidden __rettoken_imported\n" +
+         import_entry(name, "__rettoken_imported", RETTOKEN_ENTRY_PREFIX "__rettoken_module");
+}
+
 // Without the runtime, code in mode shadow still reads a shadow. It gets an empty one for all
 // memory.
 std::string empty_shadow_constructor() {
   const char *name = "__rettoken_empty_shadow";
   return constructor(name, name, 1,
                      format("\tcmpq $0," RETTOKEN_ENTRY_PREFIX "__rettoken_module@GOTPCREL(%%rip)\n"
+                            "\tjne 1f\n\tcmpq $0,__rettoken_imported(%%rip)\n"
                             "\tjne 1f\n\tmov $%d,%%eax; mov $%d,%%edi; movabs $1<<44,%%rsi\n"
                             "\tmov $%d,%%edx; mov $%d,%%r10d; or $-1,%%r8; xor %%r9d,%%r9d\n"
                             "\tsyscall\n1:\tret\n",
@@ -135,7 +188,7 @@ void write_module() {
   if (settings.uninit) unit_flags |= RETTOKEN_UNIT_UNINIT;
   if (settings.mode == Mode::lite) unit_flags |= RETTOKEN_UNIT_LITE;
   if (settings.mode == Mode::tree) unit_flags |= RETTOKEN_UNIT_TREE;
-  std::string text = module_data();
+  std::string text = module_data() + import_constructor();
   text += module_constructor("__rettoken_module", 1);
   text += module_constructor("__rettoken_module_ready", 100);
   if (settings.mode == Mode::shadow) {

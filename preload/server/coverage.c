@@ -16,8 +16,9 @@ enum { SPARE_BYTES = 64 << 10, SMALLEST_MAP = 64 };
 static struct range map;   /* empty until attached */
 static size_t used, spare; /* the offsets of the map's end and of its spare part */
 
-static const struct rettoken_module *waiting[256];
-static size_t waiting_count;
+/* The modules that started before the map was attached. */
+static const struct rettoken_module *first_waiting[64], **waiting = first_waiting;
+static size_t waiting_count, waiting_room = COUNT_OF(first_waiting);
 
 static struct word { uint64_t index, counts; } * start_up;
 static size_t start_up_count;
@@ -29,13 +30,29 @@ static size_t size_of(const struct rettoken_module *module) {
 /* Past the end of a map that is too small, as classic AFL's may be, pages are shared. */
 static size_t fold(size_t offset) { return offset % align_up(map.end - map.start, PAGE_BYTES); }
 
+/* Whether the rest of the counters' last page is unused. Most linkers keep sections in the order in
+ * which they meet them, so rettoken_after_edges starts the next page. mold sorts them by name,
+ * which leaves the counters at the end of their segment. */
+static bool owns_last_page(const struct rettoken_module *module) {
+  uintptr_t end = (uintptr_t)module->edges_end, page_end = align_up(end, PAGE_BYTES);
+  if ((uintptr_t)module->after_edges == page_end || end == page_end) return true;
+  struct image image;
+  if (!image_holding((uintptr_t)module->edges, &image)) return false;
+  for (const ElfW(Phdr) *header = image.headers; header < image.headers + image.count; header++) {
+    uintptr_t start = image.bias + header->p_vaddr;
+    if (header->p_type == PT_LOAD && start < page_end && start + header->p_memsz > end)
+      return false;
+  }
+  return true;
+}
+
 /* The counters take the map's pages from `first` + `offset` on, going round within `room`. */
 static void overlay(const struct rettoken_module *module, size_t first, size_t offset,
                     size_t room) {
   uintptr_t edges = (uintptr_t)module->edges, size = align_up(size_of(module), PAGE_BYTES);
-  if (edges % PAGE_BYTES || (uintptr_t)module->after_edges != edges + size)
-    sys_fatal("the linker did not keep the sections rettoken_edges and rettoken_after_edges "
-              "together and page-aligned; leave them out of any linker script");
+  if (edges % PAGE_BYTES || !owns_last_page(module))
+    sys_fatal("the linker did not give the section rettoken_edges whole pages; leave it and "
+              "rettoken_after_edges out of any linker script, or link with -fuse-ld=bfd");
   for (size_t done = 0; done < size;) {
     size_t place = (offset + done) % room, at = fold(first + place);
     size_t part =
@@ -56,6 +73,15 @@ static void overlay_late(const struct rettoken_module *module) {
   overlay(module, first, whole_pages ? (hash >> 32) % whole_pages * PAGE_BYTES : 0, room);
 }
 
+static void grow_waiting(void) {
+  enum { GROWTH = 8 };
+  const size_t bytes = waiting_room * sizeof(void *);
+  void *larger = sys_map(GROWTH * bytes, false);
+  if (!larger) sys_fatal("no memory to list the libraries that have coverage");
+  waiting = (const struct rettoken_module **)memcpy(larger, (const void *)waiting, bytes);
+  waiting_room *= GROWTH;
+}
+
 void server_add_module(const struct rettoken_module *module) {
   if (!process.fuzzed || !size_of(module)) return;
   if (map.start) {
@@ -64,9 +90,7 @@ void server_add_module(const struct rettoken_module *module) {
   }
   for (size_t i = 0; i < waiting_count; i++)
     if (waiting[i] == module) return;
-  if (waiting_count == COUNT_OF(waiting))
-    sys_fatal("more than %zu libraries have coverage; build some with coverage=none",
-              waiting_count);
+  if (waiting_count == waiting_room) grow_waiting();
   waiting[waiting_count++] = module;
 }
 
