@@ -112,6 +112,7 @@ def test_lbr_counts_what_it_misses(
     play: Play, seed: int, conditions: dict[str, int], key: str
 ) -> None:
     counts = play("lbr", SEED=seed, TOP=1, **conditions)
+    assert counts["throttled_runs"] == (key == "throttled")
     assert counts[key] > 0 and counts["lost"] == counts["dropped"]
     assert counts["recorded"] / 2 < counts["branches"] <= counts["recorded"]
 
@@ -308,4 +309,5 @@ def test_every_ending_flushes(tools: Tools, on_pmu: Command, build: Builder) -> 
 @pytest.mark.usefixtures("faults")
 def test_doctor_sees_through_a_false_lbr(on_pmu: Command) -> None:
     outcome = must(*on_pmu("clock", 0, "doctor"))
-    assert re.search(r"^warning +LBR +present, but saw \d+ branches", outcome.stdout, re.M)
+    verdict = r"^warning +LBR +present, but saw \d+ branches in a test loop of 42500 "
+    assert re.search(verdict, outcome.stdout, re.M), outcome.stdout

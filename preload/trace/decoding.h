@@ -17,6 +17,7 @@ struct branch {
   COUNT(gaps)                                                                                      \
   COUNT(switches)                                                                                  \
   COUNT(throttled)                                                                                 \
+  COUNT(throttled_runs)                                                                            \
   COUNT(lost)                                                                                      \
   COUNT(truncated)                                                                                 \
   COUNT(malformed)

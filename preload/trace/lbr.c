@@ -78,7 +78,8 @@ void lbr_drain(struct lbr *lbr, const struct ring *records, const struct sink *s
     case PERF_RECORD_LOST: sink_note_loss(sink, &record.lost); break;
     case PERF_RECORD_THROTTLE: /* the counter stands still, but the program does not */
       sink->counts->throttled++;
-      lbr->was_throttled = true;
+      sink->counts->throttled_runs += !lbr->ever_throttled;
+      lbr->was_throttled = lbr->ever_throttled = true;
       break;
     case PERF_RECORD_SWITCH: /* the kernel wipes the stack before the thread runs again */
       sink->counts->switches += !!(record.header.misc & PERF_RECORD_MISC_SWITCH_OUT);

@@ -21,8 +21,9 @@ struct lbr_sample {
 /* Starts as zeros but for the depth. */
 struct lbr {
   unsigned depth;
-  bool top_moves, was_throttled;
-  struct lbr_sample last; /* its size is 0 if the next sample cannot overlap it */
+  bool top_moves;
+  bool was_throttled, ever_throttled; /* since the last sample, and in this run */
+  struct lbr_sample last;             /* its size is 0 if the next sample cannot overlap it */
 };
 
 /* Decodes all that is in the ring. */
