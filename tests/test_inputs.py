@@ -139,7 +139,7 @@ def test_harness_replays_files(tools: Tools, tmp_path: Path, flags: list[str]) -
     outcome.assert_reports("heap-buffer-overflow")
     assert place("harness.c", "past the input") in outcome.stderr and "2-byte" in outcome.stderr
     outcome = run("./a.out", "missing", cwd=tmp_path)
-    assert outcome.status > 0 and "missing" in outcome.stderr
+    assert outcome.status == 1 and "missing" in outcome.stderr
 
 
 def test_harness_reports_where_clusterfuzz_looks(build: Builder, tmp_path: Path) -> None:

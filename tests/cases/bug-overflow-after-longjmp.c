@@ -1,6 +1,7 @@
 // Overflows arrays that were live while a jump passed over deeper frames.
 // expect: stack-buffer-overflow
 // variants: 3
+// shadow-needs: detect_stack_use_after_return=1
 // asan: fails, it unpoisons the whole stack before a jump
 #include "cases.h"
 #include <setjmp.h>

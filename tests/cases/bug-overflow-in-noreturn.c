@@ -1,5 +1,6 @@
 // A function that never returns overflows its caller's array.
 // expect: stack-buffer-overflow
+// shadow-needs: detect_stack_use_after_return=1
 // asan: fails, it unpoisons the whole stack before such a call
 #include "cases.h"
 
