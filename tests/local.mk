@@ -7,6 +7,7 @@ EXTRA_DIST += \
 	tests/libc \
 	tests/programs \
 	tests/pytest.ini \
+	tests/released \
 	tests/run \
 	tests/uninit \
 	$(srcdir)/tests/*.py
