@@ -60,6 +60,41 @@ preload_libinterceptors_a_CFLAGS = $(runtime_cflags) -fno-builtin
 
 solib_PROGRAMS += lib/libminshadow.so
 lib_libminshadow_so_SOURCES = \
+	preload/arch/x86_64/float_state.h \
+	preload/arch/x86_64/syscall_trampolines.S \
+	preload/arch/x86_64/syscall_entry.c \
+	preload/arch/x86_64/syscall_entry.h \
+	preload/arch/x86_64/syscall_layout.h \
+	preload/arch/x86_64/syscall_sites.c \
+	preload/arch/x86_64/syscall_sites.h \
+	preload/base/signal_action.h \
+	preload/executor/syscalls/cause.c \
+	preload/executor/syscalls/cause.h \
+	preload/executor/syscalls/rule.c \
+	preload/executor/syscalls/rule.h \
+	preload/executor/syscalls/rules/descriptors.c \
+	preload/executor/syscalls/rules/descriptors.h \
+	preload/executor/syscalls/rules/limits.c \
+	preload/executor/syscalls/rules/memory.c \
+	preload/executor/syscalls/rules/paths.c \
+	preload/executor/syscalls/rules/queries.c \
+	preload/executor/syscalls/rules/settings.c \
+	preload/executor/syscalls/rules/signals.c \
+	preload/executor/syscalls/rules/threads.c \
+	preload/executor/syscalls/rules/timers.c \
+	preload/executor/syscalls/rules/usage.c \
+	preload/executor/syscalls/rules/usage.h \
+	preload/executor/syscalls/run.c \
+	preload/executor/syscalls/run.h \
+	preload/executor/syscalls/table.def \
+	preload/executor/syscalls/watch.c \
+	preload/executor/syscalls/watch.h \
+	preload/intercept/forks.c \
+	preload/intercept/forks.h \
+	preload/server/children.c \
+	preload/server/children.h \
+	preload/server/fork_handlers.c \
+	preload/server/fork_handlers.h \
 	preload/base/unchecked.c \
 	preload/intercept/allocation.h \
 	preload/intercept/check.c preload/intercept/check.h \
@@ -73,6 +108,7 @@ lib_libminshadow_so_SOURCES = \
 	preload/intercept/manual_poison.c \
 	preload/intercept/mappings.c \
 	preload/intercept/operators.c preload/intercept/operators.def \
+	preload/intercept/overrun.c preload/intercept/overrun.h \
 	preload/intercept/shadow_calls.c \
 	preload/intercept/signal_stack.c preload/intercept/signal_stack.h \
 	preload/intercept/signals.c preload/intercept/signals.h \
@@ -93,18 +129,13 @@ lib_libminshadow_so_SOURCES = \
 	preload/report/ubsan.c preload/report/ubsan.h \
 	preload/report/writer.c preload/report/writer.h \
 	preload/server/board.h \
-	preload/server/call.c preload/server/call.h \
-	preload/server/calls.def \
 	preload/server/choice.c preload/server/choice.h \
 	preload/server/coverage.c preload/server/coverage.h \
 	preload/server/descriptors.c preload/server/descriptors.h \
 	preload/server/dictionary.c preload/server/dictionary.h \
-	preload/server/files.c \
-	preload/server/filter.c preload/server/filter.h \
 	preload/server/identity.c preload/server/identity.h \
 	preload/server/input.c preload/server/input.h \
 	preload/server/kept.c preload/server/kept.h \
-	preload/server/mappings.c \
 	preload/server/maps.c preload/server/maps.h \
 	preload/server/observer.c preload/server/observer.h \
 	preload/server/pages.c preload/server/pages.h \
@@ -119,7 +150,6 @@ lib_libminshadow_so_SOURCES = \
 	preload/server/store.c preload/server/store.h \
 	preload/server/supervisor.c preload/server/supervisor.h \
 	preload/server/suspects.c preload/server/suspects.h \
-	preload/server/undo.h \
 	preload/server/verdict.c preload/server/verdict.h \
 	preload/server/variants.c preload/server/variants.h \
 	preload/start/start.c \

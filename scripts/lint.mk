@@ -16,7 +16,7 @@ lint-format:
 # A target for each file, so that -j applies. Of tests/, only the unit tests are meant to be right.
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(wildcard $(addprefix $(srcdir)/, \
   gcc-plugin/*.cc gcc-plugin/*/*.cc \
-  loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c \
+  loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c preload/*/*/*/*.c \
   tests/fuzz/*.c tests/unit/*.c)))
 # How many states the analyser explores in each function. Clang's own limit finds faults on longer
 # paths and takes about three times as long: make lint-tidy TIDY_NODES=225000

@@ -109,6 +109,7 @@ def test_another_build_gives_no_names(tools: Tools, build: Builder, how: str) ->
         assert_set_aside(tools, "out", "--", "./other", "@@")
         assert places(triage(tools, "out")[0]) == [OVERFLOW]
         return
+    os.unlink("prog")  # as a linker does; the killed server's children may still hold the file
     (os.rename if how == "older-file" else shutil.copy)("other", "prog")
     if how == "copied-folder":
         stats = Path("out/default/fuzzer_stats")
@@ -151,7 +152,7 @@ def test_error_that_depends_on_chance(tools: Tools, build: Builder) -> None:
     """One run in twenty of the input "X" has the error, so a replay seldom shows it."""
     words = ["-iseeds", "-oout", "-s1", "-t5000", "-E3000", "--", build("by_chance.c"), "@@"]
     inputs("seeds", b"X" * 64, b"0")  # A seed that fails as it is calibrated is left out.
-    outcome = run(tools.loader, "fuzz", *words, env={"RETTOKEN_OPTIONS": "executor=fork"})
+    outcome = run(tools.loader, "fuzz", *words)
     assert outcome.status == 1, outcome.stderr
     bugs = json.loads(Path("out/triage/bugs.json").read_text())
     assert places(bugs) == [("heap-buffer-overflow", place("by_chance.c", "overflow"))]

@@ -20,6 +20,8 @@ struct process {
   bool has_avx2;
   bool has_signal_handlers; /* the program has installed some */
   bool has_coroutines;      /* it has called makecontext */
+  bool has_fork_handlers;
+  bool has_shared_memory; /* it has mapped some that it can write */
   bool sampling;
   bool fills, under_memcheck; /* in mode uninit */
   struct hits *hits;          /* likewise */

@@ -41,9 +41,15 @@ long sys_call(long number, long a, long b, long c, long d, long e, long f);
   sys_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 static inline bool sys_failed(long result) { return (unsigned long)result > -4096UL; }
 
-/* The code that holds these calls; the address just after sys_call's instruction; and a return
- * from a signal handler that lies within that code. */
-extern const char sys_code[], sys_code_end[], sys_call_done[];
+/* The code that makes the runtime's own system calls. */
+static inline struct range sys_code(void) {
+  extern const char __start_rettoken_unwatched[] __attribute__((visibility("hidden")));
+  extern const char __stop_rettoken_unwatched[] __attribute__((visibility("hidden")));
+  return (struct range){(uintptr_t)__start_rettoken_unwatched,
+                        (uintptr_t)__stop_rettoken_unwatched};
+}
+
+/* Where a signal handler of the runtime returns to. The executor does not trap this return. */
 void sys_signal_return(void);
 
 /* Calls function(argument) on the stack that ends at `top`. Unwinders see both stacks. */

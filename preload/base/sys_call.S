@@ -1,11 +1,11 @@
 #include <sys/syscall.h>
 
-	.text
-	.globl	sys_code, sys_code_end, sys_call, sys_call_done, sys_signal_return, sys_call_on_stack
-	.hidden	sys_code, sys_code_end, sys_call, sys_call_done, sys_signal_return, sys_call_on_stack
+	.globl	sys_call, sys_signal_return, sys_call_on_stack
+	.hidden	sys_call, sys_signal_return, sys_call_on_stack
 
+/* The executor lets the system calls of this section through, and traps all others. */
+	.section rettoken_unwatched, "ax", @progbits
 	.balign	16
-sys_code:
 	.type	sys_call, @function
 sys_call:
 	.cfi_startproc
@@ -17,7 +17,6 @@ sys_call:
 	mov	%r9, %r8
 	mov	8(%rsp), %r9
 	syscall
-sys_call_done:
 	ret
 	.cfi_endproc
 	.size	sys_call, . - sys_call
@@ -30,8 +29,8 @@ sys_signal_return:
 	syscall
 	ud2
 	.size	sys_signal_return, . - sys_signal_return
-sys_code_end:
 
+	.text
 	.type	sys_call_on_stack, @function
 sys_call_on_stack:
 	.cfi_startproc

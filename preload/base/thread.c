@@ -7,7 +7,7 @@ THREAD_LOCAL struct thread this_thread;
 
 static struct lock lock;
 static struct thread *threads; /* under the lock; without the main thread */
-static unsigned last_number;
+static unsigned last_number, ended_count;
 
 void thread_init(void) { this_thread.stack = window.stack; }
 
@@ -28,6 +28,12 @@ void thread_unregister(void) {
   *(this_thread.previous ? &this_thread.previous->next : &threads) = this_thread.next;
   if (this_thread.next) this_thread.next->previous = this_thread.previous;
   lock_release(&lock);
+  __atomic_add_fetch(&ended_count, 1, __ATOMIC_RELAXED);
+}
+
+unsigned thread_count_others(void) {
+  return __atomic_load_n(&last_number, __ATOMIC_RELAXED) -
+         __atomic_load_n(&ended_count, __ATOMIC_RELAXED);
 }
 
 bool thread_owning(uintptr_t address, struct thread *found) {
@@ -46,5 +52,6 @@ bool thread_owning(uintptr_t address, struct thread *found) {
 void thread_forget_others(void) {
   lock = (struct lock){LOCK_FREE};
   this_thread.previous = this_thread.next = NULL;
+  ended_count = last_number;
   threads = this_thread.number ? &this_thread : NULL;
 }

@@ -24,6 +24,8 @@ void thread_init(void);
 unsigned thread_next_number(void);
 void thread_register(unsigned number, struct range stack);
 void thread_unregister(void);
+/* How many threads there are besides one, counting those that have yet to register. */
+unsigned thread_count_others(void);
 
 /* What the calling thread allocates between these is never a leak. They nest. */
 static inline void thread_begin_exemption(void) {

@@ -31,6 +31,7 @@ static inline __attribute__((always_inline)) void *fresh(long start, size_t size
 #define MMAP(name)                                                                                 \
   REPLACE(void *, name, void *wanted, size_t size, int protection, int flags, int fd,              \
           off_t offset) {                                                                          \
+    if ((flags & MAP_SHARED) && (protection & PROT_WRITE)) process.has_shared_memory = true;       \
     return fresh(syscall(SYS_mmap, wanted, size, (long)protection, (long)flags, (long)fd, offset), \
                  size, 0, protection != PROT_NONE);                                                \
   }

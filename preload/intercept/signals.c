@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/process.h"
 #include "intercept/intercept.h"
+#include "intercept/overrun.h"
 #include "intercept/signal_stack.h"
 #include "poison/shadow.h"
 #include "report/report.h"
@@ -60,9 +61,9 @@ static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
     registers[REG_RIP] = freed ? cold : back;
     return true;
   }
-  if (freed)
-    report_access(&(struct access){address, 1, registers[REG_ERR] & 2, address}, NULL, context);
-  return false;
+  bool write = registers[REG_ERR] & 2;
+  if (freed) report_access(&(struct access){address, 1, write, address}, NULL, context);
+  return !write && overrun_terminate(address);
 }
 
 static greg_t *pc_of(void *context) { return &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]; }

@@ -2,6 +2,7 @@
  * program block, await or handle that one. Unlike ptrace, it works in containers and under gdb. */
 #include "leaks/stop.h"
 
+#include "base/signal_action.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "report/symbols.h"
@@ -16,7 +17,7 @@
 #include <time.h>
 #include <ucontext.h>
 
-enum { STOP_SIGNAL = 33, HAS_RESTORER = 0x04000000, RED_ZONE = 128 };
+enum { STOP_SIGNAL = 33, RED_ZONE = 128 };
 enum { MOST_THREADS = 1 << 15, PATIENCE_MS = 3000 };
 
 enum state { TO_ASK, ASKED, STOPPED, GONE };
@@ -39,12 +40,7 @@ static uint32_t phase; /* odd while threads are to stay stopped */
 static bool failed;
 static unsigned long callers_mask;
 
-static struct kernel_action {
-  void (*handler)(int, siginfo_t *, void *);
-  unsigned long flags;
-  void (*restorer)(void);
-  unsigned long mask;
-} libc_action;
+static struct kernel_action libc_action;
 
 static bool is_at(const struct call *call, const greg_t *registers) {
   return (uintptr_t)registers[REG_RIP] == call->pc && (uintptr_t)registers[REG_RSP] == call->sp;
@@ -85,8 +81,7 @@ static void on_signal(int number, siginfo_t *info, void *data) {
   repeat_interrupted_call(self, registers);
   uint32_t now = __atomic_load_n(&phase, __ATOMIC_ACQUIRE);
   /* The runtime may have written half of a block's header. */
-  bool busy = symbols_in_runtime(pc) &&
-              !range_has((struct range){(uintptr_t)sys_code, (uintptr_t)sys_code_end}, pc);
+  bool busy = symbols_in_runtime(pc) && !range_has(sys_code(), pc);
   if (busy || now % 2 == 0) {
     __atomic_store_n(&self->state, TO_ASK, __ATOMIC_RELEASE);
     return;
@@ -105,7 +100,7 @@ static void on_signal(int number, siginfo_t *info, void *data) {
 
 static bool prepare(void) {
   if (others) return true;
-  struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+  struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KERNEL_SA_RESTORER,
                                sys_signal_return, ~0UL};
   others = sys_map(MOST_THREADS * sizeof *others, false);
   return others && SYS(rt_sigaction, STOP_SIGNAL, NULL, &libc_action, sizeof ours.mask) == 0 &&

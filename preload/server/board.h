@@ -18,8 +18,11 @@ enum turn {
   TURN_AUDIT,   /* the server, which is to compare the finished run with a fork's */
 };
 
-/* The kernel ends a runner that makes a watched call with SIGSYS blocked. */
-enum { REFUSED_NONE = -1, REFUSED_UNSEEN = -2 };
+/* Why a run was not reset. */
+struct cause {
+  char name[24];    /* one word: a system call, "crash" and so on; empty if there is none */
+  char detail[232]; /* of a system call: its file, and the code that made it */
+};
 
 struct outcome {
   int status;
@@ -36,14 +39,18 @@ struct board {
   const char *snapshot; /* where it was taken */
 
   struct outcome audited;
-  long refused_call; /* the system call that the last runner gave up at, or a REFUSED value */
+  struct cause retired; /* of the runner under way */
 
   struct counts {
     unsigned long executions, by[BY_LOOP + 1];
-    unsigned long runners, repeats, audits;
+    unsigned long runners, audits;
     unsigned long mode_switches, tier_changes, suspects;
   } counts;
-  char fallback[120]; /* why runs are forked though reset was wanted; empty if they are not */
+  struct tally {
+    struct cause first; /* of those with its name */
+    unsigned long count;
+  } not_reset[16];
+  char fallback[320]; /* why runs are forked though reset was wanted; empty if they are not */
 
   struct policy_state {
     long credit;

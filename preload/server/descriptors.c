@@ -12,6 +12,7 @@ enum { MOST_OLD = 64 };
 
 static struct descriptor old[MOST_OLD];
 static size_t old_count;
+static int spares[MOST_OLD]; /* a copy of each old one */
 static int own[2 * MOST_OLD] = {CONTROL_FD, STATUS_FD};
 static size_t own_count = 2;
 
@@ -83,6 +84,26 @@ const struct descriptor *descriptors_old(size_t *count) {
   return old;
 }
 
+uint64_t descriptors_bit(int fd) {
+  for (size_t i = 0; i < old_count; i++)
+    if (old[i].fd == fd) return (uint64_t)1 << i;
+  return 0;
+}
+
+bool descriptors_keep_spares(void) {
+  for (size_t i = 0; i < old_count; i++)
+    if ((spares[i] = descriptors_make_own(SYS(dup, old[i].fd))) < 0) return false;
+  return true;
+}
+
+bool descriptors_restore(uint64_t set) {
+  for (; set; set &= set - 1) {
+    int i = __builtin_ctzl(set);
+    if (SYS(dup3, spares[i], old[i].fd, old[i].close_on_exec ? O_CLOEXEC : 0) < 0) return false;
+  }
+  return true;
+}
+
 void descriptors_rewind(bool flags_too) {
   for (size_t i = 0; i < old_count; i++) {
     if (old[i].kind != DESCRIPTOR_READABLE) continue;
@@ -91,26 +112,27 @@ void descriptors_rewind(bool flags_too) {
   }
 }
 
-static bool close_one(int fd) {
-  SYS(close, fd);
-  return true;
-}
-
-/* The lowest kept descriptor from `fd` on, or UINT32_MAX. */
-static unsigned next_kept(unsigned fd) {
+/* The lowest descriptor from `fd` on that is own or, if asked for, old; else UINT32_MAX. */
+static unsigned next_kept(unsigned fd, bool old_too) {
   unsigned next = UINT32_MAX;
-  for (size_t i = 0; i < old_count; i++)
+  for (size_t i = 0; old_too && i < old_count; i++)
     if ((unsigned)old[i].fd >= fd) next = lesser(next, old[i].fd);
   for (size_t i = 0; i < own_count; i++)
     if ((unsigned)own[i] >= fd) next = lesser(next, own[i]);
   return next;
 }
 
-bool descriptors_close_new(void) {
-  for (unsigned fd = 0;; fd++) {
-    unsigned kept = next_kept(fd);
-    if (kept > fd && SYS(close_range, fd, kept - 1, 0) != 0) return for_each_other(close_one);
-    if (kept == UINT32_MAX) return true;
+static long close_between_kept(unsigned first, unsigned last, bool keep_old) {
+  for (unsigned fd = first;; fd++) {
+    unsigned kept = next_kept(fd, keep_old);
+    long result = kept > fd ? SYS(close_range, fd, lesser(kept - 1, last), 0) : 0;
+    if (result != 0 || kept >= last) return result;
     fd = kept;
   }
 }
+
+long descriptors_close_all_but_own(unsigned first, unsigned last) {
+  return close_between_kept(first, last, false);
+}
+
+bool descriptors_close_new(void) { return close_between_kept(0, UINT32_MAX, true) == 0; }

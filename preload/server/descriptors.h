@@ -32,10 +32,19 @@ bool descriptors_survey(void);
 /* The program's, by rising number. */
 const struct descriptor *descriptors_old(size_t *count);
 enum descriptor_kind descriptors_kind(int fd);
+/* The bit that stands for an old descriptor in a set of them; 0 for any other. */
+uint64_t descriptors_bit(int fd);
+
+/* Copies the old ones, so that a runner can have them back after a run has closed them. */
+bool descriptors_keep_spares(void);
+bool descriptors_restore(uint64_t set);
+
 /* Puts back what all children share: the offsets, and after a forked run the status flags. */
 void descriptors_rewind(bool flags_too);
 
 /* Closes every descriptor but the old ones and the server's own. */
 bool descriptors_close_new(void);
+/* Like close_range. */
+long descriptors_close_all_but_own(unsigned first, unsigned last);
 
 #endif

@@ -50,8 +50,8 @@ static bool search_mapping(const struct mapping *mapping, void *pagemap) {
   return true;
 }
 
-void identity_survey(void) {
-  surveyed_id = (int)SYS(gettid, 0);
+void identity_survey(int thread_id) {
+  surveyed_id = thread_id;
   place_count = 0;
   int *descriptor = (int *)pthread_self();
   for (size_t i = 0; i < DESCRIPTOR_BYTES / sizeof(int); i += 2)

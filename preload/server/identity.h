@@ -3,8 +3,8 @@
 #ifndef RETTOKEN_SERVER_IDENTITY_H
 #define RETTOKEN_SERVER_IDENTITY_H
 
-/* Call at the snapshot. */
-void identity_survey(void);
+/* Finds the places that hold this id. Call at the snapshot. */
+void identity_survey(int thread_id);
 
 /* Call in a child, and again when its memory has been put back. */
 void identity_adopt(int thread_id);

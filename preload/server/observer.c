@@ -1,13 +1,10 @@
 #include "server/observer.h"
 
-#include "server/call.h"
+#include "base/signal_action.h"
+#include "server/children.h"
 #include "server/identity.h"
-#include "server/supervisor.h"
 
-#include <errno.h>
 #include <linux/futex.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 const struct observer *observer;
 
@@ -34,27 +31,16 @@ void observer_part(void) {
   *released = 0;
 }
 
-static void end_with(int status) {
-  if (WIFSIGNALED(status)) {
-    uint64_t bit = signal_bit(WTERMSIG(status));
-    SYS(prctl, PR_SET_DUMPABLE, 0); /* the child's core is the one to keep */
-    set_action(WTERMSIG(status), &(struct kernel_action){0}, NULL);
-    SYS(rt_sigprocmask, SIG_UNBLOCK, &bit, NULL, sizeof bit);
-    SYS(kill, SYS(getpid, 0), WTERMSIG(status));
-  }
-  SYS(exit_group, WEXITSTATUS(status));
-}
-
 void observer_run_once(void) {
   observer->prepare();
-  identity_survey();
-  int child = supervisor_fork(), status = 0;
+  identity_survey((int)SYS(gettid, 0));
+  int child = children_fork();
   if (child < 0) sys_fatal("cannot fork; the machine is short of memory or processes");
   if (child) set_action(SIGCHLD, &(struct kernel_action){0}, NULL);
   observer_meet(child);
   if (child == 0) return;
   observer->follow(-1);
-  while (SYS(wait4, child, &status, 0, NULL) == -EINTR) continue;
+  int status = children_await(child);
   observer_part();
-  end_with(status);
+  children_end_like(status);
 }

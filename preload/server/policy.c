@@ -4,14 +4,14 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "rettoken-abi.h"
-#include "server/call.h"
 
 /* Credit is the time that resetting has saved lately, in trapped system calls. */
 enum {
   SAVED_BY_RESET = 64,
-  LOST_BY_REPEAT = 3 * SAVED_BY_RESET,
+  LOST_WITH_RUNNER = SAVED_BY_RESET / 2, /* beyond what a forked run costs */
+  MOST_LOST = 3 * SAVED_BY_RESET,
   MOST_CREDIT = 256 * SAVED_BY_RESET,
-  MOST_DEBT = 8 * LOST_BY_REPEAT,
+  MOST_DEBT = 16 * SAVED_BY_RESET,
 };
 
 /* Runs are forked for a spell, and then reset is tried again. */
@@ -65,22 +65,18 @@ static bool earn(long amount) {
 }
 
 void policy_note_reset(unsigned long traps) {
-  if (!earn(SAVED_BY_RESET - (long)lesser(traps, LOST_BY_REPEAT))) return;
+  if (!earn(SAVED_BY_RESET - (long)lesser(traps, MOST_LOST))) return;
   struct text text = new_reason();
-  text_add(&text, "runs make too many system calls that must be undone");
+  text_add(&text, "runs make too many system calls outside libc");
 }
 
-void policy_note_repeat(void) {
-  if (!earn(-LOST_BY_REPEAT)) return;
+void policy_note_lost_runner(const struct cause *cause) {
+  if (!earn(-LOST_WITH_RUNNER)) return;
   struct text text = new_reason();
-  long call = board->refused_call;
-  if (call == REFUSED_NONE)
-    text_add(&text, "most runs crash");
-  else if (call == REFUSED_UNSEEN)
-    text_add(&text, "runs start threads or processes, or otherwise block SIGSYS");
+  if (cause->detail[0])
+    text_add(&text, "most runs make a system call that cannot be undone: %s", cause->detail);
   else
-    text_add(&text, "runs make system call %ld (%s), which cannot be undone", call,
-             call_name(call) ?: "unknown");
+    text_add(&text, "most runs end their process; cause: %s", cause->name);
 }
 
 /* An audit runs the input again within the same timeout, so it takes a quick one. */

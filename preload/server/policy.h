@@ -13,8 +13,8 @@ void policy_forbid_reset(const char *reason);
 void policy_note_fork(void);
 /* A run that ended well, with so many of its system calls trapped. */
 void policy_note_reset(unsigned long traps);
-/* A run that cost its runner, and was repeated. */
-void policy_note_repeat(void);
+/* A run that took its runner with it. */
+void policy_note_lost_runner(const struct cause *cause);
 
 /* Whether the reset run that has just taken so many clock ticks is to be compared with a fork's. */
 bool policy_wants_audit(uint64_t ticks);

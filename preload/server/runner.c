@@ -10,6 +10,8 @@
 #include "server/variants.h"
 #include "server/verdict.h"
 
+#include <sys/wait.h>
+
 void runner_leave_turn(enum turn next) {
   uint32_t running = TURN_RUNNING;
   if (!__atomic_compare_exchange_n(&board->turn, &running, next, false, __ATOMIC_SEQ_CST,
@@ -26,7 +28,7 @@ void runner_answer(enum executor executor, int status) {
   protocol_send(verdict_take(status));
 }
 
-void runner_take_request(enum executor executor) {
+void runner_take_request(enum executor executor, bool input_may_have_changed) {
   if (board->clock_was_read || variants_switch_is_due() || policy_executor() != executor)
     SYS(exit_group, 0);
   enum request request = protocol_await_request();
@@ -38,7 +40,7 @@ void runner_take_request(enum executor executor) {
   }
   __atomic_store_n(&board->turn, TURN_RUNNING, __ATOMIC_SEQ_CST);
   protocol_send(stand_in);
-  input_deliver(executor == BY_RESET);
+  input_deliver(!input_may_have_changed);
   if (executor == BY_RESET) coverage_prime();
   sampling_begin_run();
 }

@@ -8,10 +8,10 @@
 /* Ends the run's TURN_RUNNING. Does not return if the run has been killed. */
 void runner_leave_turn(enum turn next);
 
-/* Counts a run and sends its status. */
+/* Counts a run and sends its status, or that of a crash if it has reported an error. */
 void runner_answer(enum executor executor, int status);
 
 /* Waits for the next input and readies it. Ends the process if the server should take over. */
-void runner_take_request(enum executor executor);
+void runner_take_request(enum executor executor, bool input_may_have_changed);
 
 #endif

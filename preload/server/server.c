@@ -1,13 +1,17 @@
 #include "server/server.h"
 
+#include "arch/x86_64/float_state.h"
 #include "base/options.h"
 #include "base/process.h"
 #include "base/real.h"
+#include "base/signal_action.h"
 #include "heap/nursery.h"
 #include "server/board.h"
+#include "server/children.h"
 #include "server/coverage.h"
 #include "server/descriptors.h"
 #include "server/dictionary.h"
+#include "server/fork_handlers.h"
 #include "server/identity.h"
 #include "server/input.h"
 #include "server/kept.h"
@@ -49,33 +53,43 @@ static void greet(void) {
   if (board->shared_input) input_start_sharing();
 }
 
-/* Returns only in children, and again in a runner after each reset. */
-static void serve(const char *where) {
-  static void *resume[5];
-  board->snapshot = where;
+/* Returns only in a child. */
+static long run_server(void *resume) {
   greet();
   SYS(fcntl, CONTROL_FD, F_SETFD, FD_CLOEXEC);
   SYS(fcntl, STATUS_FD, F_SETFD, FD_CLOEXEC);
   nursery_prepare_runs();
   bool listed = descriptors_survey();
-  identity_survey();
+  identity_survey((int)SYS(gettid, 0));
   if (observer) {
     policy_forbid_reset("hardware tracing takes a fork for each run");
     options.executor = EXECUTOR_FORK; /* nor a persistent loop */
     observer->prepare();
   }
   if (policy_may_reset()) {
-    if (__builtin_setjmp(resume)) return;
     executor = BY_RESET; /* what a reset puts back */
     const char *problem = listed ? reset_prepare(resume) : "too many open descriptors, or no /proc";
     if (problem) policy_forbid_reset(problem);
   }
   stats_write();
+  uint64_t mask = change_signal_mask(SIG_BLOCK, 0);
   enum executor chosen = supervisor_run();
   /* A forked run saves a page fault by not storing what is already there. */
   if (executor != chosen) executor = chosen;
+  if (mask) change_signal_mask(SIG_SETMASK, mask);
   if (chosen == BY_FORK) descriptors_close_own();
   if (chosen == BY_RESET) reset_begin();
+  return 0;
+}
+
+/* Returns only in children, and again in a runner after each reset. */
+static void serve(const char *where) {
+  static void *resume[5];
+  static struct float_state float_state;
+  board->snapshot = where;
+  float_state_save(&float_state);
+  if (!__builtin_setjmp(resume)) children_call_on_server_stack(run_server, (void *)resume);
+  float_state_restore(&float_state);
 }
 
 void server_start(char **argv) {
@@ -87,7 +101,7 @@ void server_start(char **argv) {
     /* One run without a server, or a program that the fuzzed one has started. */
     coverage_attach();
     coverage_prime();
-    if (observer) observer_run_once();
+    if (observer) fork_handlers_run_after(observer_run_once);
     return;
   }
   if (!(board = variants_open_board(argv))) sys_fatal("no memory for the fork server");
@@ -96,11 +110,10 @@ void server_start(char **argv) {
   stats_open();
   input_identify(argv);
   suspects_find_folder();
-  if (process.unit_flags & RETTOKEN_UNIT_DEFERRED) return;
-  if (options.snapshot == SNAPSHOT_INPUT)
-    snapshot_later(serve);
-  else
+  if (options.snapshot == SNAPSHOT_START)
     snapshot_now(serve, "start");
+  else if (!(process.unit_flags & RETTOKEN_UNIT_DEFERRED))
+    snapshot_later(serve);
 }
 
 ENTRY(void, __rettoken_start, void) {
@@ -117,11 +130,11 @@ ENTRY(int, __rettoken_loop, unsigned most_turns) {
   }
   if (!board) return -1;
   verdict_refuse_clean_end();
-  if (executor == BY_RESET) reset_finish(0);
+  if (executor == BY_RESET) reset_end_run(0);
   if (executor == BY_FORK) SYS(exit_group, 0);
   runner_leave_turn(TURN_NONE);
   runner_answer(BY_LOOP, 0);
   if (turns > most_turns) SYS(exit_group, 0);
-  runner_take_request(BY_LOOP);
+  runner_take_request(BY_LOOP, true);
   return 1;
 }

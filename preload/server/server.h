@@ -5,8 +5,8 @@
  * snapshot  The place in the program where every run begins.
  * runner    A child that runs input after input and answers the fuzzer itself: by resetting, or in
  *           the program's persistent loop.
- * stand-in  A sleeping child whose pid the fuzzer is given for a runner's runs. It outlives a
- *           runner that gives up, so a timeout still ends the fork that repeats the run.
+ * stand-in  A sleeping child whose pid the fuzzer is given for a runner's runs. A timeout
+ *           kills it, and the server then ends whichever process has the run: runner or audit.
  */
 #ifndef RETTOKEN_SERVER_SERVER_H
 #define RETTOKEN_SERVER_SERVER_H
@@ -25,6 +25,11 @@ bool server_has_coverage(void);
 /* Call when the runtime is ready; later calls do nothing. Under a fuzzer the snapshot is taken now
  * or at the program's first touch of its input, and only children go on from there. */
 void server_start(char **argv);
+
+/* Call from the runtime's fork handlers: after the program's have prepared, and before they run in
+ * the child. The child may become the server, and then the second returns only in its children. */
+void server_note_fork_begins(void);
+void server_note_fork_child(void);
 
 /* Call before the program reads a wall clock. Returns the nanoseconds to take off the reading. */
 int64_t server_note_clock(void);

@@ -1,7 +1,4 @@
-/* Chooses where runs begin, and stops the program there.
- *
- * The stop is always a signal handler, so a child resumes by returning from it: that restores every
- * register, the floating-point state and the signal mask in one step. */
+/* Chooses where runs begin, and stops the program there. */
 #ifndef RETTOKEN_SERVER_SNAPSHOT_H
 #define RETTOKEN_SERVER_SNAPSHOT_H
 

@@ -2,6 +2,11 @@
 #ifndef RETTOKEN_SERVER_STATS_H
 #define RETTOKEN_SERVER_STATS_H
 
+#include "server/board.h"
+
+/* Counts a run that was not reset. */
+void stats_note_not_reset(const struct cause *cause);
+
 /* Ends the process if the file cannot be made. */
 void stats_open(void);
 

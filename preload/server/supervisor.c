@@ -1,23 +1,21 @@
 #include "server/supervisor.h"
 
-#include "server/call.h"
+#include "base/signal_action.h"
+#include "executor/syscalls/cause.h"
+#include "server/children.h"
 #include "server/coverage.h"
 #include "server/descriptors.h"
-#include "server/identity.h"
 #include "server/input.h"
 #include "server/observer.h"
 #include "server/policy.h"
 #include "server/protocol.h"
 #include "server/runner.h"
 #include "server/sampling.h"
-#include "server/undo.h"
+#include "server/stats.h"
 #include "server/variants.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* What a function that forks returns in the child. No wait status looks like it. */
 enum { IN_CHILD = -1 };
@@ -30,19 +28,8 @@ struct supervisor {
   int kill_status; /* the last stand-in's */
 };
 
-/* _Fork runs no fork handlers, and touches few pages. */
-int supervisor_fork(void) {
-  int error = errno, parent = (int)SYS(getpid, 0), child = _Fork();
-  if (child < 0) errno = error;
-  if (child != 0) return child;
-  SYS(prctl, PR_SET_PDEATHSIG, SIGKILL);
-  if (SYS(getppid, 0) != parent) SYS(exit_group, 0);
-  identity_adopt((int)SYS(gettid, 0));
-  return 0;
-}
-
 static int spawn(const struct supervisor *self) {
-  int child = supervisor_fork();
+  int child = children_fork();
   if (child < 0) sys_fatal("cannot fork; the machine is short of memory or processes");
   for (size_t i = 0; child == 0 && i < COUNT_OF(server_signals); i++)
     if (self->programs_actions[i].handler)
@@ -65,7 +52,7 @@ static void make_stand_in(const struct supervisor *self) {
 
 static void end_child(int child) {
   SYS(kill, child, SIGKILL);
-  while (SYS(wait4, child, NULL, 0, NULL) == -EINTR) continue;
+  children_await(child);
 }
 
 static void drop_stand_in(void) {
@@ -93,68 +80,64 @@ static int await_child(struct supervisor *self, int child) {
   }
 }
 
-static void silence_output(void) {
-  size_t count;
-  const struct descriptor *old = descriptors_old(&count);
-  long null = SYS(open, "/dev/null", O_WRONLY);
-  for (size_t i = 0; i < count; i++)
-    if (old[i].kind == DESCRIPTOR_OUTPUT) SYS(dup2, null, old[i].fd);
-  SYS(close, null);
+static void answer_without_reset(int status, struct cause cause) {
+  stats_note_not_reset(&cause);
+  runner_answer(BY_FORK, status);
 }
 
 /* Runs the current input again, in a fork, under the stand-in's pid. */
-static int repeat(struct supervisor *self, bool silent) {
+static struct outcome run_again(struct supervisor *self) {
   board->turn = board->stand_in ? TURN_RUNNING : TURN_KILLED;
-  if (board->turn == TURN_KILLED) return self->kill_status;
+  if (board->turn == TURN_KILLED) return (struct outcome){self->kill_status, 0};
   input_rewind();
   descriptors_rewind(true);
   coverage_clear();
   coverage_prime();
   int child = spawn(self);
-  if (child == 0 && silent) silence_output();
-  int status = child ? await_child(self, child) : IN_CHILD;
-  return child && board->turn == TURN_KILLED ? self->kill_status : status;
+  if (child == 0) return (struct outcome){IN_CHILD, 0};
+  int status = await_child(self, child);
+  return (struct outcome){board->turn == TURN_KILLED ? self->kill_status : status, coverage_hash()};
 }
 
 static bool same(struct outcome a, struct outcome b) {
   return a.status == b.status && a.coverage == b.coverage;
 }
 
-/* A difference counts only if two forks agree with each other. */
+/* Compares a finished reset run with a fork's, and returns the status to report. A difference
+ * counts only if two forks agree with each other. But a crash is never tried again. */
 static int audit(struct supervisor *self) {
   board->counts.audits++;
-  struct outcome first = {repeat(self, false), 0}, second;
+  struct outcome first = run_again(self);
   if (first.status == IN_CHILD) return IN_CHILD;
-  first.coverage = coverage_hash();
-  if (same(first, board->audited)) {
-    policy_note_audit(false);
+  if (WIFSIGNALED(first.status) || same(first, board->audited)) {
+    policy_note_audit(WIFSIGNALED(first.status) && board->turn != TURN_KILLED);
     return first.status;
   }
-  if ((second.status = repeat(self, true)) == IN_CHILD) return IN_CHILD;
-  second.coverage = coverage_hash();
-  policy_note_audit(same(first, second) && board->turn != TURN_KILLED);
+  struct outcome second = run_again(self);
+  if (second.status != IN_CHILD) policy_note_audit(same(first, second));
   return second.status;
+}
+
+static struct cause cause_of_end(int status) {
+  if (board->turn == TURN_KILLED) return cause_named("timeout");
+  if (WIFSIGNALED(status)) return cause_named("crash");
+  return board->retired.name[0] ? board->retired : cause_named("unseen_exit");
 }
 
 /* Answers whatever a runner that has ended left open. Returns false in a child. */
 static bool settle(struct supervisor *self, enum executor executor, int status) {
   if (board->turn == TURN_NONE || board->turn == TURN_REQUEST) return true;
-  if (board->turn == TURN_KILLED) {
-    status = self->kill_status;
-    if (executor == BY_RESET) files_release_output();
-  } else if (board->turn == TURN_AUDIT) {
-    status = audit(self);
-    executor = BY_FORK;
-  } else if (executor == BY_RESET) {
-    board->counts.repeats++;
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS) board->refused_call = REFUSED_UNSEEN;
-    policy_note_repeat();
-    status = repeat(self, false);
-    executor = BY_FORK;
-  }
-  if (status == IN_CHILD) return false;
+  bool is_audit = board->turn == TURN_AUDIT;
+  struct cause cause = is_audit ? cause_named("audit") : cause_of_end(status);
+  if (board->turn == TURN_KILLED) status = self->kill_status;
+  if (is_audit && (status = audit(self)) == IN_CHILD) return false;
   board->turn = TURN_NONE;
-  runner_answer(executor, status);
+  if (executor == BY_LOOP) {
+    runner_answer(BY_LOOP, status);
+    return true;
+  }
+  if (!is_audit) policy_note_lost_runner(&cause);
+  answer_without_reset(status, cause);
   return true;
 }
 
@@ -181,7 +164,7 @@ enum executor supervisor_run(void) {
   struct supervisor self = {.kill_status = SIGKILL};
   for (size_t i = 0; i < COUNT_OF(server_signals); i++)
     set_action(server_signals[i], &(struct kernel_action){0}, &self.programs_actions[i]);
-  SYS(rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, NULL, sizeof(uint64_t));
+  change_signal_mask(SIG_SETMASK, 0);
   for (;;) {
     take_request(&self);
     enum executor executor = policy_executor();
@@ -194,11 +177,11 @@ enum executor supervisor_run(void) {
       if (observer) observer->follow(STATUS_FD);
       int status = await_child(&self, child);
       if (observer) observer_part();
-      runner_answer(BY_FORK, status);
+      answer_without_reset(status, cause_named(board->fallback[0] ? "fallback" : "option"));
       continue;
     }
     board->turn = TURN_RUNNING;
-    board->refused_call = REFUSED_NONE;
+    board->retired.name[0] = 0;
     board->counts.runners++;
     protocol_send(board->stand_in);
     int child = spawn(&self);

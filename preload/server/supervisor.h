@@ -7,7 +7,4 @@
 /* Returns only in a child, with how that child is to run inputs. */
 enum executor supervisor_run(void);
 
-/* Like fork, but the child is the same program to itself, and dies with its parent. */
-int supervisor_fork(void);
-
 #endif

@@ -5,12 +5,11 @@
 #include "base/process.h"
 #include "base/real.h"
 #include "base/segments.h"
-#include "base/thread.h"
 #include "base/window.h"
 #include "heap/heap.h"
-#include "heap/trace.h"
 #include "intercept/allocation.h"
 #include "intercept/check.h"
+#include "intercept/forks.h"
 #include "intercept/signals.h"
 #include "leaks/leaks.h"
 #include "poison/globals.h"
@@ -20,7 +19,6 @@
 #include "uninit/mode.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <valgrind/valgrind.h>
 
@@ -35,15 +33,6 @@ static struct {
   void *init, *fini, *loader_fini, *stack_end;
 } program;
 
-static void in_parent(void) { heap_after_fork(false); }
-
-static void in_child(void) {
-  heap_after_fork(true);
-  trace_after_fork();
-  globals_after_fork();
-  thread_forget_others();
-}
-
 __attribute__((constructor)) static void initialise(void) {
   static bool done;
   if (done) return;
@@ -54,7 +43,7 @@ __attribute__((constructor)) static void initialise(void) {
   check_init();
   operators_init();
   signals_init();
-  pthread_atfork(heap_before_fork, in_parent, in_child);
+  forks_init();
   if (options.detect_leaks) leaks_init();
   errno = error;
 }

@@ -1,12 +1,10 @@
 #include "trace/flush.h"
 
 #include "base/process.h"
-#include "server/call.h"
+#include "base/signal_action.h"
 #include "trace/lbr.h"
 
 #include <stdlib.h>
-
-enum { HAS_RESTORER = 0x04000000 };
 
 static const int crash_signals[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV};
 static struct kernel_action earlier[SIGSEGV + 1];
@@ -45,8 +43,8 @@ void flush_on_signals(void) {
     struct kernel_action ours = earlier[number];
     if ((void *)ours.handler == (void *)SIG_IGN) continue;
     if (!ours.handler)
-      ours =
-          (struct kernel_action){.flags = SA_ONSTACK | HAS_RESTORER, .restorer = sys_signal_return};
+      ours = (struct kernel_action){.flags = SA_ONSTACK | KERNEL_SA_RESTORER,
+                                    .restorer = sys_signal_return};
     ours.handler = on_signal;
     ours.flags |= SA_SIGINFO;
     set_action(number, &ours, NULL);

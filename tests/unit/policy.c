@@ -3,23 +3,21 @@
 
 #include "base/options.h"
 #include "base/process.h"
-#include "server/call.h"
 #include "server/policy.h"
 
 enum { RUNS = 20000 };
 
 /* In place of the rest of the server. */
 struct board *board;
-const char *call_name(long number) { return number == SYS_socket ? "socket" : NULL; }
 
 static void start(unsigned executor) {
   static struct board own;
-  own = (struct board){.refused_call = SYS_socket};
+  own = (struct board){0};
   board = &own;
   options.executor = executor;
 }
 
-/* Returns how many of the runs were tried by reset. One in `period` must be repeated, if any. */
+/* Returns how many of the runs were tried by reset. One in `period` costs its runner, if any. */
 static int simulate(int period, unsigned long traps) {
   int tried = 0;
   for (int run = 1; run <= RUNS; run++) {
@@ -29,7 +27,7 @@ static int simulate(int period, unsigned long traps) {
     }
     tried++;
     if (period && run % period == 0)
-      policy_note_repeat();
+      policy_note_lost_runner(&(struct cause){"socket", "socket from prog"});
     else
       policy_note_reset(traps);
   }
@@ -49,12 +47,12 @@ static void a_persistent_loop_is_used(void) {
   CU_ASSERT(policy_executor() == BY_LOOP);
 }
 
-static void rare_repeats_are_borne(void) {
+static void rare_lost_runners_are_borne(void) {
   start(EXECUTOR_AUTO);
   CU_ASSERT(simulate(200, 1) == RUNS && !board->fallback[0]);
 }
 
-static void constant_repeats_mean_forks_until_they_end(void) {
+static void constant_losses_mean_forks_until_they_end(void) {
   start(EXECUTOR_AUTO);
   CU_ASSERT(simulate(1, 0) < RUNS / 10 && strstr(board->fallback, "socket"));
   for (int i = 0; i < 20; i++) simulate(0, 0);
@@ -105,8 +103,8 @@ static void a_runner_wears_out_only_by_growing(void) {
 const CU_TestInfo policy_tests[] = {
     TEST(a_chosen_executor_is_kept),
     TEST(a_persistent_loop_is_used),
-    TEST(rare_repeats_are_borne),
-    TEST(constant_repeats_mean_forks_until_they_end),
+    TEST(rare_lost_runners_are_borne),
+    TEST(constant_losses_mean_forks_until_they_end),
     TEST(many_traps_mean_forks),
     TEST(a_ban_is_final),
     TEST(audits_are_rare),
