@@ -24,6 +24,7 @@ SUITES = {
         throughput.harness,
         throughput.binary,
         throughput.uninit,
+        throughput.change,
         cpu.cpu,
         modes.modes,
         reach.reach,
@@ -103,6 +104,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--rebuild", action="store_true", help="compile again, which renews the compile times")
     path("--outside", ROOT / "outside", "the folder for downloads, builds and runs")
     path("--build-dir", ROOT / "build", "rettoken's build folder or prefix, with bin/ and lib/")
+    path("--earlier-dir", None, "another such folder, for the suite change")
     path("--json", None, "the results file (default: bench/results.json in the outside folder)")
     return parser
 

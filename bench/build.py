@@ -53,7 +53,7 @@ def _configured(settings: Settings, name: str) -> Built:
 
 
 def _build(settings: Settings, name: str, chain: str, force: bool) -> Built:
-    recipe, compilers = RECIPES[name], toolchain(chain, settings.build_dir)
+    recipe, compilers = RECIPES[name], toolchain(chain, settings)
     start = _configured(settings, name)
     inputs = [start.key, compilers.identity, *((DATA / file).read_text() for file in recipe.data)]
     if recipe.base:

@@ -22,6 +22,8 @@ ROWS = {
     "rettoken-fork": Row("rettoken", "executor=fork"),
     "shadow-fork": Row("rettoken-shadow", "executor=fork"),
     "rettoken": Row("rettoken"),
+    "earlier-fork": Row("earlier", "executor=fork"),
+    "earlier": Row("earlier"),
     "uninit": Row("rettoken-uninit"),
     "msan": Row("afl-msan"),
     "compiled-fork": Row("rettoken-none", "executor=fork"),

@@ -12,6 +12,7 @@ DATA = Path(__file__).resolve().parent / "data"
 class Settings:
     outside: Path
     build_dir: Path
+    earlier_dir: Path | None
     targets: list[str]
     builds: list[str]
     seconds: int | None

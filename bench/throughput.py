@@ -1,4 +1,4 @@
-"""The `fuzz`, `harness`, `binary` and `uninit` suites: executions a second under afl-fuzz."""
+"""The suites that measure executions a second under afl-fuzz."""
 
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -33,8 +33,17 @@ def harness(settings: Settings) -> Report:
 
 def binary(settings: Settings) -> Report:
     """stripped programs with software coverage, against compiled coverage with no checks"""
+    return _compare_pairs(settings, ("compiled", "software"), ("compiled-fork", "software-fork"))
+
+
+def change(settings: Settings) -> Report:
+    """this build against the one in --earlier-dir, under both executors"""
+    return _compare_pairs(settings, ("earlier", "rettoken"), ("earlier-fork", "rettoken-fork"))
+
+
+def _compare_pairs(settings: Settings, *pairs: tuple[str, str]) -> Report:
     report = Report()
-    for rows in (("compiled", "software"), ("compiled-fork", "software-fork")):
+    for rows in pairs:
         part = _compare(settings, PROGRAMS, rows, baseline=rows[0])
         report.runs += part.runs
         report.failures += part.failures

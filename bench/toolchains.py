@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.debian import SetupError, require
+from bench.settings import Settings
 
 OPTIMISE = "-O2 -g"
 
@@ -15,8 +16,9 @@ class Toolchain:
     identity: str  # A program is built again when this changes.
 
 
-def toolchain(name: str, build_dir: Path) -> Toolchain:
+def toolchain(name: str, settings: Settings) -> Toolchain:
     """Return a toolchain by name, or fail saying what it lacks."""
+    build_dir = settings.build_dir
     match name:
         case "afl":
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++")
@@ -40,6 +42,10 @@ def toolchain(name: str, build_dir: Path) -> Toolchain:
             return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-mode={mode}")
         case "rettoken":
             return _rettoken(build_dir, OPTIMISE)
+        case "earlier":
+            if not settings.earlier_dir:
+                raise SetupError("name the build to compare with in --earlier-dir")
+            return _rettoken(settings.earlier_dir, OPTIMISE)
         case "rettoken-checks":
             return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-coverage=none")
     raise KeyError(name)
