@@ -1,6 +1,6 @@
 # The build tree mirrors the installed one: programs in bin/, what they load in lib/.
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/preload
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include -I$(top_srcdir)/preload
 AM_CFLAGS = -std=gnu11 $(WARNING_FLAGS)
 AM_CXXFLAGS = $(WARNING_FLAGS)
 ARFLAGS = cr
@@ -22,7 +22,7 @@ noinst_DATA =
 check_DATA =
 check_SCRIPTS =
 include_HEADERS = include/rettoken.h
-noinst_HEADERS = include/options.def
+noinst_HEADERS = include/modes.h include/options.def
 BUILT_SOURCES =
 TESTS =
 CLEANFILES =
@@ -30,6 +30,7 @@ DISTCLEANFILES =
 EXTRA_DIST = LICENSE README.md docs
 PHONY =
 
+include common/local.mk
 include gcc-plugin/local.mk
 include preload/local.mk
 include loader/local.mk

@@ -3,7 +3,7 @@
 #ifndef RETTOKEN_LOADER_ENVIRONMENT_H
 #define RETTOKEN_LOADER_ENVIRONMENT_H
 
-#include "base/options.h"
+#include "common/options.h"
 
 #include <stdbool.h>
 

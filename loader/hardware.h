@@ -2,7 +2,7 @@
 #ifndef RETTOKEN_LOADER_HARDWARE_H
 #define RETTOKEN_LOADER_HARDWARE_H
 
-#include "trace/perf.h"
+#include "common/perf/perf.h"
 
 /* Starts to trace this thread with COVERAGE_LBR or COVERAGE_BTS, and fills in `found`. Returns what
  * stands in the way, or NULL. */

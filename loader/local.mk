@@ -18,7 +18,7 @@ software_sources = \
 bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
   loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
   loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
-  preload/base/options.c preload/base/text.c $(loader_common)
+  $(common_sources) $(loader_common)
 bin_rettoken_SOURCES += \
   loader/afl_options.c loader/afl_options.h loader/allocator.c loader/allocator.h \
   loader/messages.c loader/messages.h \
@@ -50,7 +50,7 @@ bin_rettoken_SOURCES += \
   loader/confirm/uses.c loader/confirm/uses.h loader/confirm/verdicts.c loader/confirm/verdicts.h \
   loader/hash.h
 bin_rettoken_SOURCES += loader/hardware.c loader/hardware.h loader/doctor/tracing.c \
-  $(perf_sources) preload/base/sys_call.S
+  $(perf_sources)
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 # The archive libsupc++ gives the demangler without the rest of the C++ library.

@@ -1,8 +1,8 @@
 #include "run.h"
 
-#include "base/options.h"
 #include "cmdline.h"
 #include "common.h"
+#include "common/options.h"
 #include "confirm/single.h"
 #include "settings.h"
 #include "target.h"

@@ -1,23 +1,25 @@
 # `make lint`, or one linter with `make lint-NAME`. `scripts/install-deps lint` installs them.
 
-linters = lint-format lint-tidy lint-shell lint-ruff lint-mypy lint-man
+linters = lint-layout lint-format lint-tidy lint-shell lint-ruff lint-mypy lint-man
 PHONY += lint $(linters)
-EXTRA_DIST += .clang-format .clang-tidy pyproject.toml scripts/build scripts/test \
+EXTRA_DIST += .clang-format .clang-tidy pyproject.toml scripts/build scripts/check-layout scripts/test \
   scripts/lint-requirements.txt
 
 lint: $(linters)
 
-code_folders = bench conformance examples gcc-plugin include loader man preload tests
+code_folders = bench common conformance examples gcc-plugin include loader man preload tests
+
+lint-layout:
+	$(AM_V_at)$(PYTHON) $(srcdir)/scripts/check-layout
 
 lint-format:
 	$(AM_V_at)cd $(srcdir) && find $(code_folders) -name '*.[ch]' -o -name '*.cc' | \
 	  xargs clang-format --dry-run --Werror
 
 # A target for each file, so that -j applies. Of tests/, only the unit tests are meant to be right.
-tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(wildcard $(addprefix $(srcdir)/, \
-  gcc-plugin/*.cc gcc-plugin/*/*.cc \
-  loader/*.c loader/*/*.c man/*.c preload/*.c preload/*/*.c preload/*/*/*.c preload/*/*/*/*.c \
-  tests/fuzz/*.c tests/unit/*.c)))
+tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(shell find $(addprefix $(srcdir)/, \
+  common gcc-plugin loader man preload tests/fuzz tests/unit) \
+  \( -name '*.c' -o -name '*.cc' \) ! -name '*-seed.cc'))
 # How many states the analyser explores in each function. Clang's own limit finds faults on longer
 # paths and takes about three times as long: make lint-tidy TIDY_NODES=225000
 TIDY_NODES = 25000

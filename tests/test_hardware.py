@@ -14,7 +14,8 @@ from fuzzer import Fuzzer, read_stats
 from support import AFL_ENV, TESTS, Builder, Outcome, Tools, must, needs, run
 
 UNAVAILABLE = 77
-PRELOAD = TESTS.parent / "preload"
+ROOT = TESTS.parent
+PRELOAD = ROOT / "preload"
 SEEDS = range(5)
 TROUBLE = ("ambiguous", "gaps", "switches", "throttled", "lost", "truncated", "malformed")
 
@@ -28,8 +29,8 @@ def work_in_a_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Non
 
 
 def with_decoders(build: Builder, source: str) -> Path:
-    files = (PRELOAD / "trace" / name for name in ("ring.c", "lbr.c", "bts.c"))
-    return build(source, f"-I{PRELOAD}", *files, plain=True)
+    files = (ROOT / "common/perf" / name for name in ("ring.c", "lbr.c", "bts.c"))
+    return build(source, f"-I{ROOT}", *files, plain=True)
 
 
 def numbers(outcome: Outcome) -> dict[str, int]:
@@ -226,7 +227,7 @@ def test_samples_reach_the_map(timed: list[str]) -> None:
 
 
 def test_counter_of_a_hot_branch_stops_short_of_zero(build: Builder) -> None:
-    flags = (f"-I{PRELOAD}", f"-I{TESTS.parent / 'include'}", PRELOAD / "trace/branches.c")
+    flags = (f"-I{ROOT}", f"-I{PRELOAD}", f"-I{ROOT / 'include'}", PRELOAD / "tracing/branches.c")
     counts = must(build("hot_branch.c", *flags, plain=True)).stdout.split()
     assert counts == [str(min(turn, 240)) for turn in range(1, 601)]
 

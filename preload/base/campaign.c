@@ -1,8 +1,7 @@
 #include "base/campaign.h"
 
-#include "base/process.h"
+#include "base/engine.h"
 #include "base/sys.h"
-#include "server/protocol.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -23,9 +22,10 @@ static bool is_pipe(int fd) {
 }
 
 void campaign_find(void) {
-  if (is_pipe(CONTROL_FD) && is_pipe(STATUS_FD)) campaign.fuzzer = (int)SYS(getppid, 0);
+  if (is_pipe(engine->descriptors[0]) && is_pipe(engine->descriptors[1]))
+    campaign.fuzzer = (int)SYS(getppid, 0);
   SYS(getcwd, campaign.first_folder, sizeof campaign.first_folder);
-  const char *folder = process_variable("__AFL_OUT_DIR") ?: process_variable("AFL_CUSTOM_INFO_OUT");
+  const char *folder = engine->instance_folder();
   struct text text = text_on(campaign.instance, sizeof campaign.instance);
   if (folder && folder[0]) campaign_add_absolute(&text, folder);
 }

@@ -5,7 +5,7 @@
 #ifndef RETTOKEN_BASE_CAMPAIGN_H
 #define RETTOKEN_BASE_CAMPAIGN_H
 
-#include "base/text.h"
+#include "common/text.h"
 
 #include <limits.h>
 

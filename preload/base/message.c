@@ -1,8 +1,8 @@
 #include "base/message.h"
 
 #include "base/campaign.h"
-#include "base/hash.h"
 #include "base/sys.h"
+#include "common/hash.h"
 
 #include <fcntl.h>
 #include <poll.h>

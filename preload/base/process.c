@@ -1,15 +1,19 @@
 #include "base/process.h"
 
 #include "base/campaign.h"
-#include "base/options.h"
+#include "base/engine.h"
 #include "base/real.h"
 #include "base/sys.h"
 #include "base/thread.h"
 #include "base/window.h"
+#include "common/options.h"
 
 #include <unistd.h>
 
+const struct engine *engine;
 struct process process;
+struct traits traits;
+struct this_run this_run;
 
 extern void *__libc_stack_end;
 EXPORT const char *__asan_default_options(void) __attribute__((weak));
@@ -51,18 +55,11 @@ void process_init(void) {
   if (process.ready) return;
   __builtin_cpu_init();
   process.has_avx2 = __builtin_cpu_supports("avx2");
-  process.fuzzed = process_variable("__AFL_SHM_ID") != NULL;
+  engine = engine_find();
+  process.fuzzed = engine != NULL;
   if (process.fuzzed) campaign_find();
   window_init();
   thread_init();
   read_options();
   process.ready = true;
-}
-
-const char *process_mode(void) {
-  if (process.fills) return "uninit";
-#define MODE(name, flag)                                                                           \
-  if (process.unit_flags & (flag)) return #name;
-  RETTOKEN_MODES(MODE)
-  return "none";
 }

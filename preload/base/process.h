@@ -1,4 +1,5 @@
-/* What is true of the whole process. Set once, perhaps from a malloc before any constructor. */
+/* The runtime's global state, in three parts by how long each holds. All of it is private memory,
+ * so a reset or a fork takes it back to what it was at the snapshot. */
 #ifndef RETTOKEN_BASE_PROCESS_H
 #define RETTOKEN_BASE_PROCESS_H
 
@@ -13,29 +14,39 @@ struct usage {
   unsigned long heap_peak;   /* in bytes; noted only beyond the first tier */
 };
 
+/* Each field is set once, as the runtime or a mode starts. That may be in a call of malloc, before
+ * any constructor. */
 struct process {
   bool ready;
   bool fuzzed; /* it runs under a fuzzer */
-  bool failed; /* under a fuzzer: an error has been found, so it must end as a crash */
   bool has_avx2;
-  bool has_signal_handlers; /* the program has installed some */
-  bool has_coroutines;      /* it has called makecontext */
-  bool has_fork_handlers;
-  bool has_shared_memory; /* it has mapped some that it can write */
-  bool sampling;
-  bool fills, under_memcheck; /* in mode uninit */
-  struct hits *hits;          /* likewise */
-  bool resets;                /* its pages are those of the last run, so few are new */
-  struct usage *usage;        /* NULL without a fork server */
-  unsigned unit_flags;        /* the RETTOKEN_UNIT flags of all objects loaded so far */
+  bool fills, under_memcheck;                 /* in mode uninit */
+  struct hits *hits;                          /* likewise */
+  struct usage *usage;                        /* NULL without a fork server */
   unsigned long branches, branches_unpatched; /* of code with software coverage */
-  /* If set, called before a report is made; it need not return. */
-  void (*before_report)(void);
 };
 extern struct process process;
 
+/* What the runtime has learnt about the program so far. A flag is set, and never cleared. */
+struct traits {
+  unsigned unit_flags;      /* the RETTOKEN_UNIT flags of all objects that have been loaded */
+  bool has_signal_handlers; /* the program has installed some */
+  bool has_coroutines;      /* it has called makecontext */
+  bool has_fork_handlers;   /* it has called pthread_atfork */
+  bool has_shared_memory;   /* it has mapped some that it can write */
+};
+extern struct traits traits;
+
+/* What may differ from one run to the next. */
+struct this_run {
+  bool by_reset; /* a runner runs it, so most of its pages were faulted in by earlier runs */
+  bool sampling; /* it counts its `usage`, for the choice of mode */
+  bool failed;   /* under a fuzzer: an error has been found, so it must end as a crash */
+};
+extern struct this_run this_run;
+
 static inline void process_count_operation(void) {
-  if (__builtin_expect(process.sampling, 0)) process.usage->operations++;
+  if (__builtin_expect(this_run.sampling, 0)) process.usage->operations++;
 }
 
 /* Reads the options and makes the window. Bad options end the process. */
@@ -43,8 +54,5 @@ void process_init(void);
 
 /* Like getenv, but works before libc has been initialised. */
 const char *process_variable(const char *name);
-
-/* The name of the plugin's mode that the program was built in. */
-const char *process_mode(void);
 
 #endif

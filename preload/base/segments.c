@@ -1,6 +1,7 @@
 #include "base/segments.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <sys/mman.h>
 
 struct search {
@@ -49,4 +50,22 @@ bool image_set_writable(const struct image *image, struct range range, bool writ
   }
   errno = error;
   return done;
+}
+
+struct range image_code(const struct image *image) {
+  struct range code = {UINTPTR_MAX, 0};
+  for (const ElfW(Phdr) *header = image->headers; header < image->headers + image->count;
+       header++) {
+    if (header->p_type != PT_LOAD || !(header->p_flags & PF_X)) continue;
+    code.start = lesser(code.start, image->bias + header->p_vaddr);
+    code.end = greater(code.end, image->bias + header->p_vaddr + header->p_memsz);
+  }
+  return code.end ? code : (struct range){0, 0};
+}
+
+struct range libc_code(void) {
+  struct image libc;
+  /* A function's address could be that of a stub in the executable; its result cannot. */
+  return image_holding((uintptr_t)gnu_get_libc_version(), &libc) ? image_code(&libc)
+                                                                 : (struct range){0, 0};
 }

@@ -17,6 +17,11 @@ struct image {
 /* Finds the loaded file that holds `address`. */
 bool image_holding(uintptr_t address, struct image *image);
 
+/* From the start of its first executable segment to the end of its last; empty if it has none. */
+struct range image_code(const struct image *image);
+
+struct range libc_code(void);
+
 /* Makes the pages of `range` writable, or gives them back the protection that they were loaded
  * with. The image must have been relocated. */
 bool image_set_writable(const struct image *image, struct range range, bool writable);

@@ -1,9 +1,9 @@
 /* jemalloc.syms renames what jemalloc exports, and the imports that this file supplies. */
 #include "heap/arena.h"
 
-#include "base/options.h"
 #include "base/process.h"
 #include "base/window.h"
+#include "common/options.h"
 #include "poison/map.h"
 
 #include <errno.h>
@@ -136,7 +136,7 @@ static void populate_ahead(uintptr_t slot) {
   uintptr_t start = align_down(slot, PAGE_BYTES);
   uintptr_t end = __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED);
   __atomic_store_n(&unpopulated.start, lesser(start + STEP, end), __ATOMIC_RELAXED);
-  if (!process.resets && start < end) sys_populate(start, lesser(start + STEP, end));
+  if (!this_run.by_reset && start < end) sys_populate(start, lesser(start + STEP, end));
 }
 
 uintptr_t arena_allocate(size_t size) {

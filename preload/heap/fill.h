@@ -3,9 +3,9 @@
 #ifndef RETTOKEN_HEAP_FILL_H
 #define RETTOKEN_HEAP_FILL_H
 
-#include "base/options.h"
 #include "base/process.h"
 #include "base/sys.h"
+#include "common/options.h"
 
 /* Readies the heap for process.fills. */
 void fill_start(void);

@@ -25,7 +25,7 @@ static bool open_until(uintptr_t end, struct range slot) {
   end = lesser(align_up(end, PAGE_BYTES), window.area[AREA_SMALL].end);
   if (end <= old) return true;
   if (!window_open(AREA_SMALL, end)) return false;
-  if (!process.resets) sys_populate(align_down(first, PAGE_BYTES), end);
+  if (!this_run.by_reset) sys_populate(align_down(first, PAGE_BYTES), end);
   poison_fill(old, greater(old, slot.start), RETTOKEN_HEAP);
   poison_fill(first, end, RETTOKEN_HEAP);
   if (poison_map) poison_map->set(old, end, RETTOKEN_HEAP);
@@ -34,14 +34,14 @@ static bool open_until(uintptr_t end, struct range slot) {
 
 /* Slack costs new pages, except in a runner, which has most of them from earlier runs. */
 static size_t slack_after(size_t used) {
-  return greater(process.resets ? used / 2 : lesser(used / 8, SNAPSHOT_SLACK), LEAST_SLACK);
+  return greater(this_run.by_reset ? used / 2 : lesser(used / 8, SNAPSHOT_SLACK), LEAST_SLACK);
 }
 
 /* Programs often touch little of a big block. A runner must not drop pages, or a reset would take
  * them for unwritten. */
 static void clear(uintptr_t start, uintptr_t end) {
   uintptr_t first = align_up(start, PAGE_BYTES), last = align_down(end, PAGE_BYTES);
-  if (!process.resets && first + WORTH_DROPPING <= last &&
+  if (!this_run.by_reset && first + WORTH_DROPPING <= last &&
       SYS(madvise, first, last - first, MADV_DONTNEED) == 0) {
     memset((void *)start, 0, first - start);
     start = last;
@@ -56,15 +56,15 @@ CLEARS_REGISTERS bool nursery_grow(uintptr_t slot, uintptr_t end) {
   if (mark > open_end && !open_until(mark + slack_after(used), (struct range){slot, end}))
     return false;
   /* Memory that was closed is zero, unless an earlier run has had it. */
-  clear(greater(old, slot), process.resets ? end : lesser(end, open_end));
+  clear(greater(old, slot), this_run.by_reset ? end : lesser(end, open_end));
   /* A run that has taken many pages will take more, so they are copied several at a time. */
   size_t step = lesser(used / 8, LONGEST_STEP);
-  if (!process.resets && step >= 2 * PAGE_BYTES && mark - old < step && mark < inherited_end) {
+  if (!this_run.by_reset && step >= 2 * PAGE_BYTES && mark - old < step && mark < inherited_end) {
     mark = lesser(align_down(old + step, PAGE_BYTES), inherited_end);
     sys_populate(old, mark);
   }
   window.marks->mark[AREA_SMALL] = mark;
-  if (process.sampling) process.usage->small_bytes += mark - old;
+  if (this_run.sampling) process.usage->small_bytes += mark - old;
   return true;
 }
 

@@ -1,8 +1,8 @@
 #include "heap/quarantine.h"
 
 #include "base/lock.h"
-#include "base/options.h"
 #include "base/thread.h"
+#include "common/options.h"
 #include "heap/arena.h"
 
 #include <pthread.h>

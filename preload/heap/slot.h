@@ -2,9 +2,9 @@
 #ifndef RETTOKEN_HEAP_SLOT_H
 #define RETTOKEN_HEAP_SLOT_H
 
-#include "base/options.h"
+#include "common/options.h"
 #include "heap/heap.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 
 enum {
   HEADER_BYTES = 16,

@@ -3,7 +3,7 @@
 #define RETTOKEN_INTERCEPT_ALLOCATION_H
 
 #include "base/real.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "report/report.h"
 
 /* For helpers of the exported functions, so that the trace starts at the program's call. */

@@ -1,6 +1,6 @@
 /* The wall clocks, which the kernel serves without a system call that the fork server could see. */
+#include "executor/server.h"
 #include "intercept/intercept.h"
-#include "server/server.h"
 
 #include <sys/time.h>
 #include <time.h>

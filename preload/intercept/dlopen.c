@@ -1,9 +1,9 @@
 /* A library opened with RTLD_DEEPBIND finds libc's malloc and free before ours, while libc itself
  * goes on using ours. Before such a library is loaded, libc's symbol table is therefore changed to
  * give our functions. */
-#include "base/options.h"
 #include "base/real.h"
 #include "base/segments.h"
+#include "common/options.h"
 
 #include <dlfcn.h>
 

@@ -4,11 +4,11 @@
 
 #include "base/process.h"
 #include "base/thread.h"
+#include "executor/server.h"
 #include "heap/heap.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "intercept/intercept.h"
 #include "poison/globals.h"
-#include "server/server.h"
 
 typedef void handler(void);
 
@@ -30,7 +30,7 @@ static void in_child(void) {
 /* What pthread_atfork calls. */
 INTERCEPT(int, __register_atfork, handler *prepare, handler *parent, handler *child, void *owner) {
   forks_init();
-  process.has_fork_handlers = true;
+  traits.has_fork_handlers = true;
   return REAL(__register_atfork)(prepare, parent, child, owner);
 }
 

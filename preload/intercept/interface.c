@@ -1,8 +1,8 @@
 /* What programs call by name: the parts of <sanitizer/asan_interface.h> and its
  * kin that mean something here. The plugin's stubs answer 0 for the rest. */
-#include "base/options.h"
 #include "base/real.h"
-#include "base/text.h"
+#include "common/options.h"
+#include "common/text.h"
 #include "intercept/check.h"
 #include "report/output.h"
 #include "report/report.h"

@@ -6,7 +6,6 @@
 #include "poison/poison.h"
 #include "report/symbols.h"
 
-#include <gnu/libc-version.h>
 #include <string.h>
 
 /* How far into the closed page one step of libc's vector loops can reach. */
@@ -26,9 +25,7 @@ static bool visit(const struct unwound_frame *frame, void *data) {
 }
 
 static bool libc_faulted_for_interceptor(void) {
-  struct image libc;
-  if (!image_holding((uintptr_t)gnu_get_libc_version(), &libc)) return false;
-  struct search search = {.libc = libc.extent};
+  struct search search = {.libc = libc_code()};
   unwind_slowly(visit, &search);
   return search.from_interceptor;
 }

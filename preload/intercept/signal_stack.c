@@ -27,7 +27,7 @@ struct range signal_stack_range(void) {
 /* What a runner does in a run has to pass through the executor, which undoes it or retires. Any
  * other process hides the call, so that it does not bring the snapshot forward. */
 static long call(long number, long a, long b, long c, long d) {
-  if (!process.resets) return sys_call(number, a, b, c, d, -1, 0);
+  if (!this_run.by_reset) return sys_call(number, a, b, c, d, -1, 0);
   int error = errno;
   long result = syscall(number, a, b, c, d, -1L, 0L);
   if (result == -1) result = -errno;

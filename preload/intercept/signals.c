@@ -4,14 +4,14 @@
 #include "intercept/signals.h"
 
 #include "base/moved.h"
-#include "base/options.h"
 #include "base/process.h"
+#include "campaign/kept.h"
+#include "common/options.h"
 #include "intercept/intercept.h"
 #include "intercept/overrun.h"
 #include "intercept/signal_stack.h"
 #include "poison/shadow.h"
 #include "report/report.h"
-#include "server/kept.h"
 #include "server/verdict.h"
 
 #include <errno.h>
@@ -104,7 +104,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
   if (handling_of(number) == ALWAYS_REPORTED) action = NULL;
   if (action && is_handler(action) && (action->sa_flags & SA_ONSTACK)) signal_stack_make_roomy();
   if (number != SIGSEGV || !installed) {
-    if (action && is_handler(action)) process.has_signal_handlers = true;
+    if (action && is_handler(action)) traits.has_signal_handlers = true;
     if (action && action->sa_handler == SIG_DFL && installed && is_kept(number))
       action = &reporting;
     int result = REAL(sigaction)(number, action, old);
@@ -181,7 +181,7 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
     if (handling_of(number) == ALWAYS_REPORTED) return SIG_DFL;                                    \
     if (number == SIGSEGV && installed && handler != SIG_ERR)                                      \
       return set_segv_handler(handler, flags);                                                     \
-    if (handler != SIG_DFL && handler != SIG_IGN) process.has_signal_handlers = true;              \
+    if (handler != SIG_DFL && handler != SIG_IGN) traits.has_signal_handlers = true;               \
     sighandler_t previous = REAL(name)(number, handler);                                           \
     if (handler == SIG_DFL && installed && is_kept(number))                                        \
       REAL(sigaction)(number, &reporting, NULL);                                                   \

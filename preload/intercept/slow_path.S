@@ -1,6 +1,6 @@
 /* Where an inline check goes when it sees the mark. %r11 is the byte to judge, and its old value
  * lies below the return address. Every register is kept, and the stack may have any alignment. */
-#include "base/vectors.inc"
+#include "arch/x86_64/vectors.inc"
 #include "rettoken-abi.h"
 
 #define PUSH(reg) push reg; .cfi_adjust_cfa_offset 8; .cfi_rel_offset reg, 0

@@ -1,7 +1,7 @@
 /* Numbers each thread, records its stack, and leaves that stack free of tokens for the next. */
-#include "base/options.h"
 #include "base/process.h"
 #include "base/thread.h"
+#include "common/options.h"
 #include "heap/heap.h"
 #include "intercept/intercept.h"
 #include "intercept/signal_stack.h"

@@ -3,7 +3,7 @@
 #include "base/real.h"
 #include "base/segments.h"
 #include "base/thread.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "leaks/print.h"
 #include "leaks/roots.h"
 #include "leaks/suppressions.h"

@@ -2,7 +2,7 @@
 #include "base/real.h"
 #include "base/thread.h"
 #include "heap/heap.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "leaks/check.h"
 #include "leaks/leaks.h"
 #include "leaks/roots.h"

@@ -1,7 +1,7 @@
 #include "leaks/print.h"
 
 #include "base/real.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "report/output.h"
 #include "report/symbols.h"
 #include "report/writer.h"

@@ -1,5 +1,6 @@
 #include "leaks/roots.h"
 
+#include "base/proc_maps.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/window.h"
@@ -7,7 +8,6 @@
 #include "leaks/leaks.h"
 #include "leaks/mark.h"
 #include "poison/fake_stack.h"
-#include "server/maps.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -173,7 +173,7 @@ static int mark_module(struct dl_phdr_info *info, size_t size, void *unused) {
 static void mark_stack(const struct thread_view *thread) {
   uintptr_t sp = thread->sp;
   bool in_handler = range_has(thread->signal_stack, sp), at_home = range_has(thread->stack, sp);
-  if (at_home && !in_handler && !process.has_coroutines) {
+  if (at_home && !in_handler && !traits.has_coroutines) {
     mark_from((struct range){sp, thread->stack.end});
     return;
   }

@@ -3,8 +3,8 @@
 #include "leaks/stop.h"
 
 #include "base/signal_action.h"
-#include "base/text.h"
 #include "base/thread.h"
+#include "common/text.h"
 #include "report/symbols.h"
 
 #include <dirent.h>

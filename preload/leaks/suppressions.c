@@ -1,6 +1,6 @@
 #include "leaks/suppressions.h"
 
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "report/symbols.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
 /* What frames leave to the runtime: large variables, alloca blocks, and scrubbing. */
 #include "poison/stack.h"
 
-#include "base/options.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/thread.h"
+#include "common/options.h"
 
 #include <valgrind/memcheck.h>
 

@@ -112,7 +112,7 @@ static void change(uintptr_t start, uintptr_t end, bool poison, unsigned kind) {
   if (start >= end || changing) return;
   process_count_operation();
   uint64_t mask = 0;
-  bool holding = process.has_signal_handlers;
+  bool holding = traits.has_signal_handlers;
   if (holding) SYS(rt_sigprocmask, SIG_BLOCK, &held_back, &mask, sizeof mask);
   tree_lock();
   __atomic_store_n(&tree.version, tree.version + 1, __ATOMIC_RELAXED);

@@ -2,7 +2,7 @@
 
 #include "base/thread.h"
 #include "heap/heap.h"
-#include "heap/trace.h"
+#include "heap/stack_depot.h"
 #include "poison/globals.h"
 #include "poison/shadow.h"
 #include "report/output.h"

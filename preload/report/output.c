@@ -1,8 +1,8 @@
 #include "report/output.h"
 
-#include "base/options.h"
 #include "base/sys.h"
-#include "base/text.h"
+#include "common/options.h"
+#include "common/text.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The wording of each kind of error. writer.c does the rest. */
 #include "report/report.h"
 
-#include "base/text.h"
 #include "base/thread.h"
+#include "common/text.h"
 #include "poison/shadow.h"
 #include "report/describe.h"
 #include "report/output.h"

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_REPORT_REPORT_H
 #define RETTOKEN_REPORT_REPORT_H
 
+#include "base/process.h"
 #include "heap/heap.h"
 #include "poison/stack.h"
 
@@ -32,9 +33,17 @@ REPORT report_signal_silently(const siginfo_t *info, const ucontext_t *context);
 
 /* Under a fuzzer: whether the calling thread is in the middle of a report. */
 bool report_is_underway(void);
-/* For a thread that wants to exit although process.failed is set: lets the report get out, and
+/* For a thread that wants to exit although this_run.failed is set: lets the report get out, and
  * ends the process as a crash. */
 REPORT report_instead_of_exit(void);
+
+/* Call before a run ends of its own accord. It does not return if an error has been found. */
+static inline void report_refuse_clean_end(void) {
+  if (UNLIKELY(this_run.failed)) report_instead_of_exit();
+}
+
+/* Has a function of the runtime's called at the start of every report. */
+void report_add_preparation(void (*function)(void));
 
 /* These two print and return. */
 void report_print_stack(void);

@@ -1,9 +1,9 @@
 #include "report/symbols.h"
 
 #include "base/campaign.h"
-#include "base/options.h"
 #include "base/real.h"
 #include "base/thread.h"
+#include "common/options.h"
 #include "report/output.h"
 
 #include <backtrace.h>

@@ -1,16 +1,17 @@
 #include "report/writer.h"
 
 #include "base/campaign.h"
-#include "base/options.h"
+#include "base/mode.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/thread.h"
 #include "base/unwind.h"
+#include "campaign/kept.h"
+#include "common/options.h"
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/symbols.h"
-#include "server/board.h"
-#include "server/kept.h"
+#include "server/shared.h"
 #include "server/verdict.h"
 
 #include <string.h>
@@ -144,7 +145,7 @@ void writer_print_stack(void) {
 }
 
 void writer_print_origin(void) {
-  output("Reported by rettoken " PACKAGE_VERSION ", mode %s.\n", process_mode());
+  output("Reported by rettoken " PACKAGE_VERSION ", mode %s.\n", mode_name());
 }
 
 REPORT writer_end_process(void) {
@@ -192,7 +193,7 @@ static long write_report(void *unused) {
     keep_report();
   if (writer.silent_signal) die();
   if (process.fuzzed) set_deadline();
-  if (campaign.fuzzer && !(board && board->greeted))
+  if (campaign.fuzzer && !(shared && shared->greeted))
     message_warn("the program fails with %s before it takes any input; run it by hand to see where",
                  report.kind);
   if (__asan_on_error && !writer.ubsan_caller) __asan_on_error();
@@ -232,11 +233,21 @@ static void hold_signals(void) {
   SYS(rt_sigprocmask, SIG_SETMASK, &held, NULL, sizeof held);
 }
 
+static void (*preparations[4])(void);
+static size_t preparation_count;
+
+void report_add_preparation(void (*function)(void)) {
+  for (size_t i = 0; i < preparation_count; i++)
+    if (preparations[i] == function) return;
+  if (preparation_count == COUNT_OF(preparations)) sys_fatal("too many preparations for a report");
+  preparations[preparation_count++] = function;
+}
+
 static void begin_report(const char *kind, void (*print)(const void *), const void *details,
                          const ucontext_t *context) {
-  if (process.before_report) process.before_report();
+  for (size_t i = 0; i < preparation_count; i++) preparations[i]();
   if (process.fuzzed) {
-    __atomic_store_n(&process.failed, true, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&this_run.failed, true, __ATOMIC_SEQ_CST);
     hold_signals();
     verdict_note_error();
   }
@@ -280,7 +291,7 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   finish_report();
 }
 
-bool report_is_underway(void) { return process.failed && writer.author == SYS(gettid, 0); }
+bool report_is_underway(void) { return this_run.failed && writer.author == SYS(gettid, 0); }
 
 REPORT report_instead_of_exit(void) {
   enum { MOST_NAPS = 1000 };

@@ -1,7 +1,7 @@
 #include "server/descriptors.h"
 
+#include "base/engine.h"
 #include "server/input.h"
-#include "server/protocol.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,11 +13,23 @@ enum { MOST_OLD = 64 };
 static struct descriptor old[MOST_OLD];
 static size_t old_count;
 static int spares[MOST_OLD]; /* a copy of each old one */
-static int own[2 * MOST_OLD] = {CONTROL_FD, STATUS_FD};
-static size_t own_count = 2;
+static int own[2 * MOST_OLD];
+static size_t own_count;
+
+void descriptors_init(void) {
+  for (size_t i = 0; i < COUNT_OF(engine->descriptors); i++)
+    own[own_count++] = engine->descriptors[i];
+}
+
+bool descriptors_is_engines(int fd) {
+  for (size_t i = 0; i < COUNT_OF(engine->descriptors); i++)
+    if (engine->descriptors[i] == fd) return true;
+  return false;
+}
 
 int descriptors_make_own(long fd) {
-  long moved = own_count < COUNT_OF(own) ? SYS(fcntl, fd, F_DUPFD_CLOEXEC, STATUS_FD + 1) : -1;
+  int lowest = engine->descriptors[COUNT_OF(engine->descriptors) - 1] + 1;
+  long moved = own_count < COUNT_OF(own) ? SYS(fcntl, fd, F_DUPFD_CLOEXEC, lowest) : -1;
   SYS(close, fd);
   return moved < 0 ? -1 : (own[own_count++] = (int)moved);
 }

@@ -21,6 +21,10 @@ struct descriptor {
   bool close_on_exec;
 };
 
+/* Counts the engine's descriptors as the server's own. Call before the functions below. */
+void descriptors_init(void);
+bool descriptors_is_engines(int fd);
+
 /* Moves a descriptor out of the program's way, and returns its new number or -1. */
 int descriptors_make_own(long fd);
 /* The same for one that is out of the way already. */

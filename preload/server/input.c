@@ -1,12 +1,12 @@
 #include "server/input.h"
 
-#include "base/options.h"
+#include "base/engine.h"
 #include "base/process.h"
 #include "base/real.h"
-#include "base/text.h"
-#include "server/board.h"
+#include "common/options.h"
+#include "common/text.h"
 #include "server/descriptors.h"
-#include "server/protocol.h"
+#include "server/shared.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -17,42 +17,16 @@
 static char path[PATH_MAX]; /* empty if the input is not known to be a named file */
 static bool on_stdin, ambiguous;
 
-struct shared_input {
-  uint32_t size;
-  uint8_t bytes[];
-};
-static const struct shared_input *shared;
+static const struct input_buffer *buffer;
 static size_t capacity;
 static int file = -1; /* what the shared input is written to */
 
 enum { LONGEST_INPUT = 1 << 20 };
 static void *contents; /* of an input that is not shared */
 
-static const char *last_part(const char *name) {
-  const char *part = name;
-  for (; *name; name++)
-    if (*name == '/') part = name + 1;
-  return part;
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-  size_t length = strlen(prefix);
-  return strlen(text) >= length && memcmp(text, prefix, length) == 0;
-}
-
-/* The names that afl-fuzz and its tools put for @@. */
-static bool has_input_name(const char *name) {
-  static const char *const stems[] = {".cur_input", ".afl-showmap-temp-", ".afl-tmin-temp-",
-                                      ".afl-analyze-temp-"};
-  name = last_part(name);
-  for (size_t i = 0; i < COUNT_OF(stems); i++)
-    if (starts_with(name, stems[i])) return true;
-  return false;
-}
-
 /* In an argument such as @@:options the name runs on, and no such file exists. */
 static bool is_plain_name(const char *name) {
-  for (name = last_part(name); *name; name++)
+  for (name = text_file_name(name); *name; name++)
     if (*name != '.' && *name != '_' && *name != '-' && (*name < '0' || *name > '9') &&
         ((*name | 32) < 'a' || (*name | 32) > 'z'))
       return false;
@@ -71,15 +45,15 @@ static void set_path(const char *name) {
 static bool folder_exists(const char *name) {
   char folder[PATH_MAX];
   struct text text = text_on(folder, sizeof folder);
-  text_add(&text, "%.*s.", (int)(last_part(name) - name), name);
+  text_add(&text, "%.*s.", (int)(text_file_name(name) - name), name);
   return SYS(access, folder, F_OK) == 0;
 }
 
 static void consider(const char *argument) {
-  if (!has_input_name(argument)) return;
+  if (!engine->is_input_name(text_file_name(argument))) return;
   /* As in --input=@@ or -i@@. */
   const char *name = argument;
-  if (name == last_part(name) || !folder_exists(name))
+  if (name == text_file_name(name) || !folder_exists(name))
     while (*name && *name != '/') name++;
   if (!*name) name = argument;
   if (is_plain_name(name) && folder_exists(name))
@@ -101,8 +75,9 @@ void input_identify(char **argv) {
 bool input_is_stdin(void) { return on_stdin; }
 
 bool input_is(int directory, const char *name) {
-  const char *own = last_part(path);
-  if (path[0] && starts_with(last_part(name), own) && !last_part(name)[strlen(own)]) return true;
+  const char *own = text_file_name(path);
+  if (path[0] && text_starts_with(text_file_name(name), own) && !text_file_name(name)[strlen(own)])
+    return true;
   struct stat given, input;
   if (SYS(newfstatat, directory, name, &given, 0) != 0) return false;
   if (on_stdin && SYS(fstat, 0, &input) == 0 && input.st_ino == given.st_ino &&
@@ -120,20 +95,20 @@ bool input_may_be(int directory, const char *name) {
          SYS(newfstatat, directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool program_takes_it(void) { return process.unit_flags & RETTOKEN_UNIT_INPUT; }
+static bool program_takes_it(void) { return traits.unit_flags & RETTOKEN_UNIT_INPUT; }
 
 bool input_can_be_shared(void) {
   if (!options.shared_input || (ambiguous && !program_takes_it())) return false;
-  struct range memory = protocol_attach("__AFL_SHM_FUZZ_ID", "__AFL_SHM_FUZZ_FD");
-  if (memory.end - memory.start <= sizeof *shared) return false;
-  shared = (const struct shared_input *)memory.start;
-  capacity = memory.end - memory.start - sizeof *shared;
+  struct range memory = engine->attach_input();
+  if (memory.end - memory.start <= sizeof *buffer) return false;
+  buffer = (const struct input_buffer *)memory.start;
+  capacity = memory.end - memory.start - sizeof *buffer;
   return true;
 }
 
 static long create_file(void) {
-  /* Under SAND the main build's server may hold the file open, so it must stay the same file. */
-  long fd = protocol_is_sand() ? SYS(open, path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
+  /* Another server may hold the file open, so it must stay the same file. */
+  long fd = engine->shares_input_file() ? SYS(open, path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
   if (fd < 0) {
     SYS(unlink, path);
     fd = SYS(open, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -141,7 +116,7 @@ static long create_file(void) {
   struct stat status;
   if (fd < 0 || SYS(fstat, fd, &status) != 0)
     sys_fatal("cannot create the input file %s; check its folder, or set shared_input=0", path);
-  board->input = (struct input_state){status.st_ino, status.st_size};
+  shared->input = (struct input_state){status.st_ino, status.st_size};
   return fd;
 }
 
@@ -151,17 +126,17 @@ void input_start_sharing(void) {
   long fd = on_stdin ? SYS(memfd_create, "input", MFD_CLOEXEC) : SYS(open, "/", O_PATH);
   if (on_stdin && fd >= 0) SYS(dup2, fd, 0);
   file = descriptors_make_own(fd < 0 ? SYS(dup, 0) : fd);
-  board->input = (struct input_state){0, SIZE_MAX};
+  shared->input = (struct input_state){0, SIZE_MAX};
 }
 
 /* A run may have written, removed or renamed the file. */
 static void repair_file(void) {
   struct stat status;
   if (on_stdin) {
-    board->input.size = SIZE_MAX;
-  } else if (SYS(lstat, path, &status) == 0 && status.st_ino == board->input.inode &&
+    shared->input.size = SIZE_MAX;
+  } else if (SYS(lstat, path, &status) == 0 && status.st_ino == shared->input.inode &&
              status.st_mode == (S_IFREG | 0600) && status.st_nlink == 1) {
-    board->input.size = status.st_size;
+    shared->input.size = status.st_size;
   } else {
     long fd = create_file();
     SYS(dup3, fd, file, O_CLOEXEC);
@@ -169,15 +144,15 @@ static void repair_file(void) {
   }
 }
 
-static size_t current_size(void) { return lesser(shared->size, capacity); }
+static size_t current_size(void) { return lesser(buffer->size, capacity); }
 
 bool input_prepare_contents(void) {
   return (path[0] || on_stdin || program_takes_it()) && (contents = sys_map(LONGEST_INPUT, true));
 }
 
 struct range input_contents(void) {
-  if (board->shared_input)
-    return (struct range){(uintptr_t)shared->bytes, (uintptr_t)shared->bytes + current_size()};
+  if (shared->shared_input)
+    return (struct range){(uintptr_t)buffer->bytes, (uintptr_t)buffer->bytes + current_size()};
   long fd = path[0] ? SYS(open, path, O_RDONLY | O_CLOEXEC) : 0;
   long size = SYS(pread64, fd, contents, LONGEST_INPUT, 0);
   if (path[0]) SYS(close, fd);
@@ -186,12 +161,12 @@ struct range input_contents(void) {
 
 void input_deliver(bool untouched) {
   if (file < 0) return;
-  if (!untouched || protocol_is_sand()) repair_file();
+  if (!untouched || engine->shares_input_file()) repair_file();
   size_t size = current_size();
-  if (SYS(pwrite64, file, shared->bytes, size, 0) != (long)size ||
-      (size < board->input.size && SYS(ftruncate, file, size) != 0))
+  if (SYS(pwrite64, file, buffer->bytes, size, 0) != (long)size ||
+      (size < shared->input.size && SYS(ftruncate, file, size) != 0))
     sys_fatal("cannot write the input file; is its disk full?");
-  board->input.size = size;
+  shared->input.size = size;
   if (on_stdin) SYS(lseek, file, 0, SEEK_SET);
 }
 
@@ -201,6 +176,6 @@ void input_rewind(void) {
 }
 
 ENTRY(const uint8_t *, __rettoken_input, void) {
-  return board && board->shared_input ? shared->bytes : NULL;
+  return shared && shared->shared_input ? buffer->bytes : NULL;
 }
 ENTRY(unsigned, __rettoken_input_size, void) { return current_size(); }

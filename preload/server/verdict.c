@@ -1,8 +1,7 @@
 #include "server/verdict.h"
 
-#include "base/text.h"
-#include "report/report.h"
-#include "server/board.h"
+#include "common/text.h"
+#include "server/shared.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -38,15 +37,11 @@ bool verdict_is_part_of_run(void) {
 }
 
 void verdict_note_error(void) {
-  if (verdict_is_part_of_run()) __atomic_store_n(&board->failed, true, __ATOMIC_SEQ_CST);
-}
-
-void verdict_refuse_clean_end(void) {
-  if (UNLIKELY(process.failed)) report_instead_of_exit();
+  if (verdict_is_part_of_run()) __atomic_store_n(&shared->failed, true, __ATOMIC_SEQ_CST);
 }
 
 int verdict_take(int status) {
-  if (LIKELY(!__atomic_load_n(&board->failed, __ATOMIC_SEQ_CST))) return status;
-  board->failed = false;
+  if (LIKELY(!__atomic_load_n(&shared->failed, __ATOMIC_SEQ_CST))) return status;
+  shared->failed = false;
   return WIFSIGNALED(status) ? status : SIGABRT;
 }

@@ -2,7 +2,7 @@
  *
  * The reporting process kills itself, but that is not always enough: it may be a child of the run,
  * or another of its threads may execute a program or exit by a raw system call first. So the error
- * is also noted on the board, where whoever answers the fuzzer finds it. */
+ * is also noted in the shared state, for whoever answers the fuzzer. */
 #ifndef RETTOKEN_SERVER_VERDICT_H
 #define RETTOKEN_SERVER_VERDICT_H
 
@@ -19,10 +19,6 @@ bool verdict_is_part_of_run(void);
 
 /* Call at the start of a report. A process that has outlived its run blames no later one. */
 void verdict_note_error(void);
-
-/* Call before a run ends of its own accord. If this process has found an error, it lets the report
- * get out and does not return. */
-void verdict_refuse_clean_end(void);
 
 /* The wait status that the fuzzer is to get for a run that ended with `status`. Call once a run. */
 int verdict_take(int status);

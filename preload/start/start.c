@@ -1,11 +1,12 @@
 /* Starts the runtime, moves the main thread into the window, and hears of each instrumented module.
  *
  * Libraries' constructors, and with them malloc, may come before anything here. */
-#include "base/idle_options.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/segments.h"
 #include "base/window.h"
+#include "coverage/map.h"
+#include "executor/server.h"
 #include "heap/heap.h"
 #include "intercept/allocation.h"
 #include "intercept/check.h"
@@ -14,8 +15,8 @@
 #include "leaks/leaks.h"
 #include "poison/globals.h"
 #include "poison/shadow.h"
-#include "server/server.h"
-#include "trace/plan.h"
+#include "start/idle_options.h"
+#include "tracing/plan.h"
 #include "uninit/mode.h"
 
 #include <errno.h>
@@ -102,7 +103,7 @@ REPLACE(int, __libc_start_main, main_function *main, int argc, char **argv, void
 }
 
 static void choose_poison(void) {
-  unsigned flags = process.unit_flags, tokens = flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
+  unsigned flags = traits.unit_flags, tokens = flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
   if ((flags & RETTOKEN_UNIT_SHADOW) && (flags & RETTOKEN_UNIT_TREE))
     sys_fatal("this program has parts in mode shadow and parts in mode tree; build all in one");
   if ((flags & RETTOKEN_UNIT_UNINIT) && (flags & (RETTOKEN_UNIT_SHADOW | RETTOKEN_UNIT_TREE)))
@@ -122,20 +123,20 @@ static bool wants_fake_frames(void) {
   if (options.detect_stack_use_after_return != WHERE_SAFE)
     return options.detect_stack_use_after_return == ALWAYS;
   return poison_map == &shadow_map && !process.fuzzed &&
-         !(process.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
+         !(traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
          !dl_iterate_phdr(wants_executable_stack, NULL);
 }
 
 ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
   for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
-    process.unit_flags |= *unit;
+    traits.unit_flags |= *unit;
   if (!process.under_memcheck) choose_poison();
   uninit_add_module(module);
   module->fake_frames = wants_fake_frames();
   module->base = poison_base;
   globals_begin_module(module);
-  server_add_module(module);
+  coverage_add_module(module);
 }
 
 ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/segments.h"
 #include "poison/poison.h"
+#include "report/report.h"
 
 #include <string.h>
 #include <valgrind/valgrind.h>
@@ -67,7 +68,7 @@ static void remove_branches(struct range code) {
 void memcheck_stop_checks(struct rettoken_module *module) {
   poison_map = &empty_map;
   poison_in_band = false;
-  process.before_report = mute;
+  report_add_preparation(mute);
   struct image image;
   if (!image_holding((uintptr_t)module, &image)) return; /* it was closed again */
   module->live = 0;

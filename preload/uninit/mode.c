@@ -21,7 +21,7 @@ void uninit_add_module(struct rettoken_module *module) {
   static struct rettoken_module *earlier[256];
   static size_t earlier_count;
   module->fill = options.malloc_fill_byte;
-  if (!process.fills && (process.unit_flags & RETTOKEN_UNIT_UNINIT)) start();
+  if (!process.fills && (traits.unit_flags & RETTOKEN_UNIT_UNINIT)) start();
   if (!RUNNING_ON_VALGRIND) return;
   if (earlier_count < COUNT_OF(earlier)) earlier[earlier_count++] = module;
   while (process.fills && earlier_count) memcheck_stop_checks(earlier[--earlier_count]);

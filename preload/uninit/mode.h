@@ -5,7 +5,7 @@
 
 #include "rettoken-abi.h"
 
-/* Call for every module, once process.unit_flags and the poison are settled. */
+/* Call for every module, once traits.unit_flags and the poison are settled. */
 void uninit_add_module(struct rettoken_module *module);
 
 #endif

@@ -1,5 +1,5 @@
 /* Where a probe goes when it sees the fill. It is entered like __rettoken_slow. */
-#include "base/vectors.inc"
+#include "arch/x86_64/vectors.inc"
 
 	.text
 	.globl	__rt1__rettoken_suspect

@@ -2,8 +2,8 @@
 #define RETTOKEN_UNINIT_STRETCH_H
 
 #include "base/hits.h"
-#include "base/options.h"
 #include "base/sys.h"
+#include "common/options.h"
 
 /* How many bytes in a row hold the fill around one that does, within its page. Data that happens to
  * equal the fill seldom has more than one. */

@@ -1,8 +1,8 @@
 #include "uninit/suspect.h"
 
 #include "base/process.h"
-#include "base/text.h"
 #include "base/thread.h"
+#include "common/text.h"
 #include "poison/poison.h"
 #include "uninit/stretch.h"
 

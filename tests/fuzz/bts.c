@@ -2,7 +2,7 @@
  * The rest is AUX data. */
 #include "rings.h"
 
-#include "trace/bts.h"
+#include "common/perf/bts.h"
 
 enum { RING_BYTES = 128, SMALL_AUX = 1024, LARGE_AUX = 8192 };
 

@@ -1,7 +1,7 @@
 /* The input's first byte places the tail, and the second gives the depth; the rest is records. */
 #include "rings.h"
 
-#include "trace/lbr.h"
+#include "common/perf/lbr.h"
 
 enum { RING_BYTES = 2048 };
 

@@ -15,11 +15,11 @@ EXTRA_DIST += tests/fuzz/rings.h tests/fuzz/software-seed.cc
 CLEANFILES += $(fuzz_harnesses) tests/fuzz/software.seeds/library
 
 tests/fuzz/cfi: preload/base/cfi.c
-tests/fuzz/bts: preload/trace/bts.c preload/trace/ring.c
-tests/fuzz/lbr: preload/trace/lbr.c preload/trace/ring.c
-tests/fuzz/ring: preload/trace/ring.c
-tests/fuzz/maps: preload/server/maps.c
-tests/fuzz/options: preload/base/options.c preload/base/text.c
+tests/fuzz/bts: common/perf/bts.c common/perf/ring.c
+tests/fuzz/lbr: common/perf/lbr.c common/perf/ring.c
+tests/fuzz/ring: common/perf/ring.c
+tests/fuzz/maps: preload/base/proc_maps.c
+tests/fuzz/options: common/options.c common/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
 tests/fuzz/report: loader/triage/report.c loader/triage/signature.c loader/image.c \
   loader/files.c loader/sections.c $(loader_common)

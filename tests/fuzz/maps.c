@@ -1,7 +1,7 @@
 /* The line has no terminator. One that is accepted describes some memory. */
 #include "harness.h"
 
-#include "server/maps.h"
+#include "base/proc_maps.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct mapping mapping;

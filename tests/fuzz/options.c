@@ -1,7 +1,7 @@
 /* Whatever the text, the options stay within their bounds and a refusal is explained. */
 #include "harness.h"
 
-#include "base/options.h"
+#include "common/options.h"
 
 static void check_bounds(const struct options *parsed) {
 #define CHOICE(key, source, values, help)

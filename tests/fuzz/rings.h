@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-#include "trace/decoding.h"
+#include "common/perf/decoding.h"
 
 /* A ring with all of the data between its tail and its head, even if that cannot be. The tail is
  * so many words short of where the positions overflow. */

@@ -1,5 +1,5 @@
 // Reads a real ring: the kernel samples each page fault of this program, with its address.
-#include "trace/ring.h"
+#include "common/perf/ring.h"
 
 #include <assert.h>
 #include <stdio.h>

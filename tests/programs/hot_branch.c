@@ -1,15 +1,15 @@
-// Feeds preload/trace/branches.c one branch, as LBR and BTS do, and prints its counter each time.
+// Feeds preload/tracing/branches.c one branch, as LBR and BTS do, and prints its counter each time.
 // The rest of the runtime is left out: the three functions that it needs are here.
-#include "trace/branches.h"
+#include "tracing/branches.h"
 
-#include "server/server.h"
+#include "coverage/map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static const struct rettoken_module *map;
 
-void server_add_module(const struct rettoken_module *module) { map = module; }
+void coverage_add_module(const struct rettoken_module *module) { map = module; }
 void *sys_map(size_t size, bool shared) { return calloc(1, size); }
 void sys_fatal(const char *format, ...) { abort(); }
 

@@ -5,9 +5,9 @@
 //   wrong      drains that gave other branches than were written
 //   unnoticed  those of them in which the decoder counted no trouble
 //   dropped    records (lbr) or branches (bts) that found no room
+#include "common/perf/bts.h"
+#include "common/perf/lbr.h"
 #include "step.h"
-#include "trace/bts.h"
-#include "trace/lbr.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The costs are tuned by measurement, so these tests stay far from the thresholds. */
 #include "unit.h"
 
-#include "server/choice.h"
+#include "switching/choice.h"
 
 enum { MAPS = 1 << MODE_SHADOW | 1 << MODE_TREE, ALL = (1 << MODE_COUNT) - 1 };
 

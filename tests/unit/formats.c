@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/options.h"
+#include "common/options.h"
 #include "intercept/check.h"
 #include "intercept/libc/printf_format.h"
 #include "intercept/libc/scanf_format.h"

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/options.h"
 #include "base/window.h"
+#include "common/options.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -17,9 +17,8 @@ tests_unit_unit_SOURCES = \
 	preload/intercept/libc/measure.c \
 	preload/intercept/libc/printf_format.c \
 	preload/intercept/libc/scanf_format.c \
-	preload/server/choice.c \
-	preload/server/maps.c \
-	preload/server/policy.c
+	preload/switching/choice.c \
+	preload/executor/policy.c
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing $(CUNIT_CFLAGS)
 tests_unit_unit_DEPENDENCIES = preload/libcore.a preload/libjemalloc.a
 tests_unit_unit_LDADD = $(tests_unit_unit_DEPENDENCIES) $(CUNIT_LIBS)

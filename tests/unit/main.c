@@ -1,8 +1,8 @@
 /* unit [SUITE]... */
 #include "unit.h"
 
-#include "base/options.h"
 #include "base/process.h"
+#include "common/options.h"
 
 #include <CUnit/Basic.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "server/maps.h"
+#include "base/proc_maps.h"
 
 #include <sys/mman.h>
 

@@ -1,8 +1,8 @@
 /* Random allocations, writes, frees and searches, against a record of every byte. */
 #include "unit.h"
 
-#include "base/options.h"
 #include "base/process.h"
+#include "common/options.h"
 
 enum { BLOCKS = 32, STEPS = 3000, MARGIN = 16, LARGEST = 3000 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/options.h"
+#include "common/options.h"
 
 static char error[256];
 

@@ -1,19 +1,19 @@
 /* The policy's constants are tuned by measurement, so these tests leave wide margins. */
 #include "unit.h"
 
-#include "base/options.h"
 #include "base/process.h"
-#include "server/policy.h"
+#include "common/options.h"
+#include "executor/policy.h"
 
 enum { RUNS = 20000 };
 
 /* In place of the rest of the server. */
-struct board *board;
+struct shared_state *shared;
 
 static void start(unsigned executor) {
-  static struct board own;
-  own = (struct board){0};
-  board = &own;
+  static struct shared_state own;
+  own = (struct shared_state){0};
+  shared = &own;
   options.executor = executor;
 }
 
@@ -43,38 +43,38 @@ static void a_chosen_executor_is_kept(void) {
 
 static void a_persistent_loop_is_used(void) {
   start(EXECUTOR_AUTO);
-  process.unit_flags |= RETTOKEN_UNIT_LOOP;
+  traits.unit_flags |= RETTOKEN_UNIT_LOOP;
   CU_ASSERT(policy_executor() == BY_LOOP);
 }
 
 static void rare_lost_runners_are_borne(void) {
   start(EXECUTOR_AUTO);
-  CU_ASSERT(simulate(200, 1) == RUNS && !board->fallback[0]);
+  CU_ASSERT(simulate(200, 1) == RUNS && !shared->fallback[0]);
 }
 
 static void constant_losses_mean_forks_until_they_end(void) {
   start(EXECUTOR_AUTO);
-  CU_ASSERT(simulate(1, 0) < RUNS / 10 && strstr(board->fallback, "socket"));
+  CU_ASSERT(simulate(1, 0) < RUNS / 10 && strstr(shared->fallback, "socket"));
   for (int i = 0; i < 20; i++) simulate(0, 0);
-  CU_ASSERT(simulate(0, 0) == RUNS && !board->fallback[0]);
+  CU_ASSERT(simulate(0, 0) == RUNS && !shared->fallback[0]);
 }
 
 static void many_traps_mean_forks(void) {
   start(EXECUTOR_AUTO);
-  CU_ASSERT(simulate(0, 100000) < RUNS / 10 && board->fallback[0]);
+  CU_ASSERT(simulate(0, 100000) < RUNS / 10 && shared->fallback[0]);
 }
 
 static void a_ban_is_final(void) {
   start(EXECUTOR_RESET);
   policy_forbid_reset("a reason");
   CU_ASSERT(simulate(0, 0) == 0);
-  CU_ASSERT_STRING_EQUAL(board->fallback, "a reason");
+  CU_ASSERT_STRING_EQUAL(shared->fallback, "a reason");
 }
 
 static void audits_are_rare(void) {
   start(EXECUTOR_AUTO);
   int audits = 0;
-  for (int run = 0; run < RUNS; run++, board->counts.by[BY_RESET]++) {
+  for (int run = 0; run < RUNS; run++, shared->counts.by[BY_RESET]++) {
     if (!policy_wants_audit(run % 2 ? 1000 : 2000)) continue;
     audits++;
     policy_note_audit(false);
@@ -92,11 +92,11 @@ static void only_lasting_mismatches_end_resets(void) {
 }
 
 static void a_runner_wears_out_only_by_growing(void) {
-  struct wear wear = {0};
+  struct dirty_growth growth = {0};
   bool worn = false;
-  for (int run = 0; run < RUNS; run++) worn |= policy_worn_out(&wear, 50);
+  for (int run = 0; run < RUNS; run++) worn |= policy_wants_new_runner(&growth, 50);
   CU_ASSERT(!worn);
-  for (int run = 0; run < RUNS; run++) worn |= policy_worn_out(&wear, 5000);
+  for (int run = 0; run < RUNS; run++) worn |= policy_wants_new_runner(&growth, 5000);
   CU_ASSERT(worn);
 }
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/text.h"
+#include "common/text.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #ifndef RETTOKEN_ARCH_SYSCALL_ENTRY_H
 #define RETTOKEN_ARCH_SYSCALL_ENTRY_H
 
-#include "base/sys.h"
+#include "common/syscall.h"
 
 #include <signal.h>
 

@@ -7,9 +7,7 @@
 #include "arch/x86_64/syscall_sites.h"
 
 #include "arch/x86_64/syscall_layout.h"
-#include "base/segments.h"
 
-#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -25,15 +23,7 @@ extern const char syscall_entry_from_libc[] __attribute__((visibility("hidden"))
 
 static struct range libc_code;
 
-void syscall_sites_init(void) {
-  struct image libc;
-  /* A function's address could be that of a stub in the executable; its result cannot. */
-  if (!image_holding((uintptr_t)gnu_get_libc_version(), &libc)) return;
-  for (const ElfW(Phdr) *header = libc.headers; header < libc.headers + libc.count; header++)
-    if (header->p_type == PT_LOAD && (header->p_flags & PF_X))
-      libc_code = (struct range){libc.bias + header->p_vaddr,
-                                 libc.bias + header->p_vaddr + header->p_filesz};
-}
+void syscall_sites_init(struct range code) { libc_code = code; }
 
 bool syscall_site_is_in_libc(uintptr_t pc) { return range_has(libc_code, pc); }
 

@@ -6,12 +6,12 @@
 #ifndef RETTOKEN_ARCH_SYSCALL_SITES_H
 #define RETTOKEN_ARCH_SYSCALL_SITES_H
 
-#include "base/sys.h"
+#include "common/syscall.h"
 
 /* A site is named by `pc`, the end of its instruction. */
 
-/* Finds libc's code. Call before the functions below. */
-void syscall_sites_init(void);
+/* Takes the addresses of libc's code. Call before the functions below. */
+void syscall_sites_init(struct range code);
 
 bool syscall_site_is_in_libc(uintptr_t pc);
 

@@ -1,7 +1,7 @@
 /* The ways into syscall_handler; see syscall_entry.h. On entry the registers are as for the system
  * call instruction. %rcx is the end of the program's instruction, and %r11 is where to go on. */
 #include "arch/x86_64/syscall_layout.h"
-#include "base/vectors.inc"
+#include "arch/x86_64/vectors.inc"
 
 #include <sys/syscall.h>
 

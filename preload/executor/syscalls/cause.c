@@ -1,8 +1,8 @@
 #include "executor/syscalls/cause.h"
 
 #include "arch/x86_64/syscall_sites.h"
-#include "base/text.h"
 #include "base/unwind.h"
+#include "common/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define RETTOKEN_EXECUTOR_SYSCALLS_CAUSE_H
 
 #include "executor/syscalls/rule.h"
-#include "server/board.h"
+#include "server/shared.h"
 
 /* Names the call, the file that it works on, and the executable or library that made it. Call it
  * from the thread that is making the call. */

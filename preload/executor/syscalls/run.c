@@ -2,8 +2,8 @@
 
 #include "executor/syscalls/cause.h"
 #include "executor/syscalls/watch.h"
-#include "server/board.h"
 #include "server/descriptors.h"
+#include "server/shared.h"
 
 #include <sys/prctl.h>
 
@@ -47,13 +47,13 @@ static void become_like_a_fork(void) {
 
 void run_retire(const struct call *call) {
   if (!mark_retired()) return;
-  cause_of_call(&board->retired, call);
+  cause_of_call(&shared->retired, call);
   become_like_a_fork();
 }
 
 void run_retire_for(const char *reason) {
   if (!mark_retired()) return;
-  board->retired = cause_named(reason);
+  shared->retired = cause_named(reason);
   become_like_a_fork();
 }
 

@@ -2,6 +2,7 @@
 
 #include "arch/x86_64/syscall_sites.h"
 #include "base/process.h"
+#include "base/segments.h"
 #include "executor/syscalls/run.h"
 
 #include <sys/prctl.h>
@@ -62,7 +63,7 @@ static void on_sigsys(int number, siginfo_t *info, void *context) {
   }
   traps++;
   uintptr_t pc = (uintptr_t)info->si_call_addr;
-  if (!process.resets || !syscall_site_is_in_libc(pc) || info->si_syscall == SYS_rt_sigreturn)
+  if (!this_run.by_reset || !syscall_site_is_in_libc(pc) || info->si_syscall == SYS_rt_sigreturn)
     return;
   note_site(pc, info->si_syscall);
   if (traps % MANY_TRAPS == 0 && __libc_single_threaded) watch_patch_sites();
@@ -89,7 +90,7 @@ static void set_blocked_by_handlers(bool blocked) {
 }
 
 void watch_prepare(long (*handler)(struct call *)) {
-  syscall_sites_init();
+  syscall_sites_init(libc_code());
   sigsys.blocked_by = 0;
   for (int number = 1; number <= LAST_SIGNAL; number++) {
     struct kernel_action action = {0};

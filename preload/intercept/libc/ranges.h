@@ -8,7 +8,7 @@
 #ifndef RETTOKEN_INTERCEPT_LIBC_RANGES_H
 #define RETTOKEN_INTERCEPT_LIBC_RANGES_H
 
-#include "base/options.h"
+#include "common/options.h"
 #include "intercept/intercept.h"
 #include "intercept/libc/measure.h"
 

@@ -5,7 +5,6 @@
 
 #include "executor/syscalls/run.h"
 #include "server/input.h"
-#include "server/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +32,7 @@ void start_up_note_opened(int fd) { opened_in_start_up |= low_bit(fd); }
 bool start_up_has_opened(long fd) { return opened_in_start_up & low_bit(fd); }
 
 bool start_up_must_not_see(long fd) {
-  return ((int)fd == 0 && input_is_stdin()) || (int)fd == CONTROL_FD || (int)fd == STATUS_FD;
+  return ((int)fd == 0 && input_is_stdin()) || descriptors_is_engines((int)fd);
 }
 
 static bool is_null_device(long fd) {

@@ -3,9 +3,9 @@
  * it gets the taking of all rights. */
 #include "base/lock.h"
 #include "base/thread.h"
+#include "executor/memory/pages.h"
 #include "executor/syscalls/rules/descriptors.h"
 #include "executor/syscalls/run.h"
-#include "server/pages.h"
 
 #include <sys/mman.h>
 

@@ -1,0 +1,159 @@
+#include "common/options.h"
+
+#include "common/text.h"
+
+#include <string.h>
+
+struct options options = {
+#define CHOICE(key, source, values, help) .key = 0,
+#define NUMBER(key, source, initial, maximum, help) .key = (initial),
+#define FLAG(key, source, initial, help) .key = (initial),
+#define PATH(key, source, help)
+#include "options.def"
+#undef CHOICE
+#undef NUMBER
+#undef FLAG
+#undef PATH
+};
+
+#define FLAG_VALUES "0|1|false|true|no|yes"
+
+enum type { TYPE_CHOICE, TYPE_NUMBER, TYPE_FLAG, TYPE_PATH };
+
+static const struct row {
+  const char *key;
+  size_t offset;
+  const char *values;
+  enum option_source source;
+  enum type type;
+  unsigned maximum;
+} rows[] = {
+#define ROW(key, source, type, values, maximum)                                                    \
+  {#key, offsetof(struct options, key), values, OPTION_##source, type, maximum},
+#define CHOICE(key, source, values, help) ROW(key, source, TYPE_CHOICE, values, 0)
+#define NUMBER(key, source, initial, maximum, help) ROW(key, source, TYPE_NUMBER, NULL, maximum)
+#define FLAG(key, source, initial, help) ROW(key, source, TYPE_FLAG, FLAG_VALUES, 0)
+#define PATH(key, source, help) ROW(key, source, TYPE_PATH, NULL, 0)
+#include "options.def"
+};
+
+static bool is_separator(char c) { return c == ':' || c == ',' || c == ' ' || (c >= 9 && c <= 13); }
+
+/* The position of `word` among the |-separated `values`, or -1. */
+static int position(const char *values, struct option_word word) {
+  for (int index = 0;; index++) {
+    int length = 0;
+    while (values[length] && values[length] != '|') length++;
+    if (length == word.length && memcmp(values, word.start, length) == 0) return index;
+    if (!values[length]) return -1;
+    values += length + 1;
+  }
+}
+
+static bool parse_number(struct option_word word, unsigned maximum, unsigned *result) {
+  unsigned long value = 0;
+  for (int i = 0; i < word.length; i++) {
+    if (word.start[i] < '0' || word.start[i] > '9') return false;
+    value = value * 10 + (word.start[i] - '0');
+    if (value > maximum) return false;
+  }
+  if (word.length) *result = value;
+  return word.length > 0;
+}
+
+static bool assign(struct options *into, const struct row *row, struct option_word value) {
+  void *field = (char *)into + row->offset;
+  if (row->type == TYPE_NUMBER) {
+    /* A number up to 2 is a flag with a stronger setting, so it takes a flag's words too. */
+    int flag = row->maximum == 2 ? position(FLAG_VALUES, value) : -1;
+    if (flag >= 0) *(unsigned *)field = flag % 2;
+    return flag >= 0 || parse_number(value, row->maximum, field);
+  }
+  if (row->type == TYPE_PATH) {
+    if (value.length >= OPTION_PATH_MAX) return false;
+    memcpy(field, value.start, value.length);
+    ((char *)field)[value.length] = 0;
+    return true;
+  }
+  int index = position(row->values, value);
+  if (index >= 0) *(unsigned *)field = row->type == TYPE_FLAG ? index % 2 : index;
+  return index >= 0;
+}
+
+static const struct row *find_row(struct option_word key) {
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    if (position(rows[i].key, key) == 0) return &rows[i];
+  return NULL;
+}
+
+/* Reads the value at *cursor. The start is NULL if a quote is left open. */
+static struct option_word take_value(const char **cursor) {
+  const char *at = *cursor;
+  char quote = 0;
+  if (*at == '"' || *at == '\'') quote = *at++;
+  struct option_word value = {at, 0};
+  while (*at && (quote ? *at != quote : !is_separator(*at))) at++;
+  value.length = (int)(at - value.start);
+  if (quote && !*at) value.start = NULL;
+  *cursor = at + (quote && *at);
+  return value;
+}
+
+static void explain(struct text *out, const struct row *row, struct option_word key,
+                    struct option_word value) {
+  if (!row) {
+    text_add(out, "unknown key '%.*s'; `rettoken run --help` lists the keys", key.length,
+             key.start);
+    return;
+  }
+  if (!value.start) {
+    text_add(out, "'%s' needs a value, with any quote closed; write %s=VALUE", row->key, row->key);
+    return;
+  }
+  text_add(out, "bad value '%.*s' for '%s'; use ", value.length > 80 ? 80 : value.length,
+           value.start, row->key);
+  if (row->values)
+    text_add(out, "one of %s", row->values);
+  else if (row->type == TYPE_NUMBER)
+    text_add(out, "a whole number from 0 to %u", row->maximum);
+  else
+    text_add(out, "a path shorter than %d bytes", OPTION_PATH_MAX);
+}
+
+bool option_is_among(const char *words, struct option_word word) {
+  return word.start && position(words, word) >= 0;
+}
+
+bool options_next(const char **text, struct option_pair *pair) {
+  const char *at = *text;
+  while (at && is_separator(*at)) at++;
+  if (!at || !*at) return false;
+  *pair = (struct option_pair){.key.start = at};
+  while (*at && *at != '=' && !is_separator(*at)) at++;
+  pair->key.length = (int)(at - pair->key.start);
+  if (*at == '=') {
+    at++;
+    pair->value = take_value(&at);
+  }
+  *text = at;
+  return true;
+}
+
+enum option_result options_apply(struct options *into, const struct option_pair *pair,
+                                 enum option_source source) {
+  const struct row *row = find_row(pair->key);
+  if (!row) return OPTION_UNKNOWN;
+  if (source == OPTION_ASAN && row->source != OPTION_ASAN) return OPTION_MISPLACED;
+  return pair->value.start && assign(into, row, pair->value) ? OPTION_APPLIED : OPTION_BAD_VALUE;
+}
+
+bool options_parse(struct options *into, const char *text, enum option_source source, char *error,
+                   size_t error_size) {
+  for (struct option_pair pair; options_next(&text, &pair);) {
+    if (options_apply(into, &pair, source) == OPTION_APPLIED || source == OPTION_ASAN) continue;
+    struct text out = text_on(error, error_size);
+    explain(&out, find_row(pair.key), pair.key, pair.value);
+    return false;
+  }
+  return true;
+}

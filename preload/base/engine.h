@@ -1,0 +1,67 @@
+/* What the runtime asks of a fuzzing engine. The folders in engines/ implement it, and no other
+ * file knows an engine's protocol, variables or descriptors. */
+#ifndef RETTOKEN_BASE_ENGINE_H
+#define RETTOKEN_BASE_ENGINE_H
+
+#include "common/range.h"
+
+/* A fuzzer's request for one run. */
+enum run_request {
+  REQUEST_RUN,
+  REQUEST_RUN_AFTER_KILL, /* it has killed the pid of the last run, for a timeout */
+  REQUEST_NONE,           /* it has gone */
+};
+
+/* What the fork server can do, for the handshake. */
+struct offer {
+  size_t map_size;
+  bool shared_input;       /* it can take inputs from `attach_input` */
+  struct range dictionary; /* each word after one byte with its length; it may be empty */
+};
+
+/* The memory in which a fuzzer passes inputs. */
+struct input_buffer {
+  uint32_t size;
+  uint8_t bytes[];
+};
+
+struct engine {
+  /* These run before libc is initialised, and must not allocate. */
+  bool (*has_started_us)(void);
+  /* Whether it waits for a fork server in this process, rather than for a single run. */
+  bool (*wants_server)(void);
+  /* The folder of this instance of the fuzzer, or NULL. */
+  const char *(*instance_folder)(void);
+
+  /* Whether a file's name, without its folder, is one that the fuzzer puts for @@. */
+  bool (*is_input_name)(const char *name);
+  /* Whether another fork server gets the same inputs, and may write the same input file. */
+  bool (*shares_input_file)(void);
+
+  /* Each maps memory of the fuzzer's. The range is empty if there is none. */
+  struct range (*attach_map)(void);
+  struct range (*attach_input)(void); /* a struct input_buffer */
+
+  /* Shakes hands. Returns whether inputs will come in the input buffer, and nowhere else. */
+  bool (*greet)(struct offer offer);
+  /* Each run is these three steps. The process ends if it sends to a fuzzer that has gone. */
+  enum run_request (*await_request)(void);
+  void (*send_pid)(int pid); /* which the fuzzer kills at a timeout */
+  void (*send_status)(int wait_status);
+
+  /* Those that the protocol uses, by rising number. Higher ones are out of the program's way. */
+  int descriptors[2];
+  /* The one among them on which `poll` reports an error once the fuzzer has gone. */
+  int lifeline;
+
+  /* For messages: the setting with which the fuzzer starts the program anew for each input. */
+  const char *no_server_setting;
+};
+
+/* The engine that runs this process; NULL if none does. */
+extern const struct engine *engine;
+
+/* Asks each engine in turn. engines/list.c defines it. */
+const struct engine *engine_find(void);
+
+#endif

@@ -1,0 +1,167 @@
+#include "executor/reset.h"
+
+#include "arch/x86_64/ticks.h"
+#include "base/process.h"
+#include "coverage/map.h"
+#include "executor/memory/pages.h"
+#include "executor/memory/thread_id.h"
+#include "executor/policy.h"
+#include "executor/runner.h"
+#include "executor/syscalls/rules/usage.h"
+#include "executor/syscalls/run.h"
+#include "executor/syscalls/watch.h"
+#include "rettoken-abi.h"
+#include "server/descriptors.h"
+#include "server/shared.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+enum { STACK_BYTES = 64 << 10 };
+
+/* What a runner keeps from one run to the next. It is shared memory, which a reset leaves alone. */
+static struct runner {
+  int process_id, status;
+  bool has_had_threads;
+  uint64_t began; /* the run under way, in ticks */
+  struct earlier_usage usage;
+  struct dirty_growth growth;
+  char stack[STACK_BYTES] __attribute__((aligned(16))); /* for the time between runs */
+} * runner;
+
+/* As at the snapshot. */
+static void **resume;
+static int pagemap_slot;
+static uint64_t signal_mask;
+static uint64_t one_shot_signals; /* the kernel resets their actions itself */
+static struct kernel_action one_shot_actions[LAST_SIGNAL + 1];
+
+static void finish(int exit_code) __attribute__((noreturn));
+
+static long take_call(struct call *call) {
+  long result = run_take_call(call);
+  if (UNLIKELY(result == CALL_ENDS_RUN)) finish((int)call->argument[0]);
+  return result;
+}
+
+static void survey_signals(void) {
+  signal_mask = change_signal_mask(SIG_BLOCK, 0) & ~signal_bit(SIGSYS);
+  for (int number = 1; number <= LAST_SIGNAL; number++) {
+    struct kernel_action action = {0};
+    set_action(number, NULL, &action);
+    if (number == SIGSYS || !(action.flags & SA_RESETHAND)) continue;
+    action.mask &= ~signal_bit(SIGSYS);
+    one_shot_actions[number] = action;
+    one_shot_signals |= signal_bit(number);
+  }
+}
+
+const char *reset_prepare(void **resume_at) {
+  resume = resume_at;
+  runner = sys_map(sizeof *runner, true);
+  pagemap_slot = descriptors_make_own(SYS(open, "/dev/null", O_RDONLY));
+  if (!runner || pagemap_slot < 0 || !descriptors_keep_spares())
+    return "no memory or descriptors for the snapshot";
+  earlier_usage = &runner->usage;
+  survey_signals();
+  watch_prepare(take_call);
+  return pages_snapshot();
+}
+
+static void begin_run(void) {
+  thread_id_update_copies(runner->process_id);
+  this_run.by_reset = true;
+  run.process_id = runner->process_id;
+  runner->began = ticks_now();
+}
+
+void reset_begin(void) {
+  runner->process_id = (int)SYS(getpid, 0);
+  runner->has_had_threads = false;
+  runner->usage = (struct earlier_usage){0};
+  runner->growth = (struct dirty_growth){0};
+  long pagemap = maps_open_pagemap();
+  bool ready = SYS(dup3, pagemap, pagemap_slot, O_CLOEXEC) >= 0;
+  SYS(close, pagemap);
+  pages_begin(pagemap_slot);
+  /* A huge page would make pages writable without a fault. */
+  SYS(prctl, PR_SET_THP_DISABLE, 1);
+  if (ready && watch_start()) {
+    begin_run();
+    return;
+  }
+  policy_forbid_reset(ready ? "this kernel cannot trap system calls; that takes Linux 5.11"
+                            : "cannot read /proc/self/pagemap");
+  run_retire_for("unavailable");
+}
+
+/* Signals that are pending at an exit are never delivered. */
+static void restore_signals(uint64_t last_mask) {
+  static const struct timespec no_time;
+  for (uint64_t set = one_shot_signals; set; set &= set - 1)
+    set_action(__builtin_ctzl(set) + 1, &one_shot_actions[__builtin_ctzl(set) + 1], NULL);
+  if (LIKELY(!last_mask && !signal_mask)) return;
+  while (SYS(rt_sigtimedwait, &last_mask, NULL, &no_time, sizeof last_mask) > 0) continue;
+  change_signal_mask(SIG_SETMASK, signal_mask);
+}
+
+/* Returns whether any thread has taken a page fault since the last call. */
+static bool measure_usage(void) {
+  struct earlier_usage *usage = &runner->usage;
+  long faults = usage->process.ru_minflt + usage->process.ru_majflt;
+  SYS(getrusage, RUSAGE_SELF, &usage->process);
+  runner->has_had_threads |= run.has_had_threads;
+  if (runner->has_had_threads)
+    SYS(getrusage, RUSAGE_THREAD, &usage->main_thread);
+  else
+    usage->main_thread = usage->process;
+  return faults != usage->process.ru_minflt + usage->process.ru_majflt || !faults;
+}
+
+/* An audit runs the input again, so the run must have left nothing that the second could see. */
+static bool can_be_audited(void) {
+  return !run.has_effects && !traits.has_shared_memory &&
+         !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
+}
+
+static void end_runner(void) { SYS(exit_group, 0); }
+
+static long answer_and_reset(void *last_mask) {
+  /* Mode uninit keeps a descriptor that no rule has seen. */
+  bool undone = run_undo() && (!process.fills || descriptors_close_new());
+  if (can_be_audited() && policy_wants_audit(ticks_now() - runner->began)) {
+    shared->audited = (struct outcome){runner->status, coverage_hash()};
+    runner_finish_run(RUN_TO_AUDIT);
+    end_runner();
+  }
+  policy_note_reset(watch_traps());
+  runner_finish_run(RUN_NONE);
+  runner_answer(BY_RESET, runner->status);
+  if (!undone) end_runner();
+
+  restore_signals((uint64_t)last_mask);
+  watch_patch_sites();
+  bool may_have_changed_input = run.has_effects;
+  long restored = pages_restore(measure_usage());
+  if (restored < 0 || policy_wants_new_runner(&runner->growth, restored)) end_runner();
+
+  runner_take_request(BY_RESET, may_have_changed_input);
+  begin_run();
+  __builtin_longjmp(resume, 1);
+}
+
+static void finish(int exit_code) {
+  /* None of the program's handlers may run from here on. */
+  uint64_t held = run.may_get_signal ? UINT64_MAX : 0;
+  uint64_t mask = change_signal_mask(SIG_BLOCK, held) | held;
+  runner->status = W_EXITCODE(exit_code & 0xff, 0);
+  sys_call_on_stack((void *)mask, answer_and_reset, (uintptr_t)runner->stack + STACK_BYTES);
+  __builtin_unreachable();
+}
+
+void reset_end_run(int exit_code) {
+  struct call call = {.number = SYS_exit_group, .argument = {exit_code}};
+  take_call(&call);
+  __builtin_unreachable();
+}

@@ -1,0 +1,142 @@
+#include "executor/server.h"
+
+#include "arch/x86_64/float_state.h"
+#include "base/engine.h"
+#include "base/process.h"
+#include "base/real.h"
+#include "base/signal_action.h"
+#include "campaign/kept.h"
+#include "campaign/suspects.h"
+#include "common/options.h"
+#include "coverage/dictionary.h"
+#include "coverage/map.h"
+#include "executor/children.h"
+#include "executor/fork_handlers.h"
+#include "executor/memory/thread_id.h"
+#include "executor/observer.h"
+#include "executor/policy.h"
+#include "executor/reset.h"
+#include "executor/runner.h"
+#include "executor/snapshot.h"
+#include "executor/stats.h"
+#include "executor/supervisor.h"
+#include "heap/nursery.h"
+#include "report/report.h"
+#include "server/descriptors.h"
+#include "server/input.h"
+#include "server/shared.h"
+#include "server/verdict.h"
+#include "switching/variants.h"
+
+#include <fcntl.h>
+
+static enum executor executor;   /* in a child */
+static unsigned long iterations; /* of the persistent loop, in this process or run */
+
+static void greet(void) {
+  size_t map_size = coverage_attach();
+  if (!map_size)
+    sys_fatal(
+        "cannot attach the fuzzer's coverage map; has the fuzzer that set these variables ended?");
+  suspects_open(map_size);
+  kept_prepare();
+  verdict_prepare();
+  bool can_share = input_can_be_shared();
+  if (!shared->greeted) {
+    if (options.dictionary) coverage_fill_dictionary();
+    shared->shared_input = engine->greet((struct offer){map_size, can_share, dictionary_words()});
+    dictionary_forget();
+    shared->map_size = map_size;
+    shared->greeted = true;
+  }
+  if (shared->counts.mode_switches && map_size != shared->map_size)
+    sys_fatal("the builds given with --variant have different libraries; build them alike");
+  if (shared->shared_input) input_start_sharing();
+}
+
+/* Returns only in a child. */
+static long run_server(void *resume) {
+  greet();
+  for (size_t i = 0; i < COUNT_OF(engine->descriptors); i++)
+    SYS(fcntl, engine->descriptors[i], F_SETFD, FD_CLOEXEC);
+  nursery_prepare_runs();
+  bool listed = descriptors_survey();
+  thread_id_find_copies((int)SYS(gettid, 0));
+  if (observer) {
+    policy_forbid_reset("hardware tracing takes a fork for each run");
+    options.executor = EXECUTOR_FORK; /* nor a persistent loop */
+    observer->prepare();
+  }
+  if (policy_may_reset()) {
+    executor = BY_RESET; /* what a reset puts back */
+    const char *problem = listed ? reset_prepare(resume) : "too many open descriptors, or no /proc";
+    if (problem) policy_forbid_reset(problem);
+  }
+  stats_write();
+  uint64_t mask = change_signal_mask(SIG_BLOCK, 0);
+  enum executor chosen = supervisor_run();
+  /* A forked run saves a page fault by not storing what is already there. */
+  if (executor != chosen) executor = chosen;
+  if (mask) change_signal_mask(SIG_SETMASK, mask);
+  if (chosen == BY_FORK) descriptors_close_own();
+  if (chosen == BY_RESET) reset_begin();
+  return 0;
+}
+
+/* Returns only in children, and again in a runner after each reset. */
+static void serve(const char *where) {
+  static void *resume[5];
+  static struct float_state float_state;
+  shared->snapshot = where;
+  float_state_save(&float_state);
+  if (!__builtin_setjmp(resume)) children_call_on_server_stack(run_server, (void *)resume);
+  float_state_restore(&float_state);
+}
+
+void server_start(char **argv) {
+  static bool started;
+  if (started) return;
+  started = true;
+  if (!process.fuzzed) return;
+  if (!engine->wants_server()) {
+    /* One run without a server, or a program that the fuzzed one has started. */
+    coverage_attach();
+    coverage_prime();
+    if (observer) fork_handlers_run_after(observer_run_once);
+    return;
+  }
+  descriptors_init();
+  if (!(shared = variants_open_shared_state(argv))) sys_fatal("no memory for the fork server");
+  process.usage = &shared->usage;
+  message_share_history(&shared->messages);
+  stats_open();
+  input_identify(argv);
+  suspects_find_folder();
+  if (options.snapshot == SNAPSHOT_START)
+    snapshot_now(serve, "start");
+  else if (!(traits.unit_flags & RETTOKEN_UNIT_DEFERRED))
+    snapshot_later(serve);
+}
+
+ENTRY(void, __rettoken_start, void) {
+  if (shared) snapshot_now(serve, "where the program asks for it");
+}
+
+/* Returns 1 for another iteration of the loop, and -1 to leave it. */
+ENTRY(int, __rettoken_loop, unsigned most_iterations) {
+  if (shared) snapshot_now(serve, "the persistent loop");
+  if (iterations++ == 0) {
+    /* The first iteration must not differ from the others by what came before the loop. */
+    if (shared) coverage_clear();
+    return 1;
+  }
+  if (!shared) return -1;
+  report_refuse_clean_end();
+  if (executor == BY_RESET) reset_end_run(0);
+  if (executor == BY_FORK) SYS(exit_group, 0);
+  runner_finish_run(RUN_NONE);
+  runner_answer(BY_LOOP, 0);
+  if (iterations > most_iterations) SYS(exit_group, 0);
+  runner_take_request(BY_LOOP, true);
+  return 1;
+}

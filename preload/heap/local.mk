@@ -1,0 +1,10 @@
+core_sources += \
+	preload/heap/arena.c preload/heap/arena.h \
+	preload/heap/fill.c preload/heap/fill.h \
+	preload/heap/heap.c preload/heap/heap.h \
+	preload/heap/large.c \
+	preload/heap/nursery.c preload/heap/nursery.h \
+	preload/heap/quarantine.c preload/heap/quarantine.h \
+	preload/heap/slot.h \
+	preload/heap/stack_depot.c preload/heap/stack_depot.h \
+	preload/heap/walk.c

@@ -1,0 +1,3 @@
+#include "server/shared.h"
+
+struct shared_state *shared;

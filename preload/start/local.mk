@@ -1,0 +1,3 @@
+runtime_sources += \
+	preload/start/idle_options.c preload/start/idle_options.h \
+	preload/start/start.c

@@ -1,0 +1,16 @@
+/* LBR gives up its branches only in a sample, so a run has to bring on one more before it ends.
+ * The branches that do so lie in the runtime, which is never traced. */
+#ifndef RETTOKEN_TRACING_FLUSH_H
+#define RETTOKEN_TRACING_FLUSH_H
+
+/* Flushes from now on: at exit, after every handler that is registered later, and before a
+ * report. */
+void flush_at_exit(unsigned lbr_depth);
+
+/* Flushes on the signals of a crash, and then does what their present actions would. */
+void flush_on_signals(void);
+
+/* Does nothing before flush_at_exit. Safe in a signal handler. */
+void flush_branches(void);
+
+#endif
