@@ -9,7 +9,7 @@
 #include <sys/single_threaded.h>
 
 enum {
-  SYS_USER_DISPATCH = 2, /* the si_code of a trap */
+  TRAP_CODE = 2, /* the si_code of a trap: SYS_USER_DISPATCH, which only newer libcs define */
   ROOMY_STACK = 32 << 10,
   /* A run with so many traps does not wait for its end to have their sites patched. */
   MANY_TRAPS = 256,
@@ -47,7 +47,7 @@ static void pass_on(const siginfo_t *info, ucontext_t *context) {
   if (syscall_handler) syscall_handler(&(struct call){.number = CALL_REAL_SIGSYS});
   if (sigsys_is_blocked) sigaddset(&context->uc_sigmask, SIGSYS);
   watch_stop();
-  if (info->si_code == SYS_USER_DISPATCH) {
+  if (info->si_code == TRAP_CODE) {
     syscall_repeat_trapped(context);
     return;
   }
@@ -57,7 +57,7 @@ static void pass_on(const siginfo_t *info, ucontext_t *context) {
 
 static void on_sigsys(int number, siginfo_t *info, void *context) {
   (void)number;
-  if (info->si_code != SYS_USER_DISPATCH || !syscall_redirect(info, context)) {
+  if (info->si_code != TRAP_CODE || !syscall_redirect(info, context)) {
     pass_on(info, context);
     return;
   }
