@@ -1,8 +1,8 @@
 /* Kept reports: what a run under a fuzzer said of its error, for errors that no replay shows again.
  *
  * The first run to end in an error writes KEY.input and then KEY.txt to the folder `reports`, which
- * all instances share. The key is a hash of the kind, the top frames and the build. Only a report's
- * author may call these functions, but for kept_prepare. */
+ * all instances share. The key is a hash of the kind, the top frames and the build. Only the thread
+ * that writes a report may call these functions, but for kept_prepare. */
 #ifndef RETTOKEN_CAMPAIGN_KEPT_H
 #define RETTOKEN_CAMPAIGN_KEPT_H
 

@@ -18,11 +18,13 @@
 
 enum { SLOTS = 1 << 14, EDGE_WORDS = 512, LONGEST_SEARCH = 64 };
 
-/* The likelier a suspect is to be chance or harmless, the fewer tries it gets. */
+/* A suspect is saved again, as a new try, whenever a run reaches it by new edges. The likelier it
+ * is to be chance or harmless, the fewer tries it gets. */
 enum grade { DOUBTFUL, PASSED, POSSIBLE, STRONG };
 static const uint32_t most_tries[] = {4, 16, 256, UINT32_MAX};
 
-/* Strong ones have a table to themselves, which chance cannot fill. The file is sparse. */
+/* The suspects that any instance has seen: a hash table in a sparse file. Strong ones have a half
+ * to themselves, so that matches by chance cannot crowd them out. */
 static struct set {
   struct slot {
     uint64_t key;
@@ -131,7 +133,8 @@ static void save(struct range input, const struct hit *hit, long try, const char
   shared->counts.suspects++;
 }
 
-/* A strong suspect takes the whole run to Memcheck, so its one file does for all. */
+/* Saves the input for each suspect that is due. Memcheck judges a strong suspect's whole run, so
+ * one such file does for all the others of that run. */
 static void judge_run(const struct hit *hits, size_t count) {
   struct range input = input_contents();
   unsigned in_input = longest_stretch(input);

@@ -19,6 +19,7 @@ static size_t used, spare; /* the offsets of the map's end and of its spare part
 static const struct rettoken_module *first_waiting[64], **waiting = first_waiting;
 static size_t waiting_count, waiting_room = COUNT_OF(first_waiting);
 
+/* The words of the map that the start-up has counted in. */
 static struct word { uint64_t index, counts; } * start_up;
 static size_t start_up_count;
 
@@ -63,7 +64,8 @@ static void overlay(const struct rettoken_module *module, size_t first, size_t o
   }
 }
 
-/* A late module's place follows from its contents, not from the order of loading. */
+/* For a module that is opened after the snapshot. Its place follows from its contents, so that it
+ * is the same in every run, whatever else that run has opened. */
 static void overlay_late(const struct rettoken_module *module) {
   size_t first = used > spare ? spare : 0, room = align_up(used, PAGE_BYTES) - first;
   uint64_t hash = (size_of(module) * 31 + (module->edges - (const uint8_t *)module->units)) *
@@ -102,7 +104,8 @@ static void keep_start_up_counts(const struct rettoken_module *module, size_t of
       start_up[start_up_count++] = (struct word){fold(offset + i * 8) / 8, words[i]};
 }
 
-/* The start-up may have closed a library again. A tracer's modules lie in the runtime. */
+/* The start-up may have closed a library again. The modules of tracing/ lie in the runtime's own
+ * memory, and stay. */
 static bool still_loaded(const struct rettoken_module *module) {
   struct image image;
   if (!image_holding((uintptr_t)module, &image)) return false;

@@ -5,7 +5,8 @@
 #include "common/text.h"
 #include "rettoken-abi.h"
 
-/* Credit is the time that resetting has saved lately, in trapped system calls. */
+/* Under executor=auto the policy keeps an account of the time that resetting has saved lately,
+ * compared with forking. The unit is the cost of one trapped system call. */
 enum {
   SAVED_BY_RESET = 64,
   LOST_WITH_RUNNER = SAVED_BY_RESET / 2, /* beyond what a forked run costs */
@@ -14,9 +15,11 @@ enum {
   MOST_DEBT = 16 * SAVED_BY_RESET,
 };
 
-/* Runs are forked for a spell, and then reset is tried again. */
+/* When the account is too far in debt, the policy backs off: it forks so many runs, and then tries
+ * reset again. Each back-off is twice as long as the last. */
 enum { FIRST_BACKOFF = 512, LONGEST_BACKOFF = 1 << 16 };
 
+/* Audits grow rarer as a campaign goes on. The first two numbers count reset runs. */
 enum { FIRST_AUDIT = 32, LONGEST_AUDIT_GAP = 1 << 14, MOST_MISMATCHES = 3 };
 
 /* A new runner costs about as much as putting back this many pages, and 16 more for each that it
@@ -47,7 +50,7 @@ void policy_note_fork(void) {
   if (shared->policy.forks_left) shared->policy.forks_left--;
 }
 
-/* Returns true if that starts a spell of forks. */
+/* Adds to the account. Returns true if that starts a back-off. */
 static bool earn(long amount) {
   struct policy_state *policy = &shared->policy;
   if (options.executor != EXECUTOR_AUTO || policy->never) return false;
@@ -79,7 +82,7 @@ void policy_note_lost_runner(const struct cause *cause) {
     text_add(&text, "most runs end their process; cause: %s", cause->name);
 }
 
-/* An audit runs the input again within the same timeout, so it takes a quick one. */
+/* An audit runs the input again within the same timeout, so it picks a run that was quick. */
 bool policy_wants_audit(uint64_t ticks) {
   struct policy_state *policy = &shared->policy;
   uint64_t usual = policy->usual_ticks;
@@ -99,7 +102,7 @@ void policy_note_audit(bool differed) {
 }
 
 bool policy_wants_new_runner(struct dirty_growth *growth, long pages_restored) {
-  if (!growth->first || pages_restored < growth->first) growth->first = pages_restored;
-  growth->excess += pages_restored - growth->first;
+  if (!growth->fewest || pages_restored < growth->fewest) growth->fewest = pages_restored;
+  growth->excess += pages_restored - growth->fewest;
   return growth->excess > PATIENCE * (RUNNER_COST + FAULT_COST * pages_restored);
 }

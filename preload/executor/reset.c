@@ -24,17 +24,17 @@ enum { STACK_BYTES = 64 << 10 };
 static struct runner {
   int process_id, status;
   bool has_had_threads;
-  uint64_t began; /* the run under way, in ticks */
+  uint64_t began; /* when the current run did, in ticks */
   struct earlier_usage usage;
   struct dirty_growth growth;
   char stack[STACK_BYTES] __attribute__((aligned(16))); /* for the time between runs */
 } * runner;
 
-/* As at the snapshot. */
-static void **resume;
-static int pagemap_slot;
+/* What the server notes at the snapshot, for all its runners. */
+static void **resume;    /* where each run begins */
+static int pagemap_slot; /* the descriptor's number that each runner uses for its pagemap */
 static uint64_t signal_mask;
-static uint64_t one_shot_signals; /* the kernel resets their actions itself */
+static uint64_t one_shot_signals; /* with SA_RESETHAND: a delivery changes the action, unseen */
 static struct kernel_action one_shot_actions[LAST_SIGNAL + 1];
 
 static void finish(int exit_code) __attribute__((noreturn));
@@ -85,7 +85,7 @@ void reset_begin(void) {
   bool ready = SYS(dup3, pagemap, pagemap_slot, O_CLOEXEC) >= 0;
   SYS(close, pagemap);
   pages_begin(pagemap_slot);
-  /* A huge page would make pages writable without a fault. */
+  /* Dirty pages are sought only after a page fault, and a huge page would hide 511 of those. */
   SYS(prctl, PR_SET_THP_DISABLE, 1);
   if (ready && watch_start()) {
     begin_run();
@@ -96,7 +96,7 @@ void reset_begin(void) {
   run_retire_for("unavailable");
 }
 
-/* Signals that are pending at an exit are never delivered. */
+/* Puts the signal mask back. Pending signals are dropped first, as they would be by an exit. */
 static void restore_signals(uint64_t last_mask) {
   static const struct timespec no_time;
   for (uint64_t set = one_shot_signals; set; set &= set - 1)
@@ -128,7 +128,7 @@ static bool can_be_audited(void) {
 static void end_runner(void) { SYS(exit_group, 0); }
 
 static long answer_and_reset(void *last_mask) {
-  /* Mode uninit keeps a descriptor that no rule has seen. */
+  /* The heap of mode uninit opens a file by unwatched calls, so no rule would close that. */
   bool undone = run_undo() && (!process.fills || descriptors_close_new());
   if (can_be_audited() && policy_wants_audit(ticks_now() - runner->began)) {
     shared->audited = (struct outcome){runner->status, coverage_hash()};

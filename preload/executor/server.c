@@ -30,7 +30,7 @@
 
 #include <fcntl.h>
 
-static enum executor executor;   /* in a child */
+static enum executor executor;   /* how this child runs inputs */
 static unsigned long iterations; /* of the persistent loop, in this process or run */
 
 static void greet(void) {
@@ -64,11 +64,11 @@ static long run_server(void *resume) {
   thread_id_find_copies((int)SYS(gettid, 0));
   if (observer) {
     policy_forbid_reset("hardware tracing takes a fork for each run");
-    options.executor = EXECUTOR_FORK; /* nor a persistent loop */
+    options.executor = EXECUTOR_FORK; /* this rules out a persistent loop too */
     observer->prepare();
   }
   if (policy_may_reset()) {
-    executor = BY_RESET; /* what a reset puts back */
+    executor = BY_RESET; /* set before the memory is saved, so that it survives a reset */
     const char *problem = listed ? reset_prepare(resume) : "too many open descriptors, or no /proc";
     if (problem) policy_forbid_reset(problem);
   }
@@ -83,7 +83,8 @@ static long run_server(void *resume) {
   return 0;
 }
 
-/* Returns only in children, and again in a runner after each reset. */
+/* Makes this place the snapshot. Returns only in children, and again in a runner after each reset.
+ */
 static void serve(const char *where) {
   static void *resume[5];
   static struct float_state float_state;
@@ -118,11 +119,12 @@ void server_start(char **argv) {
     snapshot_later(serve);
 }
 
+/* For a program that says itself where the snapshot is to be, as a harness does. */
 ENTRY(void, __rettoken_start, void) {
   if (shared) snapshot_now(serve, "where the program asks for it");
 }
 
-/* Returns 1 for another iteration of the loop, and -1 to leave it. */
+/* The condition of a persistent loop. Returns 1 for another iteration, and -1 to leave it. */
 ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   if (shared) snapshot_now(serve, "the persistent loop");
   if (iterations++ == 0) {

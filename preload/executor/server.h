@@ -1,13 +1,5 @@
-/* The fork server. It knows nothing of poison.
- *
- * server    The process that the fuzzer started. It runs the program up to the snapshot, and from
- *           then on only makes children.
- * snapshot  The place in the program where every run begins.
- * runner    A child that runs input after input and answers the fuzzer itself: by resetting, or in
- *           the program's persistent loop.
- * proxy  A sleeping child whose pid the fuzzer is given for a runner's runs. A timeout
- *           kills it, and the server then ends whichever process has the run: runner or audit.
- */
+/* The fork server: the process that the fuzzer started. It runs the program up to the snapshot, and
+ * from then on only makes children, which run the inputs. docs/design.md has a diagram of them. */
 #ifndef RETTOKEN_EXECUTOR_SERVER_H
 #define RETTOKEN_EXECUTOR_SERVER_H
 

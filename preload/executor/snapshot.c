@@ -48,6 +48,7 @@ void snapshot_now(void (*function)(const char *), const char *where) {
     fork_handlers_run_after(take_now);
 }
 
+/* Takes each system call of the start-up, and the snapshot at the first that its rule refuses. */
 static long take_call(struct call *call) {
   const struct rule *rule = rule_of(call->number);
   long result = rule->in_start_up ? rule->in_start_up(call) : CALL_REFUSED;
@@ -57,7 +58,7 @@ static long take_call(struct call *call) {
   text_add(&text, "input, or earlier: at system call %ld (%s)", call->number,
            call_name(call->number) ?: "unknown");
   take(where);
-  /* The call is the first of every run. */
+  /* Only children get here. The call has not been made yet, so it is the first of every run. */
   return this_run.by_reset && syscall_handler ? syscall_handler(call) : syscall_repeat(call);
 }
 

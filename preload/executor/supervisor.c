@@ -21,12 +21,13 @@
 /* What a function that forks returns in the child. No wait status looks like it. */
 enum { IN_CHILD = -1 };
 
-/* The server must be able to wait, and to be ended, whatever the program has made of these. */
+/* The start-up may have ignored or handled these signals. The server needs their defaults, to wait
+ * for children and to be ended, and each child gets the program's actions back. */
 static const int server_signals[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
 
 struct supervisor {
   struct kernel_action programs_actions[COUNT_OF(server_signals)];
-  int kill_status; /* the last proxy's */
+  int kill_status; /* the wait status of the last proxy that was killed */
 };
 
 /* With a `patience` of -1 it waits until the fuzzer has gone. */
@@ -44,7 +45,8 @@ static int spawn(const struct supervisor *self) {
   return child;
 }
 
-/* The proxy also ends when the fuzzer does, which tells a server that is waiting for a hang. */
+/* The proxy only sleeps. It also ends when the fuzzer does, and so wakes a server that would
+ * otherwise wait for a hanging run for ever. */
 static void make_proxy(const struct supervisor *self) {
   int child = spawn(self);
   if (child) {
@@ -132,7 +134,8 @@ static struct cause cause_of_end(int status) {
   return shared->retired.name[0] ? shared->retired : cause_named("unseen_exit");
 }
 
-/* Answers whatever a runner that has ended left open. Returns false in a child. */
+/* Call when a runner has ended. If it had a run under way, this sends that run's status. Returns
+ * false in the child of an audit. */
 static bool settle(struct supervisor *self, enum executor executor, int status) {
   if (shared->run_state == RUN_NONE || shared->run_state == RUN_REQUESTED) return true;
   bool is_audit = shared->run_state == RUN_TO_AUDIT;
@@ -149,6 +152,7 @@ static bool settle(struct supervisor *self, enum executor executor, int status) 
   return true;
 }
 
+/* Waits for the next request, unless a runner has read it already, and readies the input. */
 static void take_request(const struct supervisor *self) {
   bool left_over = shared->run_state == RUN_REQUESTED;
   shared->run_state = RUN_NONE;

@@ -7,9 +7,11 @@
 #include "base/sys.h"
 #include "modes.h"
 
+/* The ways to run an input: in a new child, or in a runner that is reset or has its own loop. */
 enum executor { BY_FORK, BY_RESET, BY_LOOP };
 
-/* Who owes the fuzzer an answer, when there is a runner. */
+/* The fuzzer must get exactly one status for each request, although the runner may end at any
+ * moment. This state says who is to send it. */
 enum run_state {
   RUN_NONE,      /* nobody: the next request has not been read */
   RUN_REQUESTED, /* the runner has read a request, and leaves it to the server */
@@ -24,44 +26,50 @@ struct cause {
   char detail[232]; /* of a system call: its file, and the code that made it */
 };
 
+/* What an audit compares. */
 struct outcome {
   int status;
   uint64_t coverage; /* a hash of the map */
 };
 
 struct shared_state {
-  uint32_t run_state; /* leaves RUN_ACTIVE only by compare-and-swap */
-  int proxy;          /* 0 if there is none */
-  bool greeted, shared_input;
+  uint32_t run_state;  /* leaves RUN_ACTIVE only by compare-and-swap */
+  int proxy;           /* its pid; 0 if there is none */
+  bool greeted;        /* the handshake is done */
+  bool shared_input;   /* inputs come in the fuzzer's memory, not in its file */
   bool failed;         /* an error has been reported in the current run */
   bool clock_was_read; /* by a run, after the start-up had read it too */
   size_t map_size;
   const char *snapshot; /* where it was taken */
 
-  struct outcome audited;
-  struct cause retired; /* of the runner under way */
+  struct outcome audited; /* the reset run's, for RUN_TO_AUDIT */
+  struct cause retired;   /* why the current runner has retired, if it has */
 
+  /* For the statistics. */
   struct counts {
     unsigned long executions, by[BY_LOOP + 1];
     unsigned long runners, audits;
     unsigned long mode_switches, tier_changes, suspects;
   } counts;
   struct tally {
-    struct cause first; /* of those with its name */
+    struct cause first; /* the first of the causes that have this name */
     unsigned long count;
   } not_reset[16];
   char fallback[320]; /* why runs are forked though reset was wanted; empty if they are not */
 
+  /* Each of the parts below belongs to the module that it is named after. */
   struct policy_state {
     long credit;
-    unsigned long forks_left, next_backoff, next_audit;
-    unsigned mismatches;
-    uint64_t usual_ticks;
-    bool never;
+    unsigned long forks_left;   /* of the current back-off */
+    unsigned long next_backoff; /* its length, in runs */
+    unsigned long next_audit;   /* the number of the reset run from which one is due */
+    unsigned mismatches;        /* in a row */
+    uint64_t usual_ticks;       /* a moving average of the time that a run takes */
+    bool never;                 /* runs are forked for good */
   } policy;
 
   struct usage usage;
-  unsigned tiers_up; /* from the first heap tier, in the last run */
+  unsigned tiers_up; /* how many heap tiers the last run went beyond the first */
 
   struct variants_state {
     unsigned available; /* a bit for each mode */
@@ -77,10 +85,10 @@ struct shared_state {
   } sampling;
 
   struct input_state {
-    uint64_t inode;
-    size_t size;
+    uint64_t inode; /* of the file that the server writes inputs to */
+    size_t size;    /* of that file */
   } input;
-  size_t stats_size;
+  size_t stats_size; /* of that file, as last written */
   struct message_history messages;
 };
 extern struct shared_state *shared;

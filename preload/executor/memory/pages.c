@@ -23,7 +23,9 @@ struct dirty_page {
   uint32_t area; /* of the window, or AREA_COUNT */
 };
 
-/* Each tracked page has an index: its mapping's first, plus its place in the mapping. */
+/* What is known of the snapshot's memory. It is shared, so a reset leaves it alone.
+ *
+ * Each tracked page has an index: its mapping's first, plus its place in the mapping. */
 static struct saved {
   size_t mapping_count, page_count, copy_count, dirty_count;
   long pagemap;
