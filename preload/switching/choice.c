@@ -1,5 +1,7 @@
 #include "switching/choice.h"
 
+#include <math.h>
+
 /* Nanoseconds that a run takes beyond the same run in mode token. docs/modes.md has the method. */
 static const struct cost {
   double forked, reset, operation, forked_kilobyte;
@@ -14,6 +16,7 @@ static const struct cost {
 #define WORTH_A_SWITCH 0.85
 
 static double cost_of(enum mode mode, struct sample sample) {
+  if (!mode_row_of(mode)->variant) return INFINITY;
   const struct cost *cost = &costs[mode];
   double checks = cost->operation * (double)sample.operations;
   return sample.forked

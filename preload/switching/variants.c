@@ -16,12 +16,12 @@
 
 enum { WATCHED_DESCRIPTORS = 64 };
 
-static const struct {
-  const char *variable;
-  unsigned flag;
-} modes[MODE_COUNT] = {
-#define MODE(name, flag) {RETTOKEN_VARIANT_PREFIX #name, flag},
-    RETTOKEN_MODES(MODE)};
+/* The variables in which the loader names the build of each mode. */
+static const char *const path_variables[MODE_COUNT] = {
+#define MODE(id, name, ...) RETTOKEN_VARIANT_PREFIX #name,
+#include "modes.def"
+#undef MODE
+};
 
 /* How this process was executed. */
 static struct {
@@ -74,11 +74,10 @@ static struct shared_state *map_shared_state(bool first_build) {
 
 struct shared_state *variants_open_shared_state(char **argv) {
   unsigned available = 0;
-  enum mode current = MODE_COUNT;
-  for (enum mode mode = MODE_COUNT; mode-- > 0;) {
-    if ((origin.paths[mode] = process_variable(modes[mode].variable))) available |= 1U << mode;
-    if (traits.unit_flags & modes[mode].flag) current = mode;
-  }
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+    if (mode_row_of(mode)->variant && (origin.paths[mode] = process_variable(path_variables[mode])))
+      available |= 1U << mode;
+  enum mode current = mode_of(traits.unit_flags);
   if (!(available >> current & 1)) return sys_map(sizeof(struct shared_state), true);
 
   bool first_build = !process_variable(STATE_VARIABLE);
