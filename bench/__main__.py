@@ -9,12 +9,12 @@ import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from bench import cpu, endure, modes, planted, reach, replay, soak, throughput
-from bench.debian import SetupError
+from bench.measure.rows import ROWS
+from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import progress
-from bench.rows import ROWS
 from bench.settings import Settings
-from bench.targets import HARNESSES, PROGRAMS
+from bench.suites import cpu, endure, modes, planted, reach, replay, soak, throughput
+from pylib.host import SetupError
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITES = {

@@ -10,7 +10,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from shlex import quote
 
-from bench.debian import SetupError
+from pylib.host import SetupError
 
 from . import asan, csmith, parsers, projects, report, torture
 from .model import ASAN, PLAIN, Case, Status, Tool, mode_flag

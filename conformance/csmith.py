@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 
-from bench.debian import SetupError
+from pylib.host import SetupError
 
 from . import judge
 from .model import PLAIN, Case, Result, Status, Tool, version

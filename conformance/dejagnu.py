@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bench.debian import SetupError
+from pylib.host import SetupError
 
 LEVELS = ("-O0", "-O2")
 

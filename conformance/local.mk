@@ -1,20 +1,8 @@
 EXTRA_DIST += \
-	conformance/__init__.py \
-	conformance/__main__.py \
-	conformance/asan.py \
-	conformance/csmith.py \
-	conformance/dejagnu.py \
+	conformance/README.md \
 	conformance/exceptions.txt \
-	conformance/judge.py \
-	conformance/model.py \
-	conformance/parsers.py \
-	conformance/projects.py \
 	conformance/readers \
-	conformance/report.py \
-	conformance/shell.py \
-	conformance/store.py \
-	conformance/torture.py \
-	conformance/verdict.py
+	$(srcdir)/conformance/*.py
 
 # Builds rettoken for conda-forge's newest GCC, and runs the tests that depend on the compiler.
 MICROMAMBA = micromamba

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import join, quote
 
-from bench.debian import SetupError, locked, require
+from pylib.host import SetupError, locked, require
 
 from . import judge
 from .model import Case, Result, Status, Tool

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 
-from bench.debian import fetch_source
+from pylib.debian import fetch_source
 
 from . import judge
 from .model import ASAN_OPTIONS, Case, Result, Status, Tool

@@ -2,6 +2,9 @@
 # hide pytest's output in a log. For a selection: make check PYTEST_FLAGS='-k longjmp'
 
 EXTRA_DIST += \
+	pylib/README.md \
+	$(srcdir)/pylib/*.py \
+	tests/README.md \
 	tests/cases \
 	tests/first-campaign \
 	tests/libc \

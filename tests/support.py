@@ -18,15 +18,6 @@ TESTS = Path(__file__).resolve().parent
 PROGRAMS = TESTS / "programs"
 TIMEOUT = 120  # only ends a program that is stuck
 
-# With these the AFL++ tools start without a change to the machine's settings.
-AFL_ENV = {
-    "AFL_SKIP_CPUFREQ": "1",
-    "AFL_NO_UI": "1",
-    "AFL_NO_AFFINITY": "1",
-    "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1",
-    "AFL_ALLOW_TMP": "1",
-}
-
 
 class Tools:
     """The files of one build or installation, and the compilers underneath."""

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, ProtocolError, read_stats
-from support import AFL_ENV, PROGRAMS, Builder, Outcome, Tools, must, needs, place, run
+from pylib.afl import AFL_ENV, read_stats
+from pylib.fuzzer import Fuzzer, ProtocolError
+from support import PROGRAMS, Builder, Outcome, Tools, must, needs, place, run
 
 pytestmark = needs("afl-fuzz")
 channels = pytest.mark.parametrize("arguments", [["@@"], []], ids=["file", "stdin"])

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from support import AFL_ENV, TIMEOUT, Builder, Outcome, Tools, must, needs, run
+from pylib.afl import AFL_ENV
+from support import TIMEOUT, Builder, Outcome, Tools, must, needs, run
 from triaging import ASSERTION, FREED, OVERFLOW, PLANTED, STRAY_ENV, inputs, places, triage
 
 pytestmark = needs("afl-fuzz")

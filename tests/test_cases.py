@@ -22,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer
+from pylib.fuzzer import Fuzzer
 from support import TESTS, Outcome, Tools, must, run
 
 DIRECTIVES = "expect|flags|library|link|variants|not-in|shadow-needs"

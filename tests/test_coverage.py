@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, Generation
+from pylib.fuzzer import Fuzzer, Generation
 from support import PROGRAMS, Builder, Outcome, Tools, needs, run
 from test_afl import fuzz
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, read_stats
-from support import AFL_ENV, TESTS, Builder, Outcome, Tools, must, needs, run
+from pylib.afl import AFL_ENV, read_stats
+from pylib.fuzzer import Fuzzer
+from support import TESTS, Builder, Outcome, Tools, must, needs, run
 
 UNAVAILABLE = 77
 ROOT = TESTS.parent

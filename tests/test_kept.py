@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from support import AFL_ENV, Builder, Tools, must, needs, place, run
+from pylib.afl import AFL_ENV
+from support import Builder, Tools, must, needs, place, run
 from triaging import Bug, inputs, places, triage
 
 pytestmark = needs("afl-fuzz")

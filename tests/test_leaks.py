@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import AFL_ENV, Builder, Outcome, Tools, must, needs, place, run
+from pylib.afl import AFL_ENV
+from support import Builder, Outcome, Tools, must, needs, place, run
 
 every_mode = pytest.mark.parametrize("mode", ["token", "lite", "shadow", "tree", "none"])
 LOST = [("Direct", 24, 1), ("Direct", 21, 3), ("Indirect", 100, 1)]

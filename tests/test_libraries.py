@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer
+from pylib.fuzzer import Fuzzer
 from support import Builder, Tools, must, needs
 
 executors = pytest.mark.parametrize("executor", ["fork", "auto"])

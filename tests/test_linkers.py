@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, ProtocolError
+from pylib.fuzzer import Fuzzer, ProtocolError
 from support import Tools, must, needs, run
 
 linkers = pytest.mark.parametrize(

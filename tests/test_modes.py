@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, read_stats
+from pylib.afl import read_stats
+from pylib.fuzzer import Fuzzer
 from support import PROGRAMS, Builder, Tools, must, needs, place, run
 from test_afl import fuzz
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import AFL_ASAN_OPTIONS, Fuzzer
+from pylib.fuzzer import AFL_ASAN_OPTIONS, Fuzzer
 from support import TESTS, Builder, Outcome, run
 
 TABLE = re.findall(

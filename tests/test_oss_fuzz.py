@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import AFL_ENV, PROGRAMS, Outcome, Tools, must, needs, place, run
+from pylib.afl import AFL_ENV
+from support import PROGRAMS, Outcome, Tools, must, needs, place, run
 
 CFLAGS = (
     "-O1 -fno-omit-frame-pointer -gline-tables-only -Wno-error=enum-constexpr-conversion "

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import PATIENCE, Capture, Fuzzer, Result, read_stats
+from pylib.afl import read_stats
+from pylib.fuzzer import PATIENCE, Capture, Fuzzer, Result
 from support import PROGRAMS, TESTS, Builder, run
 
 ROWS = re.findall(r"^(UNDONE|STATE)\((\w+),", (PROGRAMS / "state.def").read_text(), re.M)
@@ -202,7 +203,7 @@ def test_memory_and_descriptors_stay_flat(build: Builder, tmp_path: Path) -> Non
 
 DOOMED_FUZZER = """
 import pathlib, sys, time
-from fuzzer import Fuzzer
+from pylib.fuzzer import Fuzzer
 program, options, data = sys.argv[1:]
 fuzzer = Fuzzer([program, "@@"], pathlib.Path(), options=options)
 fuzzer.run(b"abc")
@@ -220,7 +221,7 @@ def test_nothing_outlives_a_killed_fuzzer(
 ) -> None:
     program = Path(shutil.copy(build("target.c"), tmp_path)).resolve()
     command = [sys.executable, "-Bc", DOOMED_FUZZER, str(program), f"executor={executor}", data]
-    env = {**os.environ, "PYTHONPATH": str(TESTS)}
+    env = {**os.environ, "PYTHONPATH": str(TESTS.parent)}
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE) as fuzzer:
         started = fuzzer.stdout and fuzzer.stdout.readline() and processes_of(program)
         fuzzer.kill()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, read_stats
+from pylib.afl import read_stats
+from pylib.fuzzer import Fuzzer
 from support import PROGRAMS, Builder
 
 executors = pytest.mark.parametrize("executor", ["fork", "auto"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import CLASSIC_MAP_SIZE, MAX_MAP_SIZE, Fuzzer, Generation, ProtocolError
+from pylib.fuzzer import CLASSIC_MAP_SIZE, MAX_MAP_SIZE, Fuzzer, Generation, ProtocolError
 from support import Builder, Tools, must
 
 INPUTS = [b"abc", b"123456", b"a1-", b"", b"R7", b"z" * 3000, b"abc"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer
+from pylib.fuzzer import Fuzzer
 from support import Builder, Outcome, run
 
 CORRECT = "mtirds"

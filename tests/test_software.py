@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, read_stats
-from support import AFL_ENV, PROGRAMS, Builder, Tools, must, needs, run
+from pylib.afl import AFL_ENV, read_stats
+from pylib.fuzzer import Fuzzer
+from support import PROGRAMS, Builder, Tools, must, needs, run
 from test_afl import folder_of, fuzz
 from triaging import inputs, triage
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, ProtocolError, read_stats
+from pylib.afl import read_stats
+from pylib.fuzzer import Fuzzer, ProtocolError
 from support import TESTS, Builder, Tools, must, needs, run
 from test_afl import fuzz
 from triaging import inputs

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer, ProtocolError
-from support import AFL_ENV, Builder, Tools, must, needs, place, run
+from pylib.afl import AFL_ENV
+from pylib.fuzzer import Fuzzer, ProtocolError
+from support import Builder, Tools, must, needs, place, run
 
 both_executors = pytest.mark.parametrize("executor", ["fork", "auto"])
 both_linkings = pytest.mark.parametrize(

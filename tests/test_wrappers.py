@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer import Fuzzer
+from pylib.fuzzer import Fuzzer
 from support import Tools, must, needs, run
 
 RUNTIME = "libminshadow.so"

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bench.afl import Campaign
-from bench.build import Built
+from bench.measure.afl import Campaign
+from bench.programs.build import Built
+from bench.programs.targets import command, seed_folder
 from bench.settings import Settings
-from bench.targets import command, seed_folder
 
 
 class Row(NamedTuple):

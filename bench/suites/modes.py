@@ -12,13 +12,13 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from bench import processes
-from bench.build import Built, build_all
-from bench.mutate import widen
+from bench.measure import processes
+from bench.programs.build import Built, build_all
+from bench.programs.mutate import widen
+from bench.programs.targets import PROGRAMS, command, recorded_inputs
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command, recorded_inputs
-from tests.fuzzer import Fuzzer, Result
+from pylib.fuzzer import Fuzzer, Result
 
 INPUTS, TURN, WARM_UP, TIMEOUT_SECONDS = 400, 10, 80, 0.25
 GO_BY_ADDRESS = {"lua"}  # Its string cache hashes the addresses of literals, which builds move.

@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.debian import SetupError, require
 from bench.settings import Settings
+from pylib.host import SetupError, require
 
 OPTIMISE = "-O2 -g"
 

@@ -6,12 +6,12 @@ import subprocess
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
-from bench.afl import Campaign
-from bench.build import Built, build_all
+from bench.measure.afl import Campaign
+from bench.measure.rows import ROWS, campaign_for
+from bench.programs.build import Built, build_all
+from bench.programs.targets import PROGRAMS, command
 from bench.report import Report, progress
-from bench.rows import ROWS, campaign_for
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command
 
 SECONDS, REPLAY_SECONDS = 300, 2
 DEFAULT_TARGETS = ("lua", "tcpdump", "readelf")

@@ -7,7 +7,7 @@ Both are shell scripts; $SOURCES holds the Debian trees, $DATA this package's ow
 
 from dataclasses import dataclass, field, replace
 
-from bench.plants import PLANTS, planting_script
+from bench.programs.plants import PLANTS, planting_script
 
 
 @dataclass(frozen=True)

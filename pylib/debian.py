@@ -1,37 +1,14 @@
 """Unpacked Debian source packages, fetched without root through a private apt state."""
 
-import fcntl
 import platform
 import re
-import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from pylib.host import SetupError, locked, require
+
 APT_CONFIGURATION = Path("/etc/apt")
-
-
-class SetupError(RuntimeError):
-    """Something that a run needs is missing or broken; the message says what."""
-
-
-def require(tool: str, package: str) -> str:
-    """Return the path of `tool`, or fail naming the Debian package that has it."""
-    path = shutil.which(tool)
-    if path is None:
-        raise SetupError(f"{tool} is missing: install the Debian package {package}")
-    return path
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keep other processes out of the block while one is inside."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 def fetch_source(package: str, outside: Path) -> Path:

@@ -7,20 +7,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import processes
-from bench.debian import SetupError, require
+from bench.measure import processes
 from bench.settings import environment
+from pylib.afl import AFL_ENV, read_stats
+from pylib.host import SetupError, require
 
 SAMPLE_SECONDS = 0.1
 GRACE_SECONDS = 120  # For start-up and calibration, which -V does not count.
-
-# These let afl-fuzz start without changing the machine's settings.
-AFL_FLAGS = (
-    "AFL_SKIP_CPUFREQ",
-    "AFL_NO_UI",
-    "AFL_NO_AFFINITY",
-    "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES",
-)
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ class Campaign:
         if status:
             tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-12:])
             raise SetupError(f"afl-fuzz failed; the end of {self.log}:\n{tail}")
-        stats = self._statistics()
+        stats = read_stats(self.folder / "default/fuzzer_stats")
         return {
             "executions": float(stats["execs_done"]),
             "rate": float(stats["execs_per_sec"]),
@@ -69,7 +62,7 @@ class Campaign:
     def start(self) -> "subprocess.Popen[bytes]":
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
-        env = environment(**dict.fromkeys(AFL_FLAGS, "1"))
+        env = environment(**AFL_ENV)
         if self.options:
             env["RETTOKEN_OPTIONS"] = self.options
         line = [require("afl-fuzz", "afl++"), "-s", "1", "-V", str(self.seconds)]
@@ -95,7 +88,3 @@ class Campaign:
         finally:
             os.sched_setaffinity(0, cores)
         return peak
-
-    def _statistics(self) -> dict[str, str]:
-        lines = (self.folder / "default/fuzzer_stats").read_text().splitlines()
-        return {key.strip(): value.strip() for key, _, value in (s.partition(":") for s in lines)}

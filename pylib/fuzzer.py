@@ -1,4 +1,4 @@
-"""A stand-in for the fuzzer's side of AFL's fork server protocol.
+"""The fuzzer's side of AFL's fork server protocol, to run chosen inputs one by one.
 
     with Fuzzer([program, "@@"], folder, options="executor=reset") as fuzzer:
         result = fuzzer.run(b"input")
@@ -351,9 +351,3 @@ class Fuzzer:
 
     def _receive(self, what: str) -> int:
         return int.from_bytes(self._read(4, what), "little")
-
-
-def read_stats(path: Path) -> dict[str, str]:
-    """The `key: value` lines of the file that RETTOKEN_OPTIONS=stats=FILE names."""
-    pairs = (line.partition(":") for line in path.read_text().splitlines())
-    return {key.strip(): value.strip() for key, _, value in pairs}

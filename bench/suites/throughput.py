@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
-from bench.build import build_all
 from bench.chart import chart
+from bench.measure.rows import ROWS, campaign_for
+from bench.programs.build import build_all
+from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import Report, Samples, progress, rotated
-from bench.rows import ROWS, campaign_for
 from bench.settings import Settings
-from bench.targets import HARNESSES, PROGRAMS
 
 SECONDS = 10
 DEFAULT_ROWS = ("plain", "asan", "rettoken-fork", "shadow-fork", "rettoken")

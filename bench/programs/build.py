@@ -10,11 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.debian import SetupError, fetch_source, locked, require
-from bench.recipes import RECIPES
+from bench.programs.recipes import RECIPES
+from bench.programs.toolchains import toolchain
 from bench.report import progress
 from bench.settings import DATA, Settings, environment
-from bench.toolchains import toolchain
+from pylib.debian import fetch_source
+from pylib.host import SetupError, locked, require
 
 STAMP = ".stamp.json"
 

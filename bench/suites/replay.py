@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.build import build_all
-from bench.debian import SetupError
-from bench.mutate import widen
+from bench.programs.build import build_all
+from bench.programs.mutate import widen
+from bench.programs.targets import PROGRAMS, command, recorded_inputs
 from bench.report import Report, progress
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command, recorded_inputs
-from tests.fuzzer import Fuzzer, ProtocolError, read_stats
+from pylib.afl import read_stats
+from pylib.fuzzer import Fuzzer, ProtocolError
+from pylib.host import SetupError
 
 TIMEOUT_SECONDS = 2
 RECHECKS, MAX_SAVED = 8, 20

@@ -6,11 +6,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.build import Built, build_all
-from bench.debian import SetupError, require
+from bench.programs.build import Built, build_all
+from bench.programs.workloads import ALLOCATOR_RUNS, PROGRAM_RUNS, Workload, write_inputs
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import Settings, environment
-from bench.workloads import ALLOCATOR_RUNS, PROGRAM_RUNS, Workload, write_inputs
+from pylib.host import SetupError, require
 
 TOOLCHAINS = {"plain": "gcc", "asan": "gcc-asan", "rettoken": "rettoken-checks"}
 TARGETS = (*PROGRAM_RUNS, "allocate")

@@ -4,12 +4,12 @@ import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bench.afl import Campaign
-from bench.build import build_all
+from bench.measure.afl import Campaign
+from bench.measure.rows import ROWS, campaign_for
+from bench.programs.build import build_all
+from bench.programs.targets import PROGRAMS, command, keep_queue
 from bench.report import Report, Samples, progress
-from bench.rows import ROWS, campaign_for
 from bench.settings import Settings, environment
-from bench.targets import PROGRAMS, command, keep_queue
 
 SECONDS, CONFIRM_SECONDS = 60, 30
 DEFAULT_ROWS = ("plain", "rettoken")

@@ -7,13 +7,13 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bench.afl import Campaign
-from bench.build import Built, build_all
-from bench.debian import SetupError, require
-from bench.plants import PLANTS, letters
+from bench.measure.afl import Campaign
+from bench.programs.build import Built, build_all
+from bench.programs.plants import PLANTS, letters
+from bench.programs.targets import command, seed_folder
 from bench.report import Report, progress
 from bench.settings import Settings, environment
-from bench.targets import command, seed_folder
+from pylib.host import SetupError, require
 
 FEWEST_INPUTS, MOST_INPUTS = 40, 1000
 GROWING_SECONDS, MEMCHECK_SECONDS = 5, 20

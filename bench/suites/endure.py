@@ -5,12 +5,12 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 
-from bench import processes
-from bench.afl import Campaign
-from bench.build import build_all
+from bench.measure import processes
+from bench.measure.afl import Campaign
+from bench.programs.build import build_all
+from bench.programs.targets import PROGRAMS, command, keep_queue, seed_folder
 from bench.report import Report
 from bench.settings import Settings
-from bench.targets import PROGRAMS, command, keep_queue, seed_folder
 
 SECONDS, PARTS, SAMPLES = 1200, 4, 240
 MOST_GROWTH = {"MB resident": 1.5, "descriptors": 1.0, "processes": 1.0}

@@ -6,9 +6,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.build import Built
-from bench.debian import SetupError
+from bench.programs.build import Built
 from bench.settings import DATA, Settings
+from pylib.host import SetupError
 
 MAX_SEEDS, MAX_SEED_BYTES = 16, 8192
 

@@ -1,0 +1,1 @@
+"""Running afl-fuzz on a program, and measuring it."""

@@ -1,0 +1,1 @@
+"""The programs that are measured: how they are built, and their inputs."""

@@ -1,0 +1,1 @@
+"""The suites: each function takes the settings, and returns a report."""
