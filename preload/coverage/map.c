@@ -124,7 +124,8 @@ size_t coverage_attach(void) {
     if (!still_loaded(waiting[i])) waiting[i] = NULL;
     if (waiting[i]) total += align_up(size_of(waiting[i]), 8);
   }
-  start_up = sys_map(total / 8 * sizeof *start_up + 1, false);
+  /* Shared, so that a fork has no page tables to copy for it. */
+  start_up = sys_map(total / 8 * sizeof *start_up + 1, true);
   for (size_t i = 0; i < waiting_count; i++) {
     if (!waiting[i]) continue;
     size_t offset = align_up(used, PAGE_BYTES);

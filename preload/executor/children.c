@@ -50,8 +50,7 @@ void children_await_server(int child) {
 }
 
 long children_call_on_server_stack(long (*function)(void *), void *argument) {
-  static char *stack;
-  if (!stack && !(stack = sys_map(SERVER_STACK_BYTES, false)))
-    sys_fatal("no memory for the fork server");
+  /* Beside the runtime's other data, whose page tables a fork copies anyway. */
+  static char stack[SERVER_STACK_BYTES];
   return sys_call_on_stack(argument, function, (uintptr_t)stack + SERVER_STACK_BYTES);
 }

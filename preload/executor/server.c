@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/real.h"
 #include "base/signal_action.h"
+#include "base/window.h"
 #include "campaign/kept.h"
 #include "campaign/suspects.h"
 #include "common/options.h"
@@ -29,6 +30,7 @@
 #include "switching/variants.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 static enum executor executor;   /* how this child runs inputs */
 static unsigned long iterations; /* of the persistent loop, in this process or run */
@@ -83,12 +85,22 @@ static long run_server(void *resume) {
   return 0;
 }
 
+/* The start-up's traps have used the signal stack, and every fork would copy its page tables. */
+static void renew_signal_stack(void) {
+  struct range stack = window.signal_stack;
+  if (!range_has(window.stack, (uintptr_t)__builtin_frame_address(0)) || traits.has_coroutines)
+    return; /* a handler may be under way */
+  SYS(mmap, stack.start, stack.end - stack.start, PROT_READ | PROT_WRITE,
+      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
 /* Makes this place the snapshot. Returns only in children, and again in a runner after each reset.
  */
 static void serve(const char *where) {
   static void *resume[5];
   static struct float_state float_state;
   shared->snapshot = where;
+  renew_signal_stack();
   float_state_save(&float_state);
   if (!__builtin_setjmp(resume)) children_call_on_server_stack(run_server, (void *)resume);
   float_state_restore(&float_state);
