@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -141,7 +142,8 @@ def test_afl_fuzz_needs_no_setting(program: Path, tmp_path: Path) -> None:
 def test_a_fixed_input_file(tools: Tools, build: Builder, tmp_path: Path) -> None:
     seeds, program = inputs(tmp_path / "in", b"a1"), build("suspects.c", mode="uninit")
     words = ["-i", seeds, "-o", "out", "-E", 1, "-f", "fixed", "--", program, "fixed"]
-    assert run(tools.loader, "fuzz", "-j", 1, *words, cwd=tmp_path).status in (0, 3)
+    status = 0 if shutil.which("valgrind") else 3  # the suspect is harmless, or unconfirmed
+    assert run(tools.loader, "fuzz", "-j", 1, *words, cwd=tmp_path).status == status
     assert b"a1" in saved(tmp_path / "out/suspects")
 
 
