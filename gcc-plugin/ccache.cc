@@ -7,8 +7,10 @@
 // In its direct mode ccache would answer without running anything, and a changed variable would go
 // unnoticed. It gives that mode up for a source whose line markers name a file that it cannot read,
 // and the marker names no file.
-#include "emit.h"
-#include "plugin.h"
+#include "gcc-plugin/base/format.h"
+#include "gcc-plugin/base/settings.h"
+#include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/plugin.h"
 
 #include <dlfcn.h>
 
@@ -19,17 +21,16 @@ extern void deps_add_dep(mkdeps *, const char *); // mkdeps.h is not among the p
 namespace rettoken {
 namespace {
 
-// Tells the builds of a program apart as ccache does for a compiler.
+// Identifies a build of the plugin or the compiler by its file's size and time, as ccache does.
 std::string size_and_time(const char *path) {
   struct stat status = {};
   stat(path, &status);
   return format("%ld %ld.%ld\n", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-// Whatever shapes the object, but may be missing from the command line that ccache sees.
+// Whatever affects the object, but may be missing from the command line that ccache sees.
 std::string hidden_inputs(const char *plugin) {
-  return format("%d %d %d %d\n", static_cast<int>(settings.mode), settings.uninit,
-                settings.coverage, settings.compares) +
+  return format("%s %d %d\n", settings.mode->name, settings.coverage, settings.compares) +
          std::to_string(flag_sanitize) + " " + std::to_string(flag_sanitize_recover) + "\n" +
          size_and_time(plugin) + size_and_time("/proc/self/exe") + lists_as_text();
 }

@@ -1,29 +1,40 @@
 solib_PROGRAMS += lib/rettoken.so
 lib_rettoken_so_SOURCES = \
-	gcc-plugin/accesses.cc gcc-plugin/accesses.h \
+	gcc-plugin/arguments.cc \
 	gcc-plugin/ccache.cc \
-	gcc-plugin/checks.cc \
-	gcc-plugin/compares.cc \
-	gcc-plugin/coverage.cc gcc-plugin/coverage.h \
-	gcc-plugin/emit.cc gcc-plugin/emit.h \
-	gcc-plugin/flow.h \
-	gcc-plugin/frame.cc gcc-plugin/frame.h \
-	gcc-plugin/gcc.h \
-	gcc-plugin/globals.cc \
-	gcc-plugin/lists.cc \
+	gcc-plugin/line_markers.cc \
 	gcc-plugin/macros.cc \
-	gcc-plugin/module.cc \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
-	gcc-plugin/redundancy.cc gcc-plugin/redundancy.h \
-	gcc-plugin/remarks.cc \
-	gcc-plugin/scopes.cc gcc-plugin/scopes.h \
-	gcc-plugin/shape.cc \
-	gcc-plugin/stack.cc \
+	gcc-plugin/unit.cc \
+	gcc-plugin/arch/x86_64/asm.cc gcc-plugin/arch/x86_64/asm.h \
+	gcc-plugin/arch/x86_64/frame_code.cc gcc-plugin/arch/x86_64/frame_code.h \
+	gcc-plugin/arch/x86_64/instructions.cc gcc-plugin/arch/x86_64/instructions.h \
+	gcc-plugin/arch/x86_64/machine.cc gcc-plugin/arch/x86_64/machine.h \
+	gcc-plugin/arch/x86_64/module.cc gcc-plugin/arch/x86_64/module.h \
+	gcc-plugin/arch/x86_64/sections.cc gcc-plugin/arch/x86_64/sections.h \
+	gcc-plugin/base/flow.h \
+	gcc-plugin/base/format.cc gcc-plugin/base/format.h \
+	gcc-plugin/base/gcc.h \
+	gcc-plugin/base/scopes.cc gcc-plugin/base/scopes.h \
+	gcc-plugin/base/settings.h \
+	gcc-plugin/base/statements.cc gcc-plugin/base/statements.h \
+	gcc-plugin/checks/accesses.cc gcc-plugin/checks/accesses.h \
+	gcc-plugin/checks/checks.cc gcc-plugin/checks/checks.h \
+	gcc-plugin/checks/redundancy.cc gcc-plugin/checks/redundancy.h \
+	gcc-plugin/coverage/code_hash.cc \
+	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
+	gcc-plugin/coverage/coverage.h \
+	gcc-plugin/coverage/edges.cc \
+	gcc-plugin/coverage/lists.cc \
+	gcc-plugin/redzones/frame.cc gcc-plugin/redzones/frame.h \
+	gcc-plugin/redzones/globals.cc \
+	gcc-plugin/redzones/redzones.h \
+	gcc-plugin/redzones/stack.cc \
 	gcc-plugin/uninit/foreign.cc \
 	gcc-plugin/uninit/loads.cc \
 	gcc-plugin/uninit/probes.h \
 	gcc-plugin/uninit/unset.cc
-lib_rettoken_so_CPPFLAGS = -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
+lib_rettoken_so_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
 lib_rettoken_so_CXXFLAGS = $(AM_CXXFLAGS) -std=gnu++17 -fPIC -fno-rtti -fno-exceptions
 # The compiler has a libstdc++ of its own linked in, perhaps of another version.
 lib_rettoken_so_LDFLAGS = -shared -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,-Bsymbolic

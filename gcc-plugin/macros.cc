@@ -1,5 +1,5 @@
 // __RETTOKEN__, and the macros that harnesses written for AFL++'s compilers use.
-#include "plugin.h"
+#include "gcc-plugin/plugin.h"
 
 // Only the C and C++ front ends have a preprocessor.
 extern cpp_reader *parse_in __attribute__((weak));
@@ -18,7 +18,8 @@ namespace rettoken {
 
 void define_macros() {
   if (!&parse_in || !&cpp_define) return;
-  // Without the runtime the stubs return 0: a loop turns once, and the input is read from stdin.
+  // Without the runtime the stubs return 0: a loop then runs once, and the input is read from
+  // stdin.
   for (const char *definition : {
            "__RETTOKEN__=1",
            "__AFL_COMPILER=1",

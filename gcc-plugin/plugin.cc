@@ -5,46 +5,40 @@
 // stack poisoning are then switched off, except in mode shadow.
 //
 // -fdump-tree-all shows the result in the dumps named rettoken and rettoken_stack.
-#include "plugin.h"
+#include "gcc-plugin/plugin.h"
 
-#include "emit.h"
+#include "gcc-plugin/arch/x86_64/machine.h"
+#include "gcc-plugin/base/scopes.h"
+#include "gcc-plugin/base/settings.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/checks/checks.h"
+#include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/redzones/redzones.h"
+#include "gcc-plugin/uninit/probes.h"
 #include "plugin-version.h"
-#include "scopes.h"
-#include "uninit/probes.h"
 
 __attribute__((visibility("default"))) int plugin_is_GPL_compatible;
 
 namespace rettoken {
 
-Settings settings;
-
 namespace {
 
-// The function in the pipeline that has had the early pass, and whether it got checks.
+// GCC takes one function at a time through the passes from EarlyPass to StackPass. These are that
+// function, once EarlyPass has seen it, and whether it gets checks.
 tree instrumented;
 bool checked;
 
-bool left_to_gcc() { return checked && settings.mode == Mode::shadow; }
+// Whether GCC's own ASan passes instrument that function, as in mode shadow.
+bool left_to_gcc() { return checked && settings.mode->checks == CHECKS_ASAN; }
 
-// Not before the tail-call passes, which look past scope marks only in a sanitized function.
+// Keeps GCC from giving the frame ASan's redzones as it expands the function. This must wait until
+// after the tail-call passes, which look past scope marks only in a sanitized function.
 void disable_gcc_stack_poisoning(tree decl) {
   unsigned HOST_WIDE_INT flags = SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
   if (tree old = lookup_attribute("no_sanitize", DECL_ATTRIBUTES(decl)))
     flags |= tree_to_uhwi(TREE_VALUE(old));
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("no_sanitize"),
                                     build_int_cstu(uint64_type_node, flags), DECL_ATTRIBUTES(decl));
-}
-
-// Writing tokens overwrites %r11, so checks cannot go where the program keeps a variable in it.
-bool reserves_r11(function *fn) {
-  unsigned i;
-  tree variable;
-  FOR_EACH_LOCAL_DECL(fn, i, variable) {
-    if (VAR_P(variable) && DECL_HARD_REGISTER(variable) &&
-        decode_reg_name(symbol_of(variable)) == R11_REG)
-      return true;
-  }
-  return false;
 }
 
 unsigned finish_changes(function *fn) {
@@ -56,7 +50,8 @@ pass_data describe(const char *name) {
   return {GIMPLE_PASS, name, OPTGROUP_NONE, TV_NONE, PROP_ssa | PROP_cfg, 0, 0, 0, 0};
 }
 
-// Runs before the loop optimisers, which turn accesses into ones that the source does not make.
+// Adds coverage and checks. It stands where GCC's own ASan pass does: before the loop optimisers,
+// which turn accesses into ones that the source does not make.
 struct EarlyPass : gimple_opt_pass {
   EarlyPass() : gimple_opt_pass(describe("rettoken"), g) {}
   opt_pass *clone() override { return new EarlyPass; }
@@ -64,16 +59,17 @@ struct EarlyPass : gimple_opt_pass {
 
   unsigned execute(function *fn) override {
     instrumented = fn->decl;
-    // GCC drops the flag while it builds the constructor that registers the globals.
+    // The constructor that registers the globals is GCC's own, and gets no coverage. It is told
+    // from the program's functions by this flag, which GCC drops while it builds the constructor.
     bool from_source = (flag_sanitize & SANITIZE_ADDRESS) != 0;
     bool naked = lookup_attribute("naked", DECL_ATTRIBUTES(fn->decl)) != NULL_TREE;
-    checked = settings.mode != Mode::none && !naked && !reserves_r11(fn) &&
+    checked = settings.mode->checks != CHECKS_NONE && !naked && !reserves_scratch_register(fn) &&
               sanitize_flags_p(SANITIZE_ADDRESS, fn->decl);
     redirect_asan_calls(fn);
     if (settings.coverage && from_source && !naked) add_coverage(fn);
-    if (from_source) add_to_shape(fn);
+    if (from_source) add_to_code_hash(fn);
     if (checked && !left_to_gcc()) add_checks(fn);
-    if (checked && settings.uninit) {
+    if (checked && settings.mode->probes) {
       probe_loads(fn);
       probe_foreign_calls(fn);
       probe_unset_values(fn);
@@ -82,7 +78,8 @@ struct EarlyPass : gimple_opt_pass {
   }
 };
 
-// Runs after all optimisers and most warnings, which would be misled by the merged frame.
+// Adds the stack's redzones. It runs after all optimisers and most warnings, which would be misled
+// once the variables are merged into one array.
 struct StackPass : gimple_opt_pass {
   StackPass() : gimple_opt_pass(describe("rettoken_stack"), g) {}
   opt_pass *clone() override { return new StackPass; }
@@ -101,13 +98,14 @@ struct StackPass : gimple_opt_pass {
   }
 };
 
-struct RemarksPass : rtl_opt_pass {
-  RemarksPass()
-      : rtl_opt_pass({RTL_PASS, "*rettoken_remarks", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g) {}
-  opt_pass *clone() override { return new RemarksPass; }
+struct LineMarkersPass : rtl_opt_pass {
+  LineMarkersPass()
+      : rtl_opt_pass({RTL_PASS, "*rettoken_line_markers", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0},
+                     g) {}
+  opt_pass *clone() override { return new LineMarkersPass; }
 
   unsigned execute(function *) override {
-    drop_unsafe_remarks();
+    drop_unsafe_line_markers();
     return 0;
   }
 };
@@ -127,90 +125,44 @@ bool compiler_fits(const plugin_gcc_version *running) {
   return false;
 }
 
-bool read_argument(const std::string &key, const std::string &value) {
-  static const std::map<std::string, Mode> modes = {{"token", Mode::token},   {"lite", Mode::lite},
-                                                    {"shadow", Mode::shadow}, {"tree", Mode::tree},
-                                                    {"uninit", Mode::token},  {"none", Mode::none}};
-  if (key == "mode" && modes.count(value)) {
-    settings.mode = modes.at(value);
-    settings.uninit = value == "uninit";
-    return true;
-  }
-  if (key == "coverage" && (value == "edge" || value == "none")) {
-    settings.coverage = value == "edge";
-    return true;
-  }
-  if (key == "compares" && (value == "on" || value == "off")) {
-    settings.compares = value == "on";
-    return true;
-  }
-  if (key == "allowlist" || key == "denylist") return read_list(value.c_str(), key == "allowlist");
-  if (key == "mode")
-    error("rettoken: bad value %qs for mode; use token, lite, shadow, tree, uninit or none",
-          value.c_str());
-  else if (key == "coverage")
-    error("rettoken: bad value %qs for coverage; use edge or none", value.c_str());
-  else if (key == "compares")
-    error("rettoken: bad value %qs for compares; use on or off", value.c_str());
-  else
-    error("rettoken: unknown argument %qs; the arguments are mode, coverage, compares, allowlist "
-          "and denylist",
-          key.c_str());
-  return false;
-}
-
-// A build that was set up for AFL++'s compilers keeps its lists.
-bool read_afl_lists() {
-  for (const char *compiler : {"GCC", "LLVM"}) {
-    for (bool allows : {true, false}) {
-      const char *path =
-          getenv(format("AFL_%s_%sLIST", compiler, allows ? "ALLOW" : "DENY").c_str());
-      if (path && *path && !read_list(path, allows)) return false;
-    }
-  }
-  return true;
-}
-
 bool flags_fit() {
   if (flag_sanitize & (SANITIZE_ADDRESS | SANITIZE_HWADDRESS | SANITIZE_THREAD | SANITIZE_LEAK)) {
     error("rettoken cannot share a program with the address, thread or leak sanitizer; drop that "
           "%<-fsanitize%> flag");
     return false;
   }
-  if (!TARGET_64BIT || TARGET_X32) {
-    error("rettoken supports x86-64 only; drop %<-m32%> or %<-mx32%>");
-    return false;
-  }
-  return true;
+  return machine_is_supported();
 }
 
 void set_flags() {
-  // What -fsanitize=address sets. Every mode has it, because it shapes the control-flow graph.
+  // What -fsanitize=address sets. It changes the control-flow graph, so every mode has it, and all
+  // count the same edges.
   flag_sanitize |= SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
   flag_aggressive_loop_optimizations = 0;
   if (!global_options_set.x_flag_sanitize_address_use_after_scope)
     flag_sanitize_address_use_after_scope = 1;
   flag_stack_reuse = SR_NONE;
-  if (settings.mode == Mode::none) param_asan_globals = 0;
-  // In mode shadow a report returns if the poison is stale.
-  // It tells that by the function's address, so a function must be in one piece.
+  if (settings.mode->checks == CHECKS_NONE) param_asan_globals = 0;
+  // In mode shadow the runtime may find that poison is stale, left by a frame that is gone, and let
+  // the program go on. So GCC's checks must be able to return. The runtime tells whose frame it is
+  // by the function's address, so a function must not be split into hot and cold parts.
   flag_sanitize_recover |= SANITIZE_ADDRESS | SANITIZE_USER_ADDRESS;
-  if (settings.mode == Mode::shadow) {
+  if (settings.mode->checks == CHECKS_ASAN) {
     flag_reorder_blocks_and_partition = 0;
     global_options_set.x_flag_reorder_blocks_and_partition = 1;
   }
 
-  // A check may call its slow path from a leaf function.
-  target_flags |= MASK_NO_RED_ZONE;
-  global_options_set.x_target_flags |= MASK_NO_RED_ZONE;
+  set_machine_flags();
   // The runtime unwinds to tell live frames from dead ones.
   flag_asynchronous_unwind_tables = 1;
   global_options_set.x_flag_asynchronous_unwind_tables = 1;
-  // An object holds finished code, so that no way of linking it can lose the checks.
+  // Link-time optimisation is turned off. An object then holds finished code, and a link without
+  // the plugin cannot lose the checks.
   flag_lto = nullptr;
   flag_generate_lto = 0;
 }
 
+// GCC asks here whether each pass may run. This turns off its ASan passes where ours replace them.
 void on_gate(void *runs, void *) {
   const char *pass = current_pass->name ? current_pass->name : "";
   // What GCC learns of a function with its checks in would steer how it optimises the callers, and
@@ -228,16 +180,16 @@ void on_pragmas(void *, void *) {
 void on_ipa_end(void *, void *) {
   expose_static_aggregates();
   note_external_functions();
-  if (settings.uninit) note_probed_functions();
-  if (settings.mode != Mode::none) grow_common_symbols();
+  if (settings.mode->probes) note_probed_functions();
+  if (settings.mode->checks != CHECKS_NONE) grow_common_symbols();
 }
 
 void on_unit_end(void *, void *) {
   if (seen_error() || !asm_out_file) return;
-  write_common_symbols();
-  write_words();
-  write_shape();
-  write_module();
+  finish_common_symbols();
+  finish_dictionary();
+  finish_code_hash();
+  finish_unit();
 }
 
 } // namespace
@@ -248,13 +200,9 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   using namespace rettoken;
   if (!compiler_fits(version)) return 1;
   const char *name = plugin->base_name;
-  static plugin_info info = {RETTOKEN_VERSION,
-                             "mode=token|lite|shadow|tree|uninit|none, coverage=edge|none, "
-                             "compares=on|off, allowlist=FILE, denylist=FILE"};
+  static plugin_info info = {RETTOKEN_VERSION, arguments_help()};
   register_callback(name, PLUGIN_INFO, nullptr, &info);
-  for (int i = 0; i < plugin->argc; i++)
-    if (!read_argument(plugin->argv[i].key, plugin->argv[i].value ? plugin->argv[i].value : ""))
-      return 1;
+  if (!read_arguments(plugin)) return 1;
   // What reaches the link-time optimiser was compiled without the plugin, and stays plain.
   if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) return 0;
   if (!flags_fit() || !read_afl_lists()) return 1;
@@ -262,7 +210,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");
   place(name, new StackPass, "sanopt");
-  place(name, new RemarksPass, "final");
+  place(name, new LineMarkersPass, "final");
   register_callback(name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
   register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);

@@ -1,49 +1,28 @@
-// The plugin's settings, and the steps that plugin.cc puts into GCC's pipeline.
+// The parts of the driver that plugin.cc calls.
 #ifndef RETTOKEN_PLUGIN_PLUGIN_H
 #define RETTOKEN_PLUGIN_PLUGIN_H
 
-#include "gcc.h"
+#include "gcc-plugin/base/gcc.h"
 
 namespace rettoken {
 
-enum class Mode { token, lite, shadow, tree, none };
+// arguments.cc. The readers return false after reporting an error.
+const char *arguments_help();
+bool read_arguments(const plugin_name_args *plugin);
+// Reads the allow and deny lists that AFL++'s variables name, so that a build which was set up for
+// its compilers keeps them.
+bool read_afl_lists();
 
-struct Settings {
-  Mode mode = Mode::token;
-  bool uninit = false; // on top of Mode::token
-  bool coverage = true, compares = true;
-};
-extern Settings settings;
-
-// Reads an allow or deny list, or reports why it cannot.
-bool read_list(const char *path, bool allows);
-// The patterns of all the lists, without their comments and spacing.
-std::string lists_as_text();
-
-// For each function, early: where GCC's own ASan pass stands.
-void add_coverage(function *fn);
-void add_to_shape(function *fn);
-void add_checks(function *fn);
-void redirect_asan_calls(function *fn);
-
-// For each function, just before it is expanded.
-void count_checks(function *fn);
-void keep_callers_visible(function *fn);
-void protect_stack(function *fn);
-
-// For each function, just before it is written out.
-void drop_unsafe_remarks();
-
-// For the unit.
+// Before preprocessing: macros.cc and ccache.cc.
 void define_macros();
 void show_settings_to_ccache();
-void expose_static_aggregates();
-void grow_common_symbols();
+
+// For each function, just before it is written out: line_markers.cc.
+void drop_unsafe_line_markers();
+
+// unit.cc: before the unit's functions are instrumented, and after all else.
 void note_external_functions();
-void write_common_symbols();
-void write_words();
-void write_shape();
-void write_module();
+void finish_unit();
 
 } // namespace rettoken
 

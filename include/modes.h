@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+/* GCC, whose headers the plugin includes, has a MODE_NONE of its own. */
+#ifdef __cplusplus
+namespace rettoken {
+#endif
+
 enum mode {
 #define MODE(id, ...) MODE_##id,
 #include "modes.def"
@@ -37,6 +42,12 @@ static inline const struct mode_row *mode_row_of(enum mode mode) {
   return &rows[mode];
 }
 
+/* Whether the mode keeps poison in a map, apart from the memory itself, as a shadow or a tree is.
+ */
+static inline bool mode_keeps_map(const struct mode_row *row) {
+  return row->checks == CHECKS_ASAN || row->checks == CHECKS_CALLS;
+}
+
 /* Whether a program has a part in `mode`, given the union of its objects' unit flags. Mode none
  * has no flag, so it counts as present in every program. */
 static inline bool mode_is_present(enum mode mode, unsigned unit_flags) {
@@ -53,5 +64,9 @@ static inline enum mode mode_of(unsigned unit_flags) {
   }
   return best;
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

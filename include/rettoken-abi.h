@@ -33,13 +33,14 @@
 /* These two are never in tokens, only in a shadow or a tree. */
 #define RETTOKEN_RETURNED 9   /* a frame whose function has returned */
 #define RETTOKEN_CONTAINER 10 /* a container's unused room */
-/* From here on: the word before a heap block. The word before that is off limits too. */
+/* The kinds from here on are for the word just before a heap block, and tell how the block was
+ * allocated. The word before that one is off limits too. */
 #define RETTOKEN_HEAD_MALLOC 12
 #define RETTOKEN_HEAD_NEW 13
 #define RETTOKEN_HEAD_NEW_ARRAY 14
 #define RETTOKEN_HEAD_FREED 15
 
-/* No redzone is narrower, so probes this far apart find any that a range crosses. */
+/* No redzone is narrower than this, so checks this far apart find any that a range crosses. */
 #define RETTOKEN_PROBE_STRIDE 16
 #define RETTOKEN_STACK_REDZONE 32
 
@@ -79,7 +80,7 @@
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000
 
-/* Mode uninit's probes have the same shape, but call __rettoken_suspect, and `access` is one of: */
+/* Mode uninit's probes have the same form, but call __rettoken_suspect, and `access` is one of: */
 #define RETTOKEN_SEEN_BYTE 0   /* a byte that was loaded holds the fill */
 #define RETTOKEN_SEEN_WORD 1   /* a byte of a wider value does */
 #define RETTOKEN_SEEN_BITS 2   /* a bit-field has the fill's bits */
@@ -87,7 +88,8 @@
 #define RETTOKEN_SEEN_UNSET 4  /* a variable in a register has no value; there is no byte */
 #define RETTOKEN_DEFAULT_FILL 0xbe
 
-/* Each object adds 32 bits of these flags to its module's units. */
+/* Unit flags. A unit is an object file, and a module is an executable or a shared library. Each
+ * unit adds 32 bits to its module's `units`: these flags, and those of its mode in modes.def. */
 #define RETTOKEN_UNIT_TOKEN 1
 #define RETTOKEN_UNIT_LITE 2
 #define RETTOKEN_UNIT_DLOPEN 4   /* calls dlopen */
@@ -108,7 +110,8 @@
 /* The loader names each build for switching in a variable of this name, plus the mode. */
 #define RETTOKEN_VARIANT_PREFIX "__RETTOKEN_VARIANT_"
 
-/* Each object also adds to this section 8 bytes that sum up its code, the same in every mode. */
+/* Each object also adds to this section an 8-byte hash of its code, the same in every mode. The
+ * loader compares the sections of two builds before it lets the runtime switch between them. */
 #define RETTOKEN_SHAPE_SECTION "rettoken_shape"
 
 /* An edge's counter stops here, so that it never wraps to 0, which a fuzzer reads as "not taken".
@@ -119,8 +122,8 @@
 /* GCC's: the shadow of an address is at an eighth of it, plus this. */
 #define RETTOKEN_SHADOW_OFFSET 0x7fff8000
 
-/* A common symbol grows by this much. The linker keeps the largest of its definitions, and the odd
- * number tells the runtime whether that is a grown one. */
+/* A common symbol grows by this much, for its redzone. The linker keeps the largest of its
+ * definitions, and the odd number tells the runtime whether that is a grown one. */
 #define RETTOKEN_COMMON_GROWTH 61
 
 /* The bytes from the start of an alloca's header to the block; as many again follow the block. */
@@ -169,7 +172,7 @@ struct rettoken_module {
   const uint8_t *words, *words_end; /* for the dictionary; each follows a byte with its length */
   int32_t fake_frames; /* the runtime sets it; GCC's code reads it under ASan's name for it */
   uint8_t fill;        /* what mode uninit's probes look for */
-  uint8_t live;        /* 0xff, or 0 when no added code may act on the program's values */
+  uint8_t live; /* 0xff; 0 under Memcheck, where added code must ignore the program's values */
 };
 #endif
 

@@ -1,7 +1,9 @@
 // Code that was built without probes may read what a pointer leads to, so the runtime looks at that
 // before the call. Only the linker knows which functions have probes: each unit defines a symbol
 // for each of its own, and callers refer to it weakly.
-#include "probes.h"
+#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/uninit/probes.h"
 
 #include <dlfcn.h>
 
@@ -16,13 +18,14 @@ bool is_plain_symbol(const std::string &symbol) {
   return std::all_of(symbol.begin(), symbol.end(), [](char c) { return ISIDNUM(c) || c == '.'; });
 }
 
-// The compiler runs on the same C library as the program will.
+// Asks the compiler's own C library, which is taken to be the one that the program will run on.
 bool is_in_libc(const std::string &symbol) {
   static void *libm = dlopen("libm.so.6", RTLD_LAZY); // a search of it goes on to libc
   return libm && dlsym(libm, symbol.c_str());
 }
 
-// Their templates have probes, and the rest reads through the C library.
+// Whether the function is of the C++ library or a sanitizer's interface. These need no probe: their
+// templates are compiled with probes, and the rest reads through the intercepted C library.
 bool is_in_runtimes(const std::string &symbol) {
   for (const char *prefix : {"_ZS", "_ZNS", "_ZNKS", "_Zn", "_Zd", "__cxa_", "__dynamic_cast",
                              "_Unwind_", "__rettoken_", "__asan_", "__lsan_", "__sanitizer_"})
@@ -30,7 +33,8 @@ bool is_in_runtimes(const std::string &symbol) {
   return false;
 }
 
-// The interceptors see libc's strings and buffers, which leaves the structures that it reads.
+// Whether libc may read through this parameter unseen. The interceptors check its strings and
+// buffers, which leaves pointers to constant structures, and the arguments of syscall.
 bool libc_may_read(const std::string &symbol, tree parameter) {
   if (symbol == "syscall") return true;
   tree target = parameter && POINTER_TYPE_P(parameter) ? TREE_TYPE(parameter) : NULL_TREE;
@@ -41,13 +45,8 @@ void probe_pointer(gcall *call, const std::string &marker, tree pointer) {
   gimple_seq steps = nullptr;
   tree address = make_ssa_name(ptr_type_node);
   gimple_seq_add_stmt(&steps, gimple_build_assign(address, NOP_EXPR, unshare_expr(pointer)));
-  tree any_bytes = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
-  tree byte = build2(MEM_REF, char_type_node, address, build_int_cst(any_bytes, 0));
-  suppress_warning(byte);
-  Asm code;
-  code.input("m", byte).line(".weak " + marker).line("cmpq $0, " + marker + "@GOTPCREL(%%rip)");
-  gimple_seq_add_stmt(&steps, code.build_check("__rettoken_suspect", "%0", RETTOKEN_SEEN_PASSED,
-                                               gimple_location(call)));
+  gimple_seq_add_stmt(&steps,
+                      foreign_call_probe(byte_at(address, 0), marker, gimple_location(call)));
   insert_before(call, steps);
 }
 
@@ -89,10 +88,6 @@ void note_probed_functions() {
   }
 }
 
-std::string probed_function_labels() {
-  std::string text;
-  for (const std::string &marker : probed) text += "\t.weak " + marker + "\n" + marker + ":\n";
-  return text;
-}
+const std::set<std::string> &probed_function_markers() { return probed; }
 
 } // namespace rettoken

@@ -1,5 +1,8 @@
 // After each load whose value is put to use, compares a byte or two of it with the fill.
-#include "probes.h"
+#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/machine.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/uninit/probes.h"
 
 namespace rettoken {
 namespace {
@@ -19,8 +22,8 @@ bool mentions(tree expression, tree name) {
 
 Bits used_bits(tree value, std::set<tree> *seen);
 
-// A plain copy takes the fill along, so the load that uses it will see it there.
-// NOLINTNEXTLINE(misc-no-recursion): each value is visited once
+// The bits of `value` that the statement `use` depends on. A plain copy to memory uses none: it
+// takes the fill along, and a later load will see it there.
 Bits bits_used_by(gimple *use, tree value, std::set<tree> *seen) {
   if (is_gimple_debug(use)) return 0;
   if (gphi *merge = dyn_cast<gphi *>(use)) return used_bits(gimple_phi_result(merge), seen);
@@ -57,6 +60,7 @@ bool may_hold_fill(tree base) {
          TREE_CODE(base) == PARM_DECL || TREE_CODE(base) == RESULT_DECL;
 }
 
+// Whether the memory may have been written as another type: through a union, a cast or memcpy.
 bool is_reinterpreted(tree reference) {
   for (; handled_component_p(reference); reference = TREE_OPERAND(reference, 0))
     if (TREE_CODE(TREE_TYPE(TREE_OPERAND(reference, 0))) == UNION_TYPE) return true;
@@ -75,8 +79,9 @@ Masks masks_of(HOST_WIDE_INT position, HOST_WIDE_INT size, Bits used, bool by_th
   return masks;
 }
 
-// A short read or copy leaves the top of a value unwritten. Only one that is put together from
-// smaller parts may lack its bottom or its middle.
+// Picks the few bytes of a value that are compared with the fill. A short read or copy leaves the
+// top of a value unwritten, so the top byte is always among them. Only a value that is put together
+// from smaller parts may lack its bottom or its middle.
 Masks choose_bytes(const Masks &masks, tree reference) {
   auto best = masks.begin();
   for (auto byte = best; byte != masks.end(); ++byte)
@@ -90,19 +95,6 @@ Masks choose_bytes(const Masks &masks, tree reference) {
   return chosen;
 }
 
-gasm *probe_of(tree address, HOST_WIDE_INT offset, unsigned mask, int kind, location_t where) {
-  tree any_bytes = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
-  tree byte =
-      build2(MEM_REF, char_type_node, unshare_expr(address), build_int_cst(any_bytes, offset));
-  suppress_warning(byte);
-  Asm code;
-  code.scratch("=&q", unsigned_type_node).input("m", byte);
-  code.line("movzbl " + fill_operand() + ", %k0").portable_line("xor {%1, %b0|%b0, %1}");
-  if (mask != 0xff) code.line(format("test $%u, %%b0", mask));
-  return code.build_check("__rettoken_suspect", "%1", mask == 0xff ? kind : RETTOKEN_SEEN_BITS,
-                          where);
-}
-
 void probe_load(gimple *load) {
   tree reference = gimple_assign_rhs1(load), index;
   poly_int64 bit_size, bit_position;
@@ -110,11 +102,12 @@ void probe_load(gimple *load) {
   int is_unsigned, reversed, is_volatile = 0;
   tree base = get_inner_reference(reference, &bit_size, &bit_position, &index, &mode, &is_unsigned,
                                   &reversed, &is_volatile);
-  HOST_WIDE_INT size = mode == XFmode ? 80 : bit_size.to_constant();
+  HOST_WIDE_INT size = bits_touched(mode, bit_size.to_constant());
   std::set<tree> seen;
   Bits used = used_bits(gimple_assign_lhs(load), &seen);
   bool by_the_bit = is_bit_field(reference);
-  // A field's bits move as they are copied.
+  // A copy may move a bit-field's bits within their byte, where they no longer look like the fill.
+  // So a copy of one counts as a use.
   if (reversed || (by_the_bit && !used)) used = all_bits;
   Masks masks = masks_of(bit_position.to_constant(), size, used, by_the_bit);
   if (!used || masks.empty() || !may_hold_fill(base)) return;
@@ -131,22 +124,16 @@ void probe_load(gimple *load) {
     address = copy;
   }
   insert_before(load, steps);
-  // Afterwards, so that only the load itself can fault.
+  // The probes go after the load, so that a bad address faults in the program's own instruction.
   gimple_stmt_iterator at = gsi_for_stmt(load);
   int kind = size <= BITS_PER_UNIT ? RETTOKEN_SEEN_BYTE : RETTOKEN_SEEN_WORD;
   for (auto &byte : choose_bytes(masks, reference))
-    gsi_insert_after(&at, probe_of(address, byte.first, byte.second, kind, gimple_location(load)),
-                     GSI_NEW_STMT);
-}
-
-std::string module_operand(size_t offset) {
-  return format("__rettoken_this_module+%zu(%%%%rip)", offset);
+    gsi_insert_after(
+        &at, fill_probe(byte_at(address, byte.first), byte.second, kind, gimple_location(load)),
+        GSI_NEW_STMT);
 }
 
 } // namespace
-
-std::string fill_operand() { return module_operand(offsetof(rettoken_module, fill)); }
-std::string live_operand() { return module_operand(offsetof(rettoken_module, live)); }
 
 void probe_loads(function *fn) {
   for_each_statement(fn, [](gimple *statement) {

@@ -1,14 +1,14 @@
-// Mode uninit: probes that tell the runtime of a suspect. They run after the token checks are in.
+// Mode uninit. Fresh memory holds a fill byte, and a probe is inline code that calls the runtime
+// when the program may be using an uninitialised value. The runtime notes such a place as a
+// suspect, for Memcheck to confirm in another run.
 #ifndef RETTOKEN_PLUGIN_UNINIT_PROBES_H
 #define RETTOKEN_PLUGIN_UNINIT_PROBES_H
 
-#include "../emit.h"
+#include "gcc-plugin/base/gcc.h"
 
 namespace rettoken {
 
-// The runtime's fields in this module, as operands.
-std::string fill_operand();
-std::string live_operand();
+// For each checked function, after its token checks are in.
 
 // Loads that may see the fill.
 void probe_loads(function *fn);
@@ -17,9 +17,9 @@ void probe_unset_values(function *fn);
 // Pointers handed to code that has no probes.
 void probe_foreign_calls(function *fn);
 
-// The symbols by which callers tell that this unit's functions have probes.
+// For the unit: the symbols by which callers tell that its functions have probes.
 void note_probed_functions();
-std::string probed_function_labels();
+const std::set<std::string> &probed_function_markers();
 
 } // namespace rettoken
 

@@ -1,11 +1,14 @@
 // A variable that lives in registers has no memory to fill. Where it may lack a value, a flag runs
-// alongside it through the merges, and is probed at each use. The value itself is left as it is.
-#include "probes.h"
+// alongside it through the PHI nodes, and is probed at each use. The value is left as it is.
+#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/uninit/probes.h"
 
 namespace rettoken {
 namespace {
 
-// By the version of each name that may be unset: 1 where it is, and 0 where it is not.
+// The flag of each SSA name that may be unset, by the name's version. At run time a flag is 1 if
+// the name is unset, and otherwise 0.
 using Flags = std::map<unsigned, tree>;
 
 bool is_unset(tree name) {
@@ -14,7 +17,8 @@ bool is_unset(tree name) {
          !DECL_HARD_REGISTER(variable);
 }
 
-// An abnormal edge cannot carry the flag's constants.
+// Whether the statement only hands a value on, as a copy or a PHI node does. A PHI node with an
+// abnormal edge counts as a use, since such an edge cannot carry the flag's constants.
 bool passes_on(gimple *use) {
   if (gimple_code(use) == GIMPLE_PHI) return !bb_has_abnormal_pred(gimple_bb(use));
   return gimple_assign_ssa_name_copy_p(use);
@@ -81,11 +85,7 @@ void probe_unset_values(function *fn) {
     tree value;
     FOR_EACH_SSA_TREE_OPERAND(value, use, operands, SSA_OP_USE) {
       if (tree flag = flag_of(flags, value))
-        insert_before(use, Asm()
-                               .input("r", flag)
-                               .line("cmp $1, %k0")
-                               .build_check("__rettoken_suspect", nullptr, RETTOKEN_SEEN_UNSET,
-                                            gimple_location(use)));
+        insert_before(use, unset_probe(flag, gimple_location(use)));
     }
   });
 }

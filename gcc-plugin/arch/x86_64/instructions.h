@@ -1,0 +1,44 @@
+// The asm statements that the passes put into functions. Those for stack frames are in
+// frame_code.h.
+#ifndef RETTOKEN_PLUGIN_ARCH_INSTRUCTIONS_H
+#define RETTOKEN_PLUGIN_ARCH_INSTRUCTIONS_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// A byte of the coverage map: the one at `offset` among the counters of the unit's nth function.
+struct Counter {
+  unsigned function_number;
+  size_t offset;
+};
+
+// Adds 1 to the counter, unless it has reached RETTOKEN_COUNTER_LIMIT.
+gasm *count_edge(Counter counter, location_t where);
+// Sets the counter n places after `first`, where n is the number of low bytes of `difference` that
+// are 0. `difference` is a 64-bit value other than 0.
+gasm *record_equal_bytes(tree difference, Counter first, location_t where);
+// The same, where n is the number of leading bytes at `address` that agree with `text`, and at most
+// its length less 1. It reads nothing beyond the first byte that differs.
+gasm *record_equal_text(tree address, std::string text, bool any_case, Counter first,
+                        location_t where);
+
+// The inline check of rettoken-abi.h for the memory reference `byte`. The top byte of its word is
+// at the address `mark` + `displacement`, and `description` is the ABI's `access`.
+gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
+                  location_t where);
+bool is_token_check(gimple *statement);
+
+// The probes of mode uninit. Each calls __rettoken_suspect if its condition holds.
+
+// The bits `mask` of the memory reference `byte` are those of the fill. `kind` is the
+// RETTOKEN_SEEN value to report if the mask covers the whole byte.
+gasm *fill_probe(tree byte, unsigned mask, int kind, location_t where);
+// No object of the program defines the symbol `marker`. `byte` is what an argument points to.
+gasm *foreign_call_probe(tree byte, const std::string &marker, location_t where);
+// The value `flag` is 1.
+gasm *unset_probe(tree flag, location_t where);
+
+} // namespace rettoken
+
+#endif

@@ -1,0 +1,15 @@
+// The assembly that ends each object, and connects it to the runtime.
+#ifndef RETTOKEN_PLUGIN_ARCH_MODULE_H
+#define RETTOKEN_PLUGIN_ARCH_MODULE_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// `markers` are weak symbols to define; only whether they exist matters. Call this last, since it
+// also writes the stubs that have been asked for.
+void write_module(unsigned unit_flags, const std::set<std::string> &markers, bool reads_shadow);
+
+} // namespace rettoken
+
+#endif

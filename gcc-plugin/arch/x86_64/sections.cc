@@ -1,0 +1,90 @@
+#include "gcc-plugin/arch/x86_64/sections.h"
+
+#include "gcc-plugin/arch/x86_64/asm.h"
+
+namespace rettoken {
+namespace {
+
+std::string byte_directive(const std::string &bytes) {
+  std::string text;
+  for (char byte : bytes) text += format("\t.byte %d\n", static_cast<unsigned char>(byte));
+  return text;
+}
+
+} // namespace
+
+// The runtime maps the fuzzer's map over rettoken_edges, so that section needs whole pages to
+// itself. An empty page-aligned piece opens it, and the page-aligned section rettoken_after_edges
+// follows it, unless the linker puts the counters last.
+void write_counters(function *fn, unsigned function_number, size_t count) {
+  std::string text;
+  if (function_number == 0)
+    text = "\t.pushsection rettoken_edges,\"awGR\",@nobits,rettoken_edges_frame,comdat\n"
+           "\t.balign 4096\n\t.popsection\n"
+           "\t.pushsection rettoken_after_edges,\"awGR\",@nobits,rettoken_edges_frame,comdat\n"
+           "\t.balign 4096\n\t.zero 1\n\t.popsection\n";
+  write_assembly(text + section_for(fn, "rettoken_edges", "aw") + counters_label(function_number) +
+                 format(":\n\t.zero %zu\n\t.popsection\n", count));
+}
+
+std::string counters_label(unsigned function_number) {
+  return format(".Lrettoken_edges%u", function_number);
+}
+
+std::string write_constant_text(const std::string &text) {
+  static unsigned texts;
+  std::string label = format(".Lrettoken_text%u", texts++);
+  write_assembly("\t.pushsection .rodata\n" + label + ":\n" + byte_directive(text) +
+                 "\t.popsection\n");
+  return label;
+}
+
+void write_dictionary(const std::set<std::string> &entries) {
+  std::string text;
+  for (const std::string &entry : entries)
+    text += byte_directive(static_cast<char>(entry.size()) + entry);
+  if (!text.empty())
+    write_assembly("\t.pushsection rettoken_words,\"aR\",@progbits\n" + text + "\t.popsection\n");
+}
+
+void write_code_hash(uint64_t hash) {
+  write_assembly(format("\t.pushsection " RETTOKEN_SHAPE_SECTION ",\"aR\",@progbits\n"
+                        "\t.quad %#lx\n\t.popsection\n",
+                        hash));
+}
+
+void write_check_count(function *fn, size_t count) {
+  write_assembly(section_for(fn, "rettoken_checks", "") +
+                 format("\t.zero %zu\n\t.popsection\n", count));
+}
+
+void write_common_symbol(const char *symbol, HOST_WIDE_INT size) {
+  static unsigned commons;
+  unsigned number = commons++;
+  write_assembly(format("\t.pushsection rettoken_commons,\"awR\",@progbits\n\t.balign 8\n"
+                        "\t.quad \"%s\", %ld, \"%s\"@SIZE, .Lrettoken_common%u\n"
+                        "\t.section .rodata\n.Lrettoken_common%u:\n%s\t.popsection\n",
+                        symbol, size, symbol, number, number, string_directive(symbol).c_str()));
+}
+
+std::string write_frame(const char *function_name, HOST_WIDE_INT size,
+                        const std::vector<FrameVariable> &variables) {
+  static unsigned frames;
+  std::string label = format(".Lrettoken_frame%u", frames++), rows, names;
+  size_t next_name = sizeof(rettoken_frame) + variables.size() * sizeof(rettoken_variable);
+  auto add_name = [&](const char *name) {
+    names += string_directive(name);
+    size_t offset = next_name;
+    next_name += strlen(name) + 1;
+    return offset;
+  };
+  rows = format("\t.long %ld, %zu, %zu\n", size, variables.size(), add_name(function_name));
+  for (const FrameVariable &variable : variables)
+    rows += format("\t.long %ld, %ld, %d, %d, %zu\n", variable.offset, variable.size, variable.line,
+                   variable.scoped, add_name(variable.name));
+  write_assembly("\t.pushsection .rodata\n\t.balign 4\n" + label + ":\n" + rows + names +
+                 "\t.popsection\n");
+  return label;
+}
+
+} // namespace rettoken

@@ -1,0 +1,38 @@
+// Writes the data that an object holds for the runtime and the loader. rettoken-abi.h has the
+// formats.
+#ifndef RETTOKEN_PLUGIN_ARCH_SECTIONS_H
+#define RETTOKEN_PLUGIN_ARCH_SECTIONS_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// The `count` bytes of the coverage map that belong to the unit's nth function, and their label.
+void write_counters(function *fn, unsigned function_number, size_t count);
+std::string counters_label(unsigned function_number);
+
+// Puts bytes in read-only data, and returns their label.
+std::string write_constant_text(const std::string &text);
+void write_dictionary(const std::set<std::string> &entries);
+void write_code_hash(uint64_t hash);
+
+// Adds a byte for each check to a section that is not loaded. `rettoken doctor` reads its size.
+void write_check_count(function *fn, size_t count);
+
+// A rettoken_common, for a common symbol that had `size` bytes before it grew.
+void write_common_symbol(const char *symbol, HOST_WIDE_INT size);
+
+// A rettoken_variable, with the name itself in the place of its offset.
+struct FrameVariable {
+  HOST_WIDE_INT offset, size;
+  int line;
+  bool scoped;
+  const char *name;
+};
+// Writes a rettoken_frame with its variables and names, and returns its label.
+std::string write_frame(const char *function_name, HOST_WIDE_INT size,
+                        const std::vector<FrameVariable> &variables);
+
+} // namespace rettoken
+
+#endif

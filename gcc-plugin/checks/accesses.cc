@@ -1,0 +1,216 @@
+#include "gcc-plugin/checks/accesses.h"
+
+#include "gcc-plugin/arch/x86_64/machine.h"
+#include "gcc-plugin/base/statements.h"
+
+namespace rettoken {
+namespace {
+
+const unsigned HOST_WIDE_INT unbounded = HOST_WIDE_INT_M1U;
+const unsigned HOST_WIDE_INT bound_limit = HOST_WIDE_INT_1U << 31;
+
+gassign *definition_of(tree value) {
+  return TREE_CODE(value) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(value)) : nullptr;
+}
+
+// The n for which 0 <= value <= n follows from the arithmetic alone. GCC's value ranges will not
+// do: they assume that accesses are in bounds.
+unsigned HOST_WIDE_INT upper_bound(tree value, int depth = 0) {
+  if (TREE_CODE(value) == INTEGER_CST)
+    return tree_fits_uhwi_p(value) && tree_to_uhwi(value) < bound_limit ? tree_to_uhwi(value)
+                                                                        : unbounded;
+  tree type = TREE_TYPE(value);
+  if (!INTEGRAL_TYPE_P(type) || depth > 6) return unbounded;
+  unsigned precision = TYPE_PRECISION(type);
+  unsigned HOST_WIDE_INT largest =
+      wi::max_value(std::min(precision, 64U), TYPE_SIGN(type)).to_uhwi();
+  bool narrow = TYPE_UNSIGNED(type) && precision < 32 && TREE_CODE(type) != BOOLEAN_TYPE;
+  unsigned HOST_WIDE_INT by_type = narrow ? largest : unbounded;
+
+  tree_code code = TREE_CODE(value);
+  tree left = NULL_TREE, right = NULL_TREE;
+  if (gassign *definition = definition_of(value)) {
+    code = gimple_assign_rhs_code(definition);
+    left = gimple_assign_rhs1(definition);
+    right = gimple_assign_rhs2(definition);
+  } else if (UNARY_CLASS_P(value) || BINARY_CLASS_P(value)) {
+    left = TREE_OPERAND(value, 0);
+    right = BINARY_CLASS_P(value) ? TREE_OPERAND(value, 1) : NULL_TREE;
+  }
+  auto bound = [&](tree operand) { return upper_bound(operand, depth + 1); };
+  unsigned HOST_WIDE_INT result = unbounded;
+  if (CONVERT_EXPR_CODE_P(code)) {
+    result = bound(left);
+  } else if (code == BIT_AND_EXPR) {
+    result = std::min(bound(left), bound(right));
+  } else if (code == TRUNC_MOD_EXPR && TYPE_UNSIGNED(type)) {
+    result = bound(right) == unbounded ? unbounded : bound(right) - 1;
+  } else if (code == RSHIFT_EXPR && tree_fits_uhwi_p(right) && tree_to_uhwi(right) < 64) {
+    unsigned HOST_WIDE_INT whole = bound(left);
+    if (whole != unbounded || (TYPE_UNSIGNED(type) && precision <= 64))
+      result = std::min(whole, largest) >> tree_to_uhwi(right);
+  } else if (code == PLUS_EXPR || code == MULT_EXPR) {
+    unsigned HOST_WIDE_INT a = bound(left), b = bound(right);
+    if (a != unbounded && b != unbounded) result = code == PLUS_EXPR ? a + b : a * b;
+  }
+  return result <= largest && result < bound_limit ? std::min(result, by_type) : by_type;
+}
+
+// Whether `access`, which is relative to the declaration or literal `object`, needs no check.
+bool provably_safe(tree object, const Access &access, const EndedScopes &ended) {
+  if (VAR_P(object) && (DECL_HARD_REGISTER(object) || DECL_THREAD_LOCAL_P(object))) return true;
+  // The size of a common symbol's declaration includes its redzone, so that of its type is used.
+  bool by_type = !DECL_P(object) || (VAR_P(object) && DECL_COMMON(object));
+  tree size = by_type ? TYPE_SIZE_UNIT(TREE_TYPE(object)) : DECL_SIZE_UNIT(object);
+  if (!size || !tree_fits_shwi_p(size) || ended.may_include(object)) return false;
+  // Another unit may define a smaller object than this one declares. Scalars of under 8 bytes are
+  // trusted all the same: their word has the mark in its padding, so each check would take the slow
+  // path.
+  if (VAR_P(object) && DECL_EXTERNAL(object) &&
+      (AGGREGATE_TYPE_P(TREE_TYPE(object)) || tree_to_shwi(size) >= 8))
+    return false;
+  unsigned HOST_WIDE_INT reach = access.index ? upper_bound(access.index) : 0;
+  return reach != unbounded && access.low >= 0 &&
+         access.high + static_cast<HOST_WIDE_INT>(reach) <= tree_to_shwi(size);
+}
+
+// Where the pointer is another one plus a constant, moves that constant into `low` and `high`, so
+// that accesses through either pointer can be compared.
+void fold_constant_steps(Access *access) {
+  while (gassign *definition = definition_of(access->pointer)) {
+    tree from = gimple_assign_rhs1(definition), step = gimple_assign_rhs2(definition);
+    if (gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR || TREE_CODE(from) != SSA_NAME ||
+        SSA_NAME_OCCURS_IN_ABNORMAL_PHI(from) || TREE_CODE(step) != INTEGER_CST ||
+        absu_hwi(int_cst_value(step)) >= bound_limit)
+      return;
+    access->pointer = from;
+    access->low += int_cst_value(step);
+    access->high += int_cst_value(step);
+  }
+}
+
+// Whether the access may be misaligned, and so lie in two words. Its last byte is always checked;
+// this decides whether its first is too. Parsers cast byte pointers to wider types, so the type of
+// the access alone proves nothing.
+bool may_straddle(const Access &access, tree reference) {
+  unsigned type_alignment = get_object_alignment(reference) / BITS_PER_UNIT;
+  HOST_WIDE_INT size = access.high - access.low;
+  if (size == 1) return false;
+  if (size > 8 || !pow2p_hwi(size) || type_alignment < size || access.low % size != 0) return true;
+  if (access.index && tree_ctz(access.index) < static_cast<unsigned>(exact_log2(size))) return true;
+  tree target = TREE_TYPE(TREE_TYPE(access.pointer));
+  bool bytes = INTEGRAL_TYPE_P(target) && TYPE_ALIGN_UNIT(target) < size;
+  gassign *definition = definition_of(access.pointer);
+  // A plain *p may be in a helper such as read32(p), whose caller cast a byte pointer. Fields, and
+  // pointers that step through an array, are trusted to be aligned.
+  bool walks = TREE_CODE(access.pointer) != SSA_NAME ||
+               gimple_code(SSA_NAME_DEF_STMT(access.pointer)) == GIMPLE_PHI;
+  bool lone = !walks && TREE_CODE(reference) == MEM_REF && !POINTER_TYPE_P(TREE_TYPE(reference));
+  if (!definition || gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR) return bytes || lone;
+  return bytes &&
+         tree_ctz(gimple_assign_rhs2(definition)) < static_cast<unsigned>(exact_log2(size));
+}
+
+Access access_at(gimple *statement, tree pointer, HOST_WIDE_INT size, bool write) {
+  return {statement,
+          gimple_bb(statement),
+          gimple_location(statement),
+          pointer,
+          NULL_TREE,
+          0,
+          size,
+          write,
+          false};
+}
+
+void add_reference(gimple *statement, tree reference, bool write, const EndedScopes &ended,
+                   std::vector<Access> *into) {
+  if (!reference || is_gimple_reg(reference) ||
+      (!REFERENCE_CLASS_P(reference) && !DECL_P(reference)))
+    return;
+  if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference)))) return;
+  poly_int64 bit_size, bit_position;
+  tree index;
+  machine_mode mode;
+  int is_unsigned, reversed, is_volatile = 0;
+  tree base = get_inner_reference(reference, &bit_size, &bit_position, &index, &mode, &is_unsigned,
+                                  &reversed, &is_volatile);
+  HOST_WIDE_INT bits = bit_size.to_constant(), position = bit_position.to_constant();
+  if (bits <= 0 || is_empty_type(TREE_TYPE(reference))) return;
+  bits = bits_touched(mode, bits);
+
+  Access access = access_at(statement, NULL_TREE, 0, write);
+  access.index = index;
+  access.low = position >> 3;
+  access.high = (position + bits + 7) >> 3;
+  if (TREE_CODE(base) == MEM_REF) {
+    if (!ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base)))) return;
+    HOST_WIDE_INT offset = int_cst_value(TREE_OPERAND(base, 1));
+    access.pointer = TREE_OPERAND(base, 0);
+    access.low += offset;
+    access.high += offset;
+    fold_constant_steps(&access);
+  } else if (TREE_CODE(base) == TARGET_MEM_REF) {
+    access.pointer = build_fold_addr_expr(base);
+  } else if (VAR_P(base) || TREE_CODE(base) == PARM_DECL || TREE_CODE(base) == RESULT_DECL ||
+             TREE_CODE(base) == STRING_CST) {
+    if (provably_safe(base, access, ended)) return;
+    mark_addressable(base);
+    access.pointer = build_fold_addr_expr(base);
+  } else {
+    return;
+  }
+  access.straddles = may_straddle(access, reference);
+  into->push_back(access);
+}
+
+// The size of the object that an atomic built-in works on, or 0.
+HOST_WIDE_INT atomic_size(gimple *statement) {
+  if (!gimple_call_builtin_p(statement, BUILT_IN_NORMAL)) return 0;
+  tree callee = gimple_call_fndecl(statement);
+  if (fndecl_built_in_p(callee, BUILT_IN_ATOMIC_TEST_AND_SET) ||
+      fndecl_built_in_p(callee, BUILT_IN_ATOMIC_CLEAR))
+    return 1;
+  const char *name = IDENTIFIER_POINTER(DECL_NAME(callee));
+  if (!startswith(name, "__atomic_") && !startswith(name, "__sync_")) return 0;
+  return strtol(strrchr(name, '_') + 1, nullptr, 10);
+}
+
+void add_atomic(gimple *statement, unsigned argument, bool write, const EndedScopes &ended,
+                std::vector<Access> *into) {
+  tree pointer = gimple_call_arg(statement, argument);
+  if (!POINTER_TYPE_P(TREE_TYPE(pointer)) ||
+      !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(TREE_TYPE(pointer)))))
+    return;
+  Access access = access_at(statement, pointer, atomic_size(statement), write);
+  if (TREE_CODE(pointer) == ADDR_EXPR && VAR_P(TREE_OPERAND(pointer, 0)) &&
+      provably_safe(TREE_OPERAND(pointer, 0), access, ended))
+    return;
+  access.straddles = access.high > 8;
+  into->push_back(access);
+}
+
+} // namespace
+
+bool is_atomic(gimple *statement) { return atomic_size(statement) != 0; }
+
+void collect_accesses(gimple *statement, const EndedScopes &ended, std::vector<Access> *into) {
+  if (gimple_assign_single_p(statement) && !gimple_clobber_p(statement)) {
+    add_reference(statement, gimple_assign_rhs1(statement), false, ended, into);
+    add_reference(statement, gimple_assign_lhs(statement), true, ended, into);
+  }
+  // Nothing may come before a call that returns twice in its block.
+  if (!is_gimple_call(statement) || gimple_call_internal_p(statement) ||
+      (gimple_call_flags(statement) & ECF_RETURNS_TWICE))
+    return;
+  for (unsigned i = 0; i < gimple_call_num_args(statement); i++)
+    add_reference(statement, gimple_call_arg(statement, i), false, ended, into);
+  add_reference(statement, gimple_call_lhs(statement), true, ended, into);
+  if (is_atomic(statement)) {
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(statement)));
+    add_atomic(statement, 0, !startswith(name, "__atomic_load"), ended, into);
+    if (startswith(name, "__atomic_compare_exchange")) add_atomic(statement, 1, false, ended, into);
+  }
+}
+
+} // namespace rettoken

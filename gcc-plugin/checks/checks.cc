@@ -1,0 +1,127 @@
+// Inserts the inline check of rettoken-abi.h before each access that needs one.
+//
+// A check is one asm statement that carries its cold half in a subsection. It adds no block to the
+// control-flow graph and writes no memory, so it costs the optimisers little time and freedom.
+#include "gcc-plugin/checks/checks.h"
+
+#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/sections.h"
+#include "gcc-plugin/base/settings.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/checks/redundancy.h"
+
+namespace rettoken {
+namespace {
+
+// The widest access that is checked in line. Wider ones call the runtime, as all do in mode tree.
+const HOST_WIDE_INT widest_inline = 64;
+
+// Adds an inline check of the byte at `offset` in the access. It looks at the top byte of that
+// byte's word. Whole words are kept out of that address, as a displacement, so that GCC can work it
+// out once for fields that lie a multiple of 8 bytes apart.
+void add_probe(const Access &access, tree address, HOST_WIDE_INT offset, gimple_seq *steps) {
+  HOST_WIDE_INT place = access.low + offset;
+  HOST_WIDE_INT words = IN_RANGE(place, INT_MIN, INT_MAX) ? ROUND_DOWN(place, 8) : 0;
+  tree integer = pointer_sized_int_node;
+  tree sum = fold_build2(PLUS_EXPR, integer, fold_convert(integer, address),
+                         build_int_cst(integer, place - words));
+  tree mark = value_of(fold_build2(BIT_IOR_EXPR, integer, sum, build_int_cst(integer, 7)), steps);
+
+  long description = (access.high - access.low) | offset << RETTOKEN_ACCESS_OFFSET_SHIFT |
+                     (access.write ? RETTOKEN_ACCESS_WRITE : 0);
+  gimple_seq_add_stmt(steps,
+                      token_check(byte_at(address, place), mark, words, description, access.where));
+}
+
+gimple_seq check_of(const Access &access) {
+  gimple_seq steps = nullptr;
+  tree address = access.pointer;
+  if (access.index) address = fold_build_pointer_plus(address, access.index);
+  HOST_WIDE_INT size = access.high - access.low;
+  if (size > widest_inline || settings.mode->checks == CHECKS_CALLS) {
+    tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
+    gimple_seq_add_stmt(&steps,
+                        runtime_call(access.write ? "write" : "read",
+                                     {start, build_int_cst(size_type_node, size)}, access.where));
+    return steps;
+  }
+  address = value_of(address, &steps);
+  if (!is_gimple_mem_ref_addr(address)) {
+    tree copy = make_ssa_name(TREE_TYPE(address));
+    gimple_seq_add_stmt(&steps, gimple_build_assign(copy, address));
+    address = copy;
+  }
+  if (access.straddles)
+    for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
+      add_probe(access, address, offset, &steps);
+  add_probe(access, address, size - 1, &steps);
+  return steps;
+}
+
+// Whether the statement calls a memory or string function of libc as a built-in. GCC might expand
+// that in line or rewrite it, and the runtime's interceptor would then never check its ranges.
+bool is_range_function(gimple *statement) {
+  if (!gimple_call_builtin_p(statement, BUILT_IN_NORMAL)) return false;
+  tree callee = gimple_call_fndecl(statement);
+  static const std::set<std::string> names = {
+      "bcmp",          "bcopy",        "bzero",        "index",         "memchr",
+      "memcmp",        "memcpy",       "memmove",      "mempcpy",       "memset",
+      "stpcpy",        "stpncpy",      "strcat",       "strchr",        "strcmp",
+      "strcpy",        "strlen",       "strncat",      "strncmp",       "strncpy",
+      "strnlen",       "strstr",       "__memcpy_chk", "__memmove_chk", "__mempcpy_chk",
+      "__memset_chk",  "__stpcpy_chk", "__strcat_chk", "__strcpy_chk",  "__strncat_chk",
+      "__strncpy_chk", "__stpncpy_chk"};
+  return DECL_EXTERNAL(callee) && names.count(symbol_of(callee)) != 0;
+}
+
+void make_opaque(gcall *call) {
+  tree callee = gimple_call_fndecl(call);
+  tree opaque = opaque_function(symbol_of(callee), TREE_TYPE(callee));
+  DECL_PURE_P(opaque) = DECL_PURE_P(callee);
+  gimple_call_set_fndecl(call, opaque);
+  // GCC knew what the built-in reads and writes, so it left the call's own sets of those empty.
+  gimple_call_reset_alias_info(call);
+  update_stmt(call);
+}
+
+} // namespace
+
+void add_checks(function *fn) {
+  for (const Access &access : accesses_to_check(fn)) {
+    if (access.statement) {
+      insert_before(access.statement, check_of(access));
+    } else {
+      gimple_stmt_iterator end = gsi_last_bb(access.block);
+      gsi_insert_seq_after(&end, check_of(access), GSI_NEW_STMT);
+    }
+  }
+  for_each_statement(fn, [](gimple *statement) {
+    if (is_range_function(statement)) make_opaque(as_a<gcall *>(statement));
+  });
+}
+
+void count_checks(function *fn) {
+  size_t count = 0;
+  for_each_statement(fn, [&](gimple *statement) {
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    std::string name = callee && is_opaque_function(callee) ? symbol_of(callee) : "";
+    if (is_token_check(statement) || name == "__rettoken_read" || name == "__rettoken_write" ||
+        gimple_call_internal_p(statement, IFN_ASAN_CHECK))
+      count++;
+  });
+  if (count) write_check_count(fn, count);
+}
+
+void keep_callers_visible(function *fn) {
+  for_each_statement(fn, [](gimple *statement) {
+    gcall *call = dyn_cast<gcall *>(statement);
+    tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+    if (!callee || must_tail_call(call)) return;
+    if (fndecl_built_in_p(callee) || is_opaque_function(callee) ||
+        DECL_IS_OPERATOR_DELETE_P(callee) || DECL_IS_OPERATOR_NEW_P(callee) ||
+        (DECL_EXTERNAL(callee) && DECL_IN_SYSTEM_HEADER(callee)))
+      gimple_call_set_tail(call, false);
+  });
+}
+
+} // namespace rettoken

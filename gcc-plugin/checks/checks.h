@@ -1,0 +1,22 @@
+// The checks of memory accesses.
+#ifndef RETTOKEN_PLUGIN_CHECKS_CHECKS_H
+#define RETTOKEN_PLUGIN_CHECKS_CHECKS_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// For each checked function, before the loop optimisers. Not in a mode whose checks are GCC's own.
+void add_checks(function *fn);
+
+// For each function, just before it is expanded to RTL.
+
+// Records how many checks have survived the optimisers, for `rettoken doctor`.
+void count_checks(function *fn);
+// Turns tail calls of functions that may report an error, such as free, into ordinary calls. A tail
+// call leaves no frame, so the report would lack the faulty line.
+void keep_callers_visible(function *fn);
+
+} // namespace rettoken
+
+#endif

@@ -1,0 +1,44 @@
+// One array that holds a function's address-taken variables, with redzones between them.
+//
+//   | header | redzone | variable, padding | redzone | variable, padding | redzone |
+#ifndef RETTOKEN_PLUGIN_REDZONES_FRAME_H
+#define RETTOKEN_PLUGIN_REDZONES_FRAME_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// A variable's place in the frame.
+struct Slot {
+  tree variable;
+  HOST_WIDE_INT offset, size;
+  bool scoped; // it is poisoned when its scope ends
+
+  HOST_WIDE_INT padded_end() const { return offset + ROUND_UP(size, 8); }
+};
+
+struct Frame {
+  tree array = NULL_TREE; // null if there is nothing to protect
+  HOST_WIDE_INT size = 0;
+  std::vector<Slot> slots;       // by rising offset
+  std::map<tree, size_t> places; // the index in `slots`, by variable
+
+  const Slot *find(tree variable) const {
+    auto place = places.find(variable);
+    return place == places.end() ? nullptr : &slots[place->second];
+  }
+  // The slot's variable, as a part of the array.
+  tree reference(const Slot &slot) const;
+};
+
+Frame lay_out_frame(function *fn);
+
+// Points every use of the frame's variables, but for their scope marks, into the array.
+void move_into_frame(function *fn, const Frame &frame);
+
+// Writes the frame's rettoken_frame to the unit's output, and returns its label.
+std::string describe_frame(function *fn, const Frame &frame);
+
+} // namespace rettoken
+
+#endif

@@ -1,0 +1,232 @@
+// Writes a frame's tokens on entry and clears them before each return; poisons variables whose
+// scope has ended; and gives each alloca and variable-length array its redzones.
+//
+// Tokens are written by asm statements: the optimisers would take such stores for dead, and could
+// leave a token in a register. A frame that is left without a return, as by longjmp or an
+// exception, keeps its tokens, and the runtime tells that they are stale.
+#include "gcc-plugin/arch/x86_64/frame_code.h"
+#include "gcc-plugin/base/scopes.h"
+#include "gcc-plugin/base/settings.h"
+#include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/redzones/frame.h"
+#include "gcc-plugin/redzones/redzones.h"
+
+namespace rettoken {
+namespace {
+
+// The largest variable that inline code poisons at the end of its scope; the runtime does the rest.
+const HOST_WIDE_INT largest_inline_scope = 64;
+// Only so much of a gap that an over-aligned variable leaves is poisoned, at each of its ends.
+const HOST_WIDE_INT widest_redzone = 256;
+// ASan aligns every alloca to this, and code that tests __SANITIZE_ADDRESS__ may count on it.
+const HOST_WIDE_INT alloca_alignment = 32;
+
+// Whether calls of the runtime poison the frame, as in mode tree, and no code writes tokens.
+bool runtime_poisons() { return settings.mode->checks == CHECKS_CALLS; }
+
+// Whether the variable ends within a word, and the rest of that word is to be poisoned.
+bool padded(const Slot &slot) {
+  return settings.mode->checks == CHECKS_TOKENS && settings.mode->exact && slot.size % 8 != 0;
+}
+
+void add_words(Words *words, HOST_WIDE_INT from, HOST_WIDE_INT to, int kind) {
+  for (HOST_WIDE_INT offset = from; offset < to; offset += 8)
+    if (offset < from + widest_redzone || offset >= to - widest_redzone)
+      (*words)[offset] = kind << RETTOKEN_KIND_SHIFT;
+}
+
+Words redzones_of(const Frame &frame) {
+  Words words;
+  HOST_WIDE_INT from = sizeof(rettoken_frame_header);
+  for (const Slot &slot : frame.slots) {
+    add_words(&words, from, slot.offset, RETTOKEN_STACK);
+    from = slot.padded_end();
+  }
+  add_words(&words, from, frame.size, RETTOKEN_STACK);
+  words.begin()->second = RETTOKEN_FRAME << RETTOKEN_KIND_SHIFT;
+  for (const Slot &slot : frame.slots)
+    if (padded(slot)) words[slot.padded_end()] |= static_cast<int>(slot.size % 8);
+  return words;
+}
+
+Words words_of(const Slot &slot) {
+  Words words;
+  add_words(&words, slot.offset, slot.padded_end(), RETTOKEN_SCOPE);
+  return words;
+}
+
+// The offset of the word that a variable shares with its padding, if that padding is poisoned.
+std::optional<HOST_WIDE_INT> padded_word(const Slot &slot) {
+  return padded(slot) ? std::optional(slot.padded_end() - 8) : std::nullopt;
+}
+
+tree return_address(gimple_seq *steps) {
+  gcall *call = gimple_build_call(builtin_decl_explicit(BUILT_IN_RETURN_ADDRESS), 1,
+                                  build_zero_cst(unsigned_type_node));
+  gimple_call_set_lhs(call, make_ssa_name(ptr_type_node));
+  gimple_seq_add_stmt(steps, call);
+  return gimple_call_lhs(call);
+}
+
+// The code for the function's entry: it poisons the frame, and copies protected parameters into it.
+gimple_seq entry_of(function *fn, const Frame &frame) {
+  gimple_seq steps = nullptr;
+  FrameCode code(frame.array, frame.size);
+  code.write_header(describe_frame(fn, frame), return_address(&steps));
+  for (const Slot &slot : frame.slots)
+    if (auto word = padded_word(slot)) code.mark_padding(*word);
+  if (!runtime_poisons()) code.write_tokens(redzones_of(frame));
+  gimple_seq_add_stmt(&steps, code.build(fn->function_start_locus));
+  if (runtime_poisons())
+    gimple_seq_add_stmt(&steps, runtime_call("frame_begin", {build_fold_addr_expr(frame.array)},
+                                             fn->function_start_locus));
+  if (settings.mode->probes)
+    gimple_seq_add_stmt(&steps, runtime_call("fill_frame", {build_fold_addr_expr(frame.array)},
+                                             fn->function_start_locus));
+  for (const Slot &slot : frame.slots) {
+    if (TREE_CODE(slot.variable) != PARM_DECL) continue;
+    tree value = slot.variable;
+    if (is_gimple_reg_type(TREE_TYPE(value))) {
+      value = make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(value)));
+      gimple_seq_add_stmt(&steps, gimple_build_assign(value, slot.variable));
+    }
+    gimple_seq_add_stmt(&steps, gimple_build_assign(frame.reference(slot), value));
+  }
+  return steps;
+}
+
+// The statement that poisons a variable if its scope `ends`, and otherwise makes it usable.
+gimple *change_scope(const Frame &frame, const Slot &slot, bool ends, location_t where) {
+  if (slot.size > largest_inline_scope || runtime_poisons() || (settings.mode->probes && !ends)) {
+    std::vector<tree> arguments = {build_fold_addr_expr(frame.reference(slot)),
+                                   build_int_cst(size_type_node, slot.size)};
+    if (runtime_poisons()) return runtime_call(ends ? "scope_out" : "scope_in", arguments, where);
+    if (!ends) arguments.push_back(build_int_cst(integer_type_node, padded(slot)));
+    return runtime_call(ends ? "scope_end" : "scope_begin", arguments, where);
+  }
+  FrameCode code(frame.array, frame.size);
+  if (ends)
+    code.write_tokens(words_of(slot));
+  else
+    code.begin_scope(words_of(slot), padded_word(slot));
+  return code.build(where);
+}
+
+// The code for an exit of the function: it removes all of the frame's poison.
+gimple_seq exit_of(const Frame &frame, location_t where) {
+  if (runtime_poisons())
+    return runtime_call(
+        "frame_end", {build_fold_addr_expr(frame.array), build_int_cst(size_type_node, frame.size)},
+        where);
+  gimple_seq steps = nullptr;
+  Words words = redzones_of(frame);
+  for (const Slot &slot : frame.slots) {
+    if (slot.scoped && slot.size > largest_inline_scope)
+      gimple_seq_add_stmt(&steps, change_scope(frame, slot, false, where));
+    else if (slot.scoped)
+      add_words(&words, slot.offset, slot.padded_end(), RETTOKEN_SCOPE);
+  }
+  FrameCode code(frame.array, frame.size);
+  code.clear(words);
+  gimple_seq_add_stmt(&steps, code.build(where));
+  return steps;
+}
+
+// Calls leave(statement) on each statement that gives up the function's frame. Other tail calls
+// become ordinary calls, since the tokens must be cleared after them.
+template <typename Visitor> void for_each_exit(function *fn, Visitor leave) {
+  for_each_statement(fn, [&](gimple *statement) {
+    gcall *call = dyn_cast<gcall *>(statement);
+    if (gimple_code(statement) == GIMPLE_RETURN || (call && must_tail_call(call)))
+      leave(statement);
+    else if (call)
+      gimple_call_set_tail(call, false);
+  });
+}
+
+void insert_at_entry(function *fn, gimple_seq steps) {
+  gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fn)), steps);
+}
+
+void protect_variables(function *fn) {
+  remove_unobserved_scope_ends(fn);
+  Frame frame = lay_out_frame(fn);
+  if (!frame.array) return;
+  move_into_frame(fn, frame);
+  for_each_statement(fn, [&](gimple *statement) {
+    const Slot *slot = frame.find(marked_variable(statement));
+    if (slot && slot->scoped)
+      insert_before(statement,
+                    change_scope(frame, *slot, ends_scope(statement), gimple_location(statement)));
+  });
+  for_each_exit(fn,
+                [&](gimple *exit) { insert_before(exit, exit_of(frame, gimple_location(exit))); });
+  insert_at_entry(fn, entry_of(fn, frame));
+}
+
+// Turns  block = alloca(size)  into a larger alloca with the block in its middle. The runtime
+// poisons the margins, and keeps a list of the function's blocks in the variable `last`.
+void widen_alloca(gcall *old, tree last) {
+  HOST_WIDE_INT alignment = alloca_alignment;
+  if (gimple_call_num_args(old) > 1)
+    alignment = std::max(alignment, tree_to_shwi(gimple_call_arg(old, 1)) / BITS_PER_UNIT);
+  HOST_WIDE_INT margin = std::max<HOST_WIDE_INT>(alignment, RETTOKEN_ALLOCA_MARGIN);
+  gimple_seq before = nullptr, after = nullptr;
+  tree size = value_of(fold_convert(size_type_node, gimple_call_arg(old, 0)), &before);
+  tree extra = build_int_cst(size_type_node, margin + RETTOKEN_ALLOCA_MARGIN);
+  // Rounded, so that blocks of one size are evenly spaced.
+  tree widened = round_up(fold_build2(PLUS_EXPR, size_type_node, size, extra), alloca_alignment);
+  gcall *call = gimple_build_call(builtin_decl_explicit(BUILT_IN_ALLOCA_WITH_ALIGN), 2,
+                                  value_of(widened, &before), size_int(alignment * BITS_PER_UNIT));
+  tree block = gimple_call_lhs(old), whole = make_ssa_name(ptr_type_node);
+  gimple_call_copy_flags(call, old);
+  gimple_call_set_lhs(call, whole);
+  gimple_set_location(call, gimple_location(old));
+  suppress_warning(call);
+  gimple_seq_add_stmt(&before, call);
+  insert_before(old, before);
+
+  gimple_seq_add_stmt(&after,
+                      gimple_build_assign(block, POINTER_PLUS_EXPR, whole, size_int(margin)));
+  tree caller = return_address(&after);
+  gimple_seq_add_stmt(&after,
+                      runtime_call("alloca", {block, size, build_fold_addr_expr(last), caller},
+                                   gimple_location(call)));
+  gimple_stmt_iterator at = gsi_for_stmt(old);
+  gsi_insert_seq_before(&at, after, GSI_SAME_STMT);
+  unlink_stmt_vdef(old);
+  gsi_remove(&at, true);
+}
+
+void protect_allocas(function *fn) {
+  std::vector<gcall *> allocas;
+  for_each_statement(fn, [&](gimple *statement) {
+    if (gimple_alloca_call_p(statement) && !stmt_ends_bb_p(statement) &&
+        TREE_CODE(gimple_call_lhs(statement)) == SSA_NAME)
+      allocas.push_back(as_a<gcall *>(statement));
+  });
+  if (allocas.empty()) return;
+  tree last = create_tmp_var(ptr_type_node, "last_alloca");
+  TREE_ADDRESSABLE(last) = 1;
+  for (gcall *call : allocas) widen_alloca(call, last);
+  auto release = [&](gimple *statement, tree limit) {
+    insert_before(statement, runtime_call("alloca_release", {build_fold_addr_expr(last), limit},
+                                          gimple_location(statement)));
+  };
+  for_each_statement(fn, [&](gimple *statement) {
+    if (gimple_call_builtin_p(statement, BUILT_IN_STACK_RESTORE))
+      release(statement, gimple_call_arg(statement, 0));
+  });
+  for_each_exit(fn, [&](gimple *exit) { release(exit, build_all_ones_cst(ptr_type_node)); });
+  insert_at_entry(fn, gimple_build_assign(last, null_pointer_node));
+}
+
+} // namespace
+
+void protect_stack(function *fn) {
+  if (!param_asan_stack) return;
+  protect_variables(fn);
+  protect_allocas(fn);
+}
+
+} // namespace rettoken
