@@ -11,6 +11,7 @@ include preload/heap/local.mk
 include preload/intercept/local.mk
 include preload/intercept/libc/local.mk
 include preload/leaks/local.mk
+include preload/modes/local.mk
 include preload/poison/local.mk
 include preload/report/local.mk
 include preload/server/local.mk
@@ -19,7 +20,8 @@ include preload/switching/local.mk
 include preload/tracing/local.mk
 include preload/uninit/local.mk
 
-# A report names an interceptor by its exported symbol, which would not cover a cold part.
+# Functions are not split into hot and cold parts: a report names an interceptor by its exported
+# symbol, which would not cover the cold part.
 runtime_cflags = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fno-plt -fno-stack-protector \
 	-fasynchronous-unwind-tables -fno-strict-aliasing -fcf-protection=none \
 	-fno-reorder-blocks-and-partition
@@ -38,12 +40,13 @@ preload_libinterceptors_a_CFLAGS = $(runtime_cflags) -fno-builtin
 
 solib_PROGRAMS += lib/libminshadow.so
 lib_libminshadow_so_SOURCES = $(runtime_sources)
+nodist_lib_libminshadow_so_SOURCES = $(mode_sources)
 lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
 runtime_archives = preload/libcore.a preload/libinterceptors.a
 EXTRA_lib_libminshadow_so_DEPENDENCIES = preload/exports.map
 lib_libminshadow_so_DEPENDENCIES = $(runtime_archives) preload/libjemalloc.a preload/libunwinder.a
-# Each shared object makes a fork dearer, so the runtime needs libc alone.
+# Each shared object in a process makes its forks slower, so all but libc is linked statically.
 lib_libminshadow_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libminshadow.so \
 	-Wl,-z,defs,-z,now,-z,relro,-z,nodelete,-z,noseparate-code -Wl,--gc-sections \
 	-Wl,--version-script,$(srcdir)/preload/exports.map \

@@ -1,12 +1,6 @@
 #include "base/mode.h"
 
 #include "base/process.h"
-#include "rettoken-abi.h"
+#include "modes.h"
 
-const char *mode_name(void) {
-  if (process.fills) return "uninit";
-#define MODE(name, flag)                                                                           \
-  if (traits.unit_flags & (flag)) return #name;
-  RETTOKEN_MODES(MODE)
-  return "none";
-}
+const char *mode_name(void) { return mode_row_of(mode_of(traits.unit_flags))->name; }

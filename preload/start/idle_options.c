@@ -5,6 +5,7 @@
 #include "base/sys.h"
 #include "common/options.h"
 #include "common/text.h"
+#include "modes/select.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ EXPORT const char *__lsan_default_options(void) __attribute__((weak));
 #define OFF "0|false|no"
 #define ON "1|true|yes"
 
-/* Keys that are not read, with the values that ask for what rettoken does anyway. */
+/* Keys of ASan's that rettoken does not read, with the values that ask for what it does anyway. */
 static const struct {
   const char *keys, *values;
 } fulfilled[] = {
@@ -41,22 +42,32 @@ static const char irrelevant[] =
     "allocator_release_to_os_interval_ms|thread_local_quarantine_size_kb|min_uar_stack_size_log|"
     "max_uar_stack_size_log|intercept_tls_get_addr";
 
-/* A text of options. Later ones override earlier ones. */
+/* A place that options come from, such as a variable. Later origins override earlier ones. */
 struct origin {
   const char *name, *text;
   enum reading { READ_AS_ASAN, READ_AS_OWN, NOT_READ } reading;
 };
 
-/* Why a pair of ASan's that depends on the mode does nothing: "" if it works, NULL for other keys.
- * A program without instrumented code has no mode until it opens a library. */
+/* The reason "needs mode A or B". It holds until the next call. */
+static const char *needs(unsigned modes) {
+  static char buffer[128];
+  struct text reason = text_on(buffer, sizeof buffer);
+  text_add(&reason, "needs mode ");
+  modes_add_names(&reason, modes);
+  return buffer;
+}
+
+/* Like judge, for the keys of ASan's that work only in some modes. NULL for all other keys.
+ * A program without instrumented code gets no warning: it may yet open a library in such a mode. */
 static const char *judge_by_mode(const struct option_pair *pair) {
-  unsigned flags = traits.unit_flags;
-  bool on = option_is_among(ON, pair->value);
-  if (option_is_among("detect_stack_use_after_return", pair->key) && on)
-    return !flags || (flags & RETTOKEN_UNIT_SHADOW) ? "" : "needs mode shadow";
+  bool instrumented = traits.unit_flags, on = option_is_among(ON, pair->value);
+  if (option_is_among("detect_stack_use_after_return", pair->key) && on) {
+    unsigned able = modes_with_checks(CHECKS_ASAN);
+    return !instrumented || (modes_present() & able) ? "" : needs(able);
+  }
   if (!option_is_among("detect_container_overflow|allow_user_poisoning", pair->key)) return NULL;
-  if (flags & (RETTOKEN_UNIT_SHADOW | RETTOKEN_UNIT_TREE)) return on ? "" : "always on";
-  return on && flags ? "needs mode shadow or tree" : "";
+  if (modes_present() & modes_with_map()) return on ? "" : "always on";
+  return on && instrumented ? needs(modes_with_map()) : "";
 }
 
 /* Why the pair does nothing, or "" if the user has what it asks for. */
@@ -89,7 +100,8 @@ static bool has_key(const char *text, struct option_word key) {
   return false;
 }
 
-/* Adds the idle pairs of `origin` that neither it nor an origin before `end` sets again. */
+/* Lists each key=value pair of `origin` that does nothing, with the reason. It skips a key that is
+ * set again, later in `origin` or in one of the origins from there to `end`. */
 static void list_idle(struct text *list, const struct origin *origin, const struct origin *end) {
   enum { LONGEST_PAIR = 80 };
   const char *rest = origin->text;

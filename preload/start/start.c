@@ -13,11 +13,11 @@
 #include "intercept/forks.h"
 #include "intercept/signals.h"
 #include "leaks/leaks.h"
+#include "modes/select.h"
 #include "poison/globals.h"
-#include "poison/shadow.h"
+#include "poison/poison.h"
 #include "start/idle_options.h"
 #include "tracing/plan.h"
-#include "uninit/mode.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -49,7 +49,7 @@ __attribute__((constructor)) static void initialise(void) {
   errno = error;
 }
 
-/* The loader has made the first stack executable if any file asked for that. */
+/* A callback of dl_iterate_phdr: whether this file asks for an executable stack. */
 static int wants_executable_stack(struct dl_phdr_info *info, size_t size, void *unused) {
   (void)size, (void)unused;
   for (size_t i = 0; i < info->dlpi_phnum; i++)
@@ -57,7 +57,8 @@ static int wants_executable_stack(struct dl_phdr_info *info, size_t size, void *
   return 0;
 }
 
-/* pthread_getattr_np, the dynamic loader and garbage collectors find the stack by this variable. */
+/* Makes the main thread's new stack pass for the one that the kernel gave it. pthread_getattr_np,
+ * the dynamic loader and garbage collectors find the stack by __libc_stack_end. */
 static void announce_stack(void) {
   struct range stack = window.stack;
   struct range variable = {(uintptr_t)&__libc_stack_end, (uintptr_t)(&__libc_stack_end + 1)};
@@ -71,7 +72,8 @@ static void announce_stack(void) {
   (void)VALGRIND_STACK_REGISTER(stack.start, stack.end);
 }
 
-/* For an executable that was built without the plugin. */
+/* Runs in the place of main. It starts the fork server for an executable that was built without the
+ * plugin; in others __rettoken_module_ready has come first. */
 static int start_main(int argc, char **argv, char **environment) {
   idle_options_warn();
   server_start(program.argv);
@@ -102,37 +104,25 @@ REPLACE(int, __libc_start_main, main_function *main, int argc, char **argv, void
   return (int)sys_call_on_stack(NULL, start_libc, window.stack.end);
 }
 
-static void choose_poison(void) {
-  unsigned flags = traits.unit_flags, tokens = flags & (RETTOKEN_UNIT_TOKEN | RETTOKEN_UNIT_LITE);
-  if ((flags & RETTOKEN_UNIT_SHADOW) && (flags & RETTOKEN_UNIT_TREE))
-    sys_fatal("this program has parts in mode shadow and parts in mode tree; build all in one");
-  if ((flags & RETTOKEN_UNIT_UNINIT) && (flags & (RETTOKEN_UNIT_SHADOW | RETTOKEN_UNIT_TREE)))
-    sys_fatal("this program has parts in mode uninit and in mode shadow or tree; build all in one");
-  if (!poison_map && (flags & RETTOKEN_UNIT_SHADOW)) {
-    shadow_start();
-    heap_use_map(&shadow_map);
-  }
-  if (!poison_map && (flags & RETTOKEN_UNIT_TREE)) heap_use_map(&tree_map);
-  poison_exact = tokens != RETTOKEN_UNIT_LITE;
-  poison_in_band = tokens || !poison_map;
-}
-
-/* They would hide variables from a garbage collector, and cannot hold a trampoline. */
+/* Fake frames hold a function's variables off the stack, so that a use after its return is found.
+ * Only GCC's own instrumentation has them. By default they are avoided under a fuzzer, and where
+ * they break programs: they would hide variables from a garbage collector, and cannot hold the
+ * trampoline of a nested function, which needs an executable stack. */
 static bool wants_fake_frames(void) {
   enum { NEVER, ALWAYS, WHERE_SAFE };
   if (options.detect_stack_use_after_return != WHERE_SAFE)
     return options.detect_stack_use_after_return == ALWAYS;
-  return poison_map == &shadow_map && !process.fuzzed &&
-         !(traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
+  return !process.under_memcheck && (modes_present() & modes_with_checks(CHECKS_ASAN)) &&
+         !process.fuzzed && !(traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
          !dl_iterate_phdr(wants_executable_stack, NULL);
 }
 
+/* Each instrumented executable or library calls this from its first constructor. */
 ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
   for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
     traits.unit_flags |= *unit;
-  if (!process.under_memcheck) choose_poison();
-  uninit_add_module(module);
+  modes_add_module(module);
   module->fake_frames = wants_fake_frames();
   module->base = poison_base;
   globals_begin_module(module);
@@ -145,7 +135,8 @@ ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {
 
 ENTRY(void, __rettoken_globals_end, const struct global *globals) { globals_end_module(globals); }
 
-/* The executable's own constructors come next; they may start threads or read the input. */
+/* Called once a module's globals are registered. For the executable, the fork server starts here:
+ * the program's own constructors come next, and they may start threads or read the input. */
 ENTRY(void, __rettoken_module_ready, struct rettoken_module *module) {
   struct image image;
   if (program.argv && image_holding((uintptr_t)module, &image) && image.is_executable)

@@ -6,15 +6,20 @@
 
 #include <stdbool.h>
 
-/* The mean of some runs. */
+/* The work that a typical run does, from which its cost in each mode is estimated. The counts are
+ * means over the runs that sampling.c has measured. */
 struct sample {
   unsigned long operations; /* queries and changes of poison */
   unsigned long heap_bytes; /* of small blocks and their redzones */
-  bool forked;
+  bool forked;              /* runs are by fork, and not by reset */
 };
 
-/* `available` has a bit for each mode, that of `current` among them. */
+/* Both return the mode to go on in. `available` has the bit 1 << mode for each mode that there is a
+ * build in, `current` among them. */
+
+/* The cheapest mode, or `current` if that is nearly as cheap. */
 enum mode choice_by_cost(unsigned available, enum mode current, struct sample sample);
-enum mode choice_by_turn(unsigned available, enum mode current);
+/* The next mode after `current`, round robin. */
+enum mode choice_by_rotation(unsigned available, enum mode current);
 
 #endif

@@ -5,9 +5,10 @@
 
 #include "server/shared.h"
 
-/* In the process that runs the input, or forks for it. */
+/* Call before each run, in the process that runs the input or forks for it. */
 void sampling_begin_run(void);
-/* Before the fuzzer hears of the run's end, since it then changes the map. */
+/* Call after each run, before the fuzzer is told. This reads the coverage map, which the fuzzer
+ * then changes. */
 void sampling_end_run(enum executor executor);
 
 #endif

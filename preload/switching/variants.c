@@ -23,7 +23,7 @@ static const char *const path_variables[MODE_COUNT] = {
 #undef MODE
 };
 
-/* How this process was executed. */
+/* How this process was executed, so that another build can be executed in the same way. */
 static struct {
   char **argv, **environment;
   const char *paths[MODE_COUNT];
@@ -37,7 +37,7 @@ static size_t room_for(char *const *strings) {
   return size;
 }
 
-/* With room for one more. */
+/* Copies a NULL-terminated array of strings, and leaves room to append one more pointer. */
 static char **copy_of(char *const *strings, size_t *count) {
   char **copy = sys_map(room_for(strings), false);
   if (!copy) sys_fatal("no memory for the fork server");
@@ -91,7 +91,8 @@ struct shared_state *variants_open_shared_state(char **argv) {
   return opened;
 }
 
-static void set_kept(long flags) {
+/* Sets the descriptor flags of what the next build must inherit. */
+static void set_inherited_flags(long flags) {
   for (size_t i = 0; i < COUNT_OF(engine->descriptors); i++)
     SYS(fcntl, engine->descriptors[i], F_SETFD, flags);
   SYS(fcntl, origin.shared_state, F_SETFD, flags);
@@ -108,7 +109,7 @@ void variants_switch(void) {
   }
   for (int fd = 0; fd < WATCHED_DESCRIPTORS; fd++)
     if (!(origin.open_descriptors >> fd & 1)) SYS(fcntl, fd, F_SETFD, FD_CLOEXEC);
-  set_kept(0);
+  set_inherited_flags(0);
   SYS(fchdir, origin.folder);
   SYS(rt_sigprocmask, SIG_SETMASK, &origin.signal_mask, NULL, sizeof origin.signal_mask);
   long error = SYS(execve, path, origin.argv, origin.environment);

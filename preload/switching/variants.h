@@ -1,7 +1,8 @@
 /* Switching to another build of the program, between two runs.
  *
  * The process that the fuzzer started executes that build as it was itself executed. It keeps its
- * pid, the fuzzer's pipes and the shared state, and skips the hello, so the fuzzer notices nothing.
+ * pid, the fuzzer's pipes and the shared state, and skips the handshake, so the fuzzer notices
+ * nothing.
  */
 #ifndef RETTOKEN_SWITCHING_VARIANTS_H
 #define RETTOKEN_SWITCHING_VARIANTS_H

@@ -8,7 +8,7 @@
 
 #include <valgrind/valgrind.h>
 
-static void start(void) {
+void uninit_start(void) {
   if (!(process.hits = sys_map(sizeof *process.hits, true))) sys_fatal("no memory for suspects");
   if (process.fuzzed) unwind_share_rules();
   process.under_memcheck = RUNNING_ON_VALGRIND;
@@ -16,12 +16,12 @@ static void start(void) {
   process.fills = true;
 }
 
-/* Modules in other modes may come first, and their checks must be stopped too. */
+/* Under Memcheck the checks of every module are turned off. Modules in other modes may be loaded
+ * before the first one in this mode, so they wait in `earlier` until that comes. */
 void uninit_add_module(struct rettoken_module *module) {
   static struct rettoken_module *earlier[256];
   static size_t earlier_count;
   module->fill = options.malloc_fill_byte;
-  if (!process.fills && (traits.unit_flags & RETTOKEN_UNIT_UNINIT)) start();
   if (!RUNNING_ON_VALGRIND) return;
   if (earlier_count < COUNT_OF(earlier)) earlier[earlier_count++] = module;
   while (process.fills && earlier_count) memcheck_stop_checks(earlier[--earlier_count]);

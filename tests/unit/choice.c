@@ -37,16 +37,16 @@ static void a_choice_is_available_and_then_holds(void) {
   CU_ASSERT(saw_a_near_tie);
 }
 
-static void turns_go_round(void) {
-  CU_ASSERT(choice_by_turn(MAPS, MODE_SHADOW) == MODE_TREE);
-  CU_ASSERT(choice_by_turn(MAPS, MODE_TREE) == MODE_SHADOW);
-  CU_ASSERT(choice_by_turn(1 << MODE_TOKEN, MODE_TOKEN) == MODE_TOKEN);
+static void rotation_goes_round(void) {
+  CU_ASSERT(choice_by_rotation(MAPS, MODE_SHADOW) == MODE_TREE);
+  CU_ASSERT(choice_by_rotation(MAPS, MODE_TREE) == MODE_SHADOW);
+  CU_ASSERT(choice_by_rotation(1 << MODE_TOKEN, MODE_TOKEN) == MODE_TOKEN);
 }
 
 const CU_TestInfo choice_tests[] = {
     TEST(the_tree_suits_only_light_runs),
     TEST(tokens_win_and_lite_never_does),
     TEST(a_choice_is_available_and_then_holds),
-    TEST(turns_go_round),
+    TEST(rotation_goes_round),
     CU_TEST_INFO_NULL,
 };

@@ -19,7 +19,12 @@ tests_unit_unit_SOURCES = \
 	preload/intercept/libc/scanf_format.c \
 	preload/switching/choice.c \
 	preload/executor/policy.c
-tests_unit_unit_CFLAGS = $(AM_CFLAGS) -fno-strict-aliasing $(CUNIT_CFLAGS)
+nodist_tests_unit_unit_SOURCES = $(mode_sources)
+# Of each mode only the costs are tested. The linker drops the code that starts it, which may need
+# the whole runtime.
+tests_unit_unit_LDFLAGS = -Wl,--gc-sections
+tests_unit_unit_CFLAGS = $(AM_CFLAGS) -ffunction-sections -fdata-sections \
+	-fno-strict-aliasing $(CUNIT_CFLAGS)
 tests_unit_unit_DEPENDENCIES = preload/libcore.a preload/libjemalloc.a
 tests_unit_unit_LDADD = $(tests_unit_unit_DEPENDENCIES) $(CUNIT_LIBS)
 
