@@ -27,7 +27,8 @@ BUILT_SOURCES =
 TESTS =
 CLEANFILES =
 DISTCLEANFILES =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = LICENSE README.md docs \
+  $(shell find $(addprefix $(srcdir)/,common gcc-plugin include loader preload) -name README.md)
 PHONY =
 
 include common/local.mk

@@ -45,7 +45,8 @@ lib_libminshadow_so_CPPFLAGS = $(runtime_cppflags)
 lib_libminshadow_so_CFLAGS = $(runtime_cflags)
 runtime_archives = preload/libcore.a preload/libinterceptors.a
 EXTRA_lib_libminshadow_so_DEPENDENCIES = preload/exports.map
-lib_libminshadow_so_DEPENDENCIES = $(runtime_archives) preload/libjemalloc.a preload/libunwinder.a
+lib_libminshadow_so_DEPENDENCIES = $(rule_objects) $(runtime_archives) preload/libjemalloc.a \
+	preload/libunwinder.a
 # Each shared object in a process makes its forks slower, so all but libc is linked statically.
 lib_libminshadow_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libminshadow.so \
 	-Wl,-z,defs,-z,now,-z,relro,-z,nodelete,-z,noseparate-code -Wl,--gc-sections \
@@ -53,7 +54,8 @@ lib_libminshadow_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libminshadow.so
 	-Wl,--exclude-libs,libjemalloc.a:libunwinder.a:libbacktrace.a:libgcc.a:libc_nonshared.a \
 	-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen \
 	-Wl,--whole-archive,preload/libcore.a,preload/libinterceptors.a,--no-whole-archive
-lib_libminshadow_so_LDADD = preload/libjemalloc.a $(BACKTRACE_ARCHIVE) preload/libunwinder.a
+lib_libminshadow_so_LDADD = $(rule_objects) preload/libjemalloc.a $(BACKTRACE_ARCHIVE) \
+	preload/libunwinder.a
 
 # Without its constructor, jemalloc starts when it is first needed.
 preload/libjemalloc.a: preload/heap/jemalloc.syms $(JEMALLOC_ARCHIVE)

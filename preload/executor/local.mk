@@ -14,16 +14,16 @@ runtime_sources += \
 	preload/executor/syscalls/run.c preload/executor/syscalls/run.h \
 	preload/executor/syscalls/table.def \
 	preload/executor/syscalls/watch.c preload/executor/syscalls/watch.h \
-	preload/executor/syscalls/rules/descriptors.c \
-	preload/executor/syscalls/rules/descriptors.h \
-	preload/executor/syscalls/rules/limits.c \
-	preload/executor/syscalls/rules/memory.c \
-	preload/executor/syscalls/rules/paths.c \
-	preload/executor/syscalls/rules/queries.c \
-	preload/executor/syscalls/rules/settings.c \
-	preload/executor/syscalls/rules/signals.c \
-	preload/executor/syscalls/rules/threads.c \
-	preload/executor/syscalls/rules/timers.c \
-	preload/executor/syscalls/rules/usage.c preload/executor/syscalls/rules/usage.h \
 	preload/executor/memory/pages.c preload/executor/memory/pages.h \
 	preload/executor/memory/thread_id.c preload/executor/memory/thread_id.h
+
+# Automake needs a fixed list of sources. So that a new rule takes no edit here, make itself finds
+# and compiles the files in rules/.
+rules_folder = preload/executor/syscalls/rules
+rule_objects = $(patsubst $(srcdir)/%.c,%.o,$(sort $(wildcard $(srcdir)/$(rules_folder)/*.c)))
+$(rule_objects): %.o: %.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) $(DEFS) $(runtime_cppflags) $(CPPFLAGS) $(runtime_cflags) \
+	  $(CFLAGS) -MMD -MP -c $< -o $@
+-include $(rule_objects:.o=.d)
+CLEANFILES += $(rule_objects) $(rule_objects:.o=.d)
+EXTRA_DIST += $(wildcard $(srcdir)/$(rules_folder)/*.[ch])
