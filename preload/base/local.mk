@@ -6,7 +6,6 @@ core_sources += \
 	preload/base/lock.h \
 	preload/base/message.c preload/base/message.h \
 	preload/base/mode.c preload/base/mode.h \
-	preload/base/moved.c preload/base/moved.h \
 	preload/base/proc_maps.c preload/base/proc_maps.h \
 	preload/base/process.c preload/base/process.h \
 	preload/base/real.c preload/base/real.h \
@@ -17,5 +16,3 @@ core_sources += \
 	preload/base/unwind.c preload/base/unwind.h \
 	preload/base/window.c preload/base/window.h \
 	preload/base/zone.c preload/base/zone.h
-runtime_sources += \
-	preload/base/unchecked.c

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_BASE_LOCK_H
 #define RETTOKEN_BASE_LOCK_H
 
+#include "arch/x86_64/cpu.h"
 #include "base/sys.h"
 
 #include <linux/futex.h>
@@ -28,7 +29,7 @@ static inline bool lock_try(struct lock *lock) {
 static inline void lock_take(struct lock *lock) {
   if (LIKELY(lock_try(lock)) || __libc_single_threaded) return;
   for (int spins = 0; spins < 100; spins++) {
-    __builtin_ia32_pause();
+    cpu_relax();
     if (__atomic_load_n(&lock->state, __ATOMIC_RELAXED) == LOCK_FREE && lock_try(lock)) return;
   }
   while (__atomic_exchange_n(&lock->state, LOCK_WANTED, __ATOMIC_ACQUIRE) != LOCK_FREE)

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "arch/x86_64/cpu.h"
 #include "base/campaign.h"
 #include "base/engine.h"
 #include "base/real.h"
@@ -53,8 +54,7 @@ static void read_options(void) {
 
 void process_init(void) {
   if (process.ready) return;
-  __builtin_cpu_init();
-  process.has_avx2 = __builtin_cpu_supports("avx2");
+  cpu_init();
   engine = engine_find();
   process.fuzzed = engine != NULL;
   if (process.fuzzed) campaign_find();

@@ -18,8 +18,7 @@ struct usage {
  * any constructor. */
 struct process {
   bool ready;
-  bool fuzzed; /* it runs under a fuzzer */
-  bool has_avx2;
+  bool fuzzed;                                /* it runs under a fuzzer */
   bool fills, under_memcheck;                 /* in mode uninit */
   struct hits *hits;                          /* likewise */
   struct usage *usage;                        /* NULL without a fork server */

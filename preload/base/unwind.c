@@ -1,5 +1,6 @@
 #include "base/unwind.h"
 
+#include "arch/x86_64/cpu.h"
 #include "base/cfi.h"
 #include "base/thread.h"
 
@@ -36,7 +37,7 @@ enum { INDEX_BITS = 14 };
 union cached_rule {
   uint64_t word;
   struct {
-    uint64_t tag : 33, base : 2, frame_words : 21, saved_bp_words : 8;
+    uint64_t tag : ADDRESS_BITS - INDEX_BITS, base : 2, frame_words : 21, saved_bp_words : 8;
   };
 };
 static union cached_rule private_cache[1 << INDEX_BITS], *cache = private_cache;
@@ -67,7 +68,7 @@ enum unwind_step unwind_quickly(struct unwind_cursor *cursor, struct range stack
   uintptr_t saved_bp = top - rule.saved_bp_words * 8UL;
   if (top <= cursor->sp || top > stack.end || saved_bp < stack.start) return UNWIND_AT_END;
   if (rule.saved_bp_words) cursor->bp = *(uintptr_t *)saved_bp;
-  cursor->pc = ((uintptr_t *)top)[-1];
+  cursor->pc = *(uintptr_t *)(top - RETURN_ADDRESS_BELOW_CFA);
   cursor->sp = top;
   return cursor->pc ? UNWIND_MOVED : UNWIND_AT_END;
 }

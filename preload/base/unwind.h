@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_BASE_UNWIND_H
 #define RETTOKEN_BASE_UNWIND_H
 
+#include "arch/x86_64/frames.h"
 #include "base/sys.h"
 
 struct unwound_frame {
@@ -20,6 +21,12 @@ uintptr_t unwind_function_holding(uintptr_t pc);
 struct unwind_cursor {
   uintptr_t pc, sp, bp; /* pc is a return address, and was read from just below sp */
 };
+
+/* A cursor in the caller of the function that `frame` belongs to. */
+static inline struct unwind_cursor unwind_cursor_above(const struct frame_record *frame) {
+  return (struct unwind_cursor){frame->return_address, frame_callers_sp(frame),
+                                (uintptr_t)frame->caller};
+}
 
 enum unwind_step { UNWIND_MOVED, UNWIND_AT_END, UNWIND_TOO_HARD };
 

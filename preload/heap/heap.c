@@ -287,16 +287,17 @@ bool heap_block_near(uintptr_t address, struct block *block) {
   return true;
 }
 
+/* The poison map cannot change until heap_after_fork, since heap_use_map needs the small lock. */
 void heap_before_fork(void) {
   lock_take(&window.marks->small_lock);
   lock_take(&window.marks->large_lock);
   quarantine_lock();
   arena_before_fork();
-  tree_lock();
+  poison_before_fork();
 }
 
 void heap_after_fork(bool in_child) {
-  tree_unlock();
+  poison_after_fork();
   arena_after_fork(in_child);
   quarantine_unlock();
   lock_release(&window.marks->large_lock);

@@ -59,8 +59,8 @@ static bool add_slow_frame(const struct unwound_frame *frame, void *data) {
   return draft->trace.depth < options.malloc_context_size;
 }
 
-static void unwind(struct draft *draft, const uintptr_t *frame) {
-  struct unwind_cursor cursor = {frame[1], (uintptr_t)(frame + 2), frame[0]};
+static void unwind(struct draft *draft, const struct frame_record *frame) {
+  struct unwind_cursor cursor = unwind_cursor_above(frame);
   draft->trace = (struct trace){.owner = this_thread.owner};
   draft->first_sp = cursor.sp;
   enum unwind_step step = range_has(this_thread.stack, cursor.sp) ? UNWIND_MOVED : UNWIND_TOO_HARD;
@@ -117,7 +117,7 @@ static uint32_t find_or_insert(const struct draft *draft) {
   return number;
 }
 
-__attribute__((noinline)) static uint32_t unwind_and_store(const uintptr_t *frame,
+__attribute__((noinline)) static uint32_t unwind_and_store(const struct frame_record *frame,
                                                            uintptr_t entry) {
   struct draft draft;
   unwind(&draft, frame);
@@ -125,13 +125,14 @@ __attribute__((noinline)) static uint32_t unwind_and_store(const uintptr_t *fram
   return draft.trace.depth ? find_or_insert(&draft) : 0;
 }
 
-uint32_t trace_record(const uintptr_t *frame) {
+uint32_t trace_record(const struct frame_record *frame) {
   if (UNLIKELY(!store)) {
     /* The first allocation comes before any thread. */
     if (!process.ready || !(store = map(sizeof *store))) return 0;
   }
-  uintptr_t first = (uintptr_t)(frame + 1), entry = (uintptr_t)__builtin_return_address(0);
-  uint32_t *guesses = store->guesses[(mix(frame[1], first << 16) >> 32) % GUESSES];
+  uintptr_t first = (uintptr_t)&frame->return_address,
+            entry = (uintptr_t)__builtin_return_address(0);
+  uint32_t *guesses = store->guesses[(mix(frame->return_address, first << 16) >> 32) % GUESSES];
   uint32_t recent = __atomic_load_n(&guesses[0], __ATOMIC_ACQUIRE);
   if (still_on_stack(store->by_number[recent], entry, first)) return recent;
   uint32_t number = __atomic_load_n(&guesses[1], __ATOMIC_ACQUIRE);

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_HEAP_STACK_DEPOT_H
 #define RETTOKEN_HEAP_STACK_DEPOT_H
 
+#include "arch/x86_64/frames.h"
 #include "base/sys.h"
 #include "common/options.h"
 
@@ -21,7 +22,7 @@ struct trace {
 
 /* `frame` is the frame pointer of the function that the program called. Returns 0 if the stack
  * cannot be stored. */
-uint32_t trace_record(const uintptr_t *frame);
+uint32_t trace_record(const struct frame_record *frame);
 
 /* For the body of a function that the program calls. */
 #define TRACE_OF_CALLER()                                                                          \

@@ -1,24 +1,18 @@
 #include "intercept/check.h"
 
+#include "arch/x86_64/inline_check.h"
 #include "base/real.h"
 #include "base/thread.h"
 #include "base/window.h"
 #include "poison/globals.h"
 #include "report/report.h"
 
-#include <cpuid.h>
-
 /* From this size on, looking up an object's bounds beats reading it, and touches no fresh page. */
 enum { WORTH_A_LOOKUP = 16 << 10 };
 
 bool check_inside_blocks;
-bool slow_path_has_xsave;
 
-void check_init(void) {
-  unsigned a, b, c = 0, d;
-  __get_cpuid(1, &a, &b, &c, &d);
-  slow_path_has_xsave = c & bit_OSXSAVE;
-}
+void check_init(void) { slow_path_init(); }
 
 /* Sets *object to NULL unless the poison is on a stack. */
 static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object) {
@@ -94,8 +88,7 @@ void check_overlap_failed(const char *function, const void *to, size_t to_size, 
                  (struct range){(uintptr_t)from, (uintptr_t)from + from_size});
 }
 
-/* slow_path.S calls this with all registers saved. */
-void check_byte(uintptr_t byte, unsigned description);
+/* The end of the slow path of an inline check; see arch/x86_64/inline_check.h. */
 void check_byte(uintptr_t byte, unsigned description) {
   struct stack_object room, *object = &room;
   struct access access = {byte - (description >> RETTOKEN_ACCESS_OFFSET_SHIFT & 0xff),

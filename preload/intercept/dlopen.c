@@ -1,6 +1,7 @@
 /* A library opened with RTLD_DEEPBIND finds libc's malloc and free before ours, while libc itself
  * goes on using ours. Before such a library is loaded, libc's symbol table is therefore changed to
  * give our functions. */
+#include "arch/x86_64/trampoline.h"
 #include "base/real.h"
 #include "base/segments.h"
 #include "common/options.h"
@@ -41,17 +42,6 @@ __attribute__((used)) static void *prepare_dlopen(const char *path, int flags) {
   return real_dlopen.function;
 }
 
-/* glibc takes the search path from the return address, so this must end in a jump. */
-__asm__(".text\n"
-        ".globl dlopen\n"
-        ".type dlopen, @function\n"
-        "dlopen:\n"
-        "  .cfi_startproc\n"
-        "  push %rdi; push %rsi; push %rax\n"
-        "  .cfi_adjust_cfa_offset 24\n"
-        "  call prepare_dlopen\n"
-        "  pop %rsi; pop %rsi; pop %rdi\n"
-        "  .cfi_adjust_cfa_offset -24\n"
-        "  jmp *%rax\n"
-        "  .cfi_endproc\n"
-        ".size dlopen, . - dlopen\n");
+/* glibc finds the caller's library search path by the return address, so that must stay as it is.
+ */
+TRAMPOLINE(dlopen, prepare_dlopen);

@@ -1,19 +1,15 @@
 /* Non-local exits: the frames that they skip are scrubbed of tokens, and no others. */
+#include "arch/x86_64/frames.h"
+#include "arch/x86_64/trampoline.h"
 #include "intercept/intercept.h"
 #include "poison/stack.h"
 
 #include <setjmp.h>
-
-/* glibc keeps the stack pointer in word 6, XORed with the thread's guard and rotated. */
-static uintptr_t stack_pointer_in(const struct __jmp_buf_tag *buffer) {
-  uintptr_t guard, hidden = buffer->__jmpbuf[6];
-  __asm__("mov %%fs:0x30, %0" : "=r"(guard));
-  return (hidden >> 17 | hidden << 47) ^ guard;
-}
+#include <ucontext.h>
 
 #define JUMP(name)                                                                                 \
   INTERCEPT(void, name, struct __jmp_buf_tag *buffer, int value) {                                 \
-    stack_scrub_up_to(stack_pointer_in(buffer));                                                   \
+    stack_scrub_up_to(jump_buffer_sp(buffer));                                                     \
     REAL(name)(buffer, value);                                                                     \
   }
 JUMP(longjmp)
@@ -28,3 +24,15 @@ INTERCEPT(void, _Unwind_SetIP, void *context, uintptr_t landing_pad) {
   stack_scrub_up_to(REAL(_Unwind_GetCFA)(context));
   REAL(_Unwind_SetIP)(context, landing_pad);
 }
+
+/* A new coroutine's stack may still be poisoned by an earlier one that never ended. */
+DECLARE_REAL(void, makecontext, ucontext_t *context);
+__attribute__((used)) static void *prepare_makecontext(const ucontext_t *context) {
+  uintptr_t stack = (uintptr_t)context->uc_stack.ss_sp;
+  traits.has_coroutines = true;
+  if (poison_map) poison_map->clear(stack, stack + context->uc_stack.ss_size);
+  return REAL(makecontext);
+}
+
+/* It takes any number of arguments. */
+TRAMPOLINE(makecontext, prepare_makecontext);

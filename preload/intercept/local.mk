@@ -6,15 +6,13 @@ runtime_sources += \
 	preload/intercept/exit.c \
 	preload/intercept/forks.c preload/intercept/forks.h \
 	preload/intercept/intercept.h \
-	preload/intercept/interface.c \
 	preload/intercept/jumps.c \
 	preload/intercept/malloc.c \
-	preload/intercept/manual_poison.c \
 	preload/intercept/mmap.c \
 	preload/intercept/operators.c preload/intercept/operators.def \
 	preload/intercept/overrun.c preload/intercept/overrun.h \
-	preload/intercept/shadow_calls.c \
 	preload/intercept/signal_stack.c preload/intercept/signal_stack.h \
 	preload/intercept/signals.c preload/intercept/signals.h \
-	preload/intercept/slow_path.S \
-	preload/intercept/threads.c
+	preload/intercept/threads.c \
+	preload/intercept/unchecked.c
+include preload/intercept/api/local.mk

@@ -8,7 +8,6 @@
 #include "report/symbols.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 /* Reserved address space may be vast; its shadow comes at the first fault. */
@@ -43,28 +42,3 @@ REPLACE(void *, mremap, void *old, size_t old_size, size_t size, int flags, void
       syscall(SYS_mremap, old, old_size, size, (long)flags, flags & MREMAP_FIXED ? wanted : NULL);
   return fresh(start, size, start == (long)old ? old_size : 0, true);
 }
-
-/* A coroutine's stack may have served another that never ended. */
-DECLARE_REAL(void, makecontext, ucontext_t *context);
-__attribute__((used)) static void *prepare_makecontext(const ucontext_t *context) {
-  uintptr_t stack = (uintptr_t)context->uc_stack.ss_sp;
-  traits.has_coroutines = true;
-  if (poison_map) poison_map->clear(stack, stack + context->uc_stack.ss_size);
-  return REAL(makecontext);
-}
-
-/* It takes any number of arguments, so this must end in a jump. */
-__asm__(".text\n"
-        ".globl makecontext\n"
-        ".type makecontext, @function\n"
-        "makecontext:\n"
-        "  .cfi_startproc\n"
-        "  push %rdi; push %rsi; push %rdx; push %rcx; push %r8; push %r9; push %rax\n"
-        "  .cfi_adjust_cfa_offset 56\n"
-        "  call prepare_makecontext\n"
-        "  mov %rax, %r11\n"
-        "  pop %rax; pop %r9; pop %r8; pop %rcx; pop %rdx; pop %rsi; pop %rdi\n"
-        "  .cfi_adjust_cfa_offset -56\n"
-        "  jmp *%r11\n"
-        "  .cfi_endproc\n"
-        ".size makecontext, . - makecontext\n");

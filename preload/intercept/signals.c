@@ -3,70 +3,45 @@
  * program's own for the rest. */
 #include "intercept/signals.h"
 
-#include "base/moved.h"
+#include "arch/x86_64/context.h"
+#include "arch/x86_64/inline_check.h"
 #include "base/process.h"
 #include "campaign/kept.h"
 #include "common/options.h"
 #include "intercept/intercept.h"
 #include "intercept/overrun.h"
 #include "intercept/signal_stack.h"
-#include "poison/shadow.h"
 #include "report/report.h"
 #include "server/verdict.h"
+#include "tracing/code_copy.h"
 
 #include <errno.h>
-#include <string.h>
-
-extern const char slow_path_load[] __attribute__((visibility("hidden")));
-extern const char slow_path_judge[] __attribute__((visibility("hidden")));
 
 static bool installed;
 static struct sigaction programs; /* what the program believes its action for SIGSEGV to be */
 
 static int install_segv(const struct sigaction *wanted);
 
-/* If `pc` is at an inline check's compare: where its branch goes if taken, and if not. */
-static bool decode_check(const uint8_t *pc, greg_t *cold, greg_t *back) {
-  static const uint8_t cold_start[] = {0x4c, 0x89, 0x5c, 0x24, 0xf0}; /* mov %r11, -16(%rsp) */
-  enum { REX_B = 0x41, COMPARE = 0x80, LONGEST = 15 };
-  if (!sys_readable((uintptr_t)pc) || !sys_readable((uintptr_t)pc + LONGEST - 1)) return false;
-  pc += *pc == REX_B;
-  unsigned mode = pc[1] >> 6, operation = pc[1] >> 3 & 7, has_index = (pc[1] & 7) == 4;
-  const uint8_t *branch = pc + 3 + has_index + (mode == 2 ? 4 : mode == 1);
-  if (*pc != COMPARE || operation != 7 || branch[-1] != RETTOKEN_MARK) return false;
-  int32_t distance = (int8_t)branch[1]; // NOLINT(bugprone-signed-char-misuse): it is signed
-  bool is_short = branch[0] == 0x74;
-  if (!is_short && (branch[0] != 0x0f || branch[1] != 0x84)) return false;
-  if (!is_short) memcpy(&distance, branch + 2, sizeof distance);
-  *back = (greg_t)(branch + (is_short ? 2 : 6));
-  *cold = *back + distance;
-  return sys_readable(*cold) && sys_readable(*cold + sizeof cold_start - 1) &&
-         memcmp((const void *)*cold, cold_start, sizeof cold_start) == 0;
-}
-
-/* Returns true if the thread can go on. */
+/* Deals with the faults that the runtime or a check has caused. Returns true if the thread can go
+ * on. */
 static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
-  greg_t *registers = context->uc_mcontext.gregs, cold, back;
   uintptr_t address = (uintptr_t)info->si_addr;
   if (info->si_code <= 0) return false;
-  if (registers[REG_RIP] == (greg_t)slow_path_load) {
-    registers[REG_RIP] = (greg_t)slow_path_judge;
-    return true;
-  }
-  if (poison_map == &shadow_map && info->si_code == SEGV_MAPERR && shadow_mend_fault(address))
-    return true;
+  if (slow_path_recover(context)) return true;
+  if (info->si_code == SEGV_MAPERR && poison_mend_fault(address)) return true;
   bool freed = info->si_code == SEGV_ACCERR && heap_protects(address);
-  /* The slow path knows the access's size; or else the access itself will fault, more exactly. */
-  if (decode_check((const uint8_t *)registers[REG_RIP], &cold, &back)) {
-    registers[REG_RIP] = freed ? cold : back;
+  /* An inline check touches memory just before the access does, and so faults first. For a freed
+   * block it goes on to the slow path, which knows the size of the access. Otherwise it is skipped,
+   * so that the access itself faults, at the exact address and in the right direction. */
+  struct check_exits exits;
+  if (inline_check_decode(context_pc(context), sys_readable, &exits)) {
+    context_set_pc(context, freed ? exits.cold : exits.back);
     return true;
   }
-  bool write = registers[REG_ERR] & 2;
+  bool write = context_fault_is_write(context);
   if (freed) report_access(&(struct access){address, 1, write, address}, NULL, context);
   return !write && overrun_terminate(address);
 }
-
-static greg_t *pc_of(void *context) { return &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP]; }
 
 static bool is_handler(const struct sigaction *action) {
   return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
@@ -128,16 +103,16 @@ static void end_by(int number, const siginfo_t *info, const ucontext_t *context)
 }
 
 static void on_fatal(int number, siginfo_t *info, void *context) {
-  greg_t *pc = pc_of(context), ran = *pc;
-  *pc = (greg_t)moved_to_original(ran);
+  uintptr_t ran = context_pc(context);
+  context_set_pc(context, pc_in_original(ran));
   end_by(number, info, context);
-  *pc = ran;
+  context_set_pc(context, ran);
 }
 
 /* Without a signal stack of its own, a plain build would not have reached its handler. */
 static bool overflow_is_fatal(const siginfo_t *info, const ucontext_t *context) {
-  enum { RED_ZONE = 128, SIGNAL_FRAME = 1024 };
-  uintptr_t frame = context->uc_mcontext.gregs[REG_RSP] - RED_ZONE - SIGNAL_FRAME;
+  enum { SIGNAL_FRAME = 1024 };
+  uintptr_t frame = context_sp(context) - BYTES_BELOW_SP - SIGNAL_FRAME;
   return info->si_code > 0 && range_has(signal_stack_range(), (uintptr_t)context) &&
          !sys_readable(frame);
 }
@@ -155,9 +130,11 @@ static void handle_segv(int number, siginfo_t *info, void *context) {
 }
 
 static void on_segv(int number, siginfo_t *info, void *context) {
-  greg_t *pc = pc_of(context), ran = *pc, shown = *pc = (greg_t)moved_to_original(ran);
+  uintptr_t ran = context_pc(context), shown = pc_in_original(ran);
+  context_set_pc(context, shown);
   handle_segv(number, info, context);
-  *pc = *pc == shown ? ran : (greg_t)moved_to_copy(*pc);
+  uintptr_t next = context_pc(context);
+  context_set_pc(context, next == shown ? ran : pc_in_copy(next));
 }
 
 static int install_segv(const struct sigaction *wanted) {

@@ -6,7 +6,6 @@
 #include "intercept/intercept.h"
 #include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
-#include "poison/fake_stack.h"
 #include "poison/stack.h"
 
 #include <errno.h>
@@ -28,7 +27,7 @@ static THREAD_LOCAL bool returned;
 static void on_thread_end(void *unused) {
   (void)unused;
   if (!returned) stack_scrub_dead_part();
-  fake_stack_release();
+  poison_end_thread();
   if (options.detect_leaks) leaks_note_thread_end();
   thread_unregister();
   signal_stack_end_thread();

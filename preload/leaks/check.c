@@ -1,5 +1,6 @@
 #include "leaks/check.h"
 
+#include "arch/x86_64/frames.h"
 #include "base/real.h"
 #include "base/segments.h"
 #include "base/thread.h"
@@ -23,13 +24,13 @@ enum { STACK_BYTES = 4 << 20 };
 static char *stack;
 static struct range dynamic_loader;
 
-/* DWARF's numbers for %rbx, %rbp and %r12 to %r15. */
-static const int kept_by_calls[] = {3, 6, 12, 13, 14, 15};
+/* The registers in which the program's frames may still hold pointers. */
+static const int callee_saved[] = {DWARF_CALLEE_SAVED};
 
 struct check {
   uintptr_t outermost;
   bool passed_outermost;
-  uintptr_t registers[COUNT_OF(kept_by_calls)];
+  uintptr_t registers[COUNT_OF(callee_saved)];
   struct thread_view caller;
   const char *obstacle; /* why there is no result */
   struct leaks leaks;
@@ -51,8 +52,8 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *context, void *dat
   if (check->passed_outermost ||
       (!check->caller.sp && !symbols_in_runtime(_Unwind_GetIP(context)))) {
     check->caller.sp = _Unwind_GetCFA(context);
-    for (size_t i = 0; i < COUNT_OF(kept_by_calls); i++)
-      check->registers[i] = _Unwind_GetGR(context, kept_by_calls[i]);
+    for (size_t i = 0; i < COUNT_OF(callee_saved); i++)
+      check->registers[i] = _Unwind_GetGR(context, callee_saved[i]);
     if (check->passed_outermost || !check->outermost) return _URC_END_OF_STACK;
   }
   check->passed_outermost = _Unwind_GetRegionStart(context) == check->outermost;

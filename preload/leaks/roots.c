@@ -7,7 +7,7 @@
 #include "heap/arena.h"
 #include "leaks/leaks.h"
 #include "leaks/mark.h"
-#include "poison/fake_stack.h"
+#include "poison/map.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -202,7 +202,7 @@ bool roots_mark(const struct thread_view *caller) {
   mark_written_pages((struct range){first_break, greater(first_break, SYS(brk, 0))});
   mark_thread(caller);
   stop_for_each(mark_thread);
-  fake_stack_for_each_taken(mark_from);
+  poison_for_each_fake_frame(mark_from);
   bool complete = maps_for_each(mark_mapping, NULL) && !pagemap_failed;
   SYS(close, pagemap);
   return complete;

@@ -2,6 +2,7 @@
  * program block, await or handle that one. Unlike ptrace, it works in containers and under gdb. */
 #include "leaks/stop.h"
 
+#include "arch/x86_64/context.h"
 #include "base/signal_action.h"
 #include "base/thread.h"
 #include "common/text.h"
@@ -15,9 +16,8 @@
 #include <signal.h>
 #include <sys/single_threaded.h>
 #include <time.h>
-#include <ucontext.h>
 
-enum { STOP_SIGNAL = 33, RED_ZONE = 128 };
+enum { STOP_SIGNAL = 33 }; /* glibc's SIGSETXID */
 enum { MOST_THREADS = 1 << 15, PATIENCE_MS = 3000 };
 
 enum state { TO_ASK, ASKED, STOPPED, GONE };
@@ -42,29 +42,18 @@ static unsigned long callers_mask;
 
 static struct kernel_action libc_action;
 
-static bool is_at(const struct call *call, const greg_t *registers) {
-  return (uintptr_t)registers[REG_RIP] == call->pc && (uintptr_t)registers[REG_RSP] == call->sp;
+static bool is_at(const struct call *call, const ucontext_t *context) {
+  return context_pc(context) == call->pc && context_sp(context) == call->sp;
 }
 
-/* SA_RESTART does not cover sleep, poll and their kin, which would return early. After one stop,
- * the thread may have been on its way back into the call when note_call looked. */
-static void repeat_interrupted_call(const struct other *self, greg_t *registers) {
-  enum { SYSCALL_BYTES = 2 };
+/* The stop signal makes sleep, poll and their kin fail with EINTR, even with SA_RESTART. The
+ * program must not notice, so the call is made again. It is remembered for the next stop too: the
+ * thread may then be on its way back into the call, where note_call cannot see it. */
+static void repeat_interrupted_call(const struct other *self, ucontext_t *context) {
   static THREAD_LOCAL struct call last;
-  if (is_at(&self->call, registers)) last = self->call;
-  if (registers[REG_RAX] != -EINTR || !is_at(&last, registers)) return;
-  registers[REG_RAX] = last.number;
-  registers[REG_RIP] -= SYSCALL_BYTES;
-}
-
-static struct range vector_registers(const ucontext_t *context) {
-  uintptr_t start = (uintptr_t)context->uc_mcontext.fpregs;
-  if (!start) return (struct range){0, 0};
-  const struct _fpx_sw_bytes *extension =
-      (const struct _fpx_sw_bytes *)(start + sizeof(struct _fpstate)) - 1;
-  bool extended = extension->magic1 == FP_XSTATE_MAGIC1;
-  return (struct range){start,
-                        start + (extended ? extension->xstate_size : sizeof(struct _fpstate))};
+  if (is_at(&self->call, context)) last = self->call;
+  if (context_syscall_result(context) == -EINTR && is_at(&last, context))
+    context_repeat_syscall(context, last.number);
 }
 
 static void on_signal(int number, siginfo_t *info, void *data) {
@@ -76,9 +65,8 @@ static void on_signal(int number, siginfo_t *info, void *data) {
   struct other *self = &others[(unsigned)info->si_value.sival_int % MOST_THREADS];
   if (self->id != SYS(gettid, 0)) return;
   ucontext_t *context = data;
-  greg_t *registers = context->uc_mcontext.gregs;
-  uintptr_t pc = registers[REG_RIP], signal_stack = (uintptr_t)context->uc_stack.ss_sp;
-  repeat_interrupted_call(self, registers);
+  uintptr_t pc = context_pc(context), signal_stack = (uintptr_t)context->uc_stack.ss_sp;
+  repeat_interrupted_call(self, context);
   uint32_t now = __atomic_load_n(&phase, __ATOMIC_ACQUIRE);
   /* The runtime may have written half of a block's header. */
   bool busy = symbols_in_runtime(pc) && !range_has(sys_code(), pc);
@@ -86,12 +74,12 @@ static void on_signal(int number, siginfo_t *info, void *data) {
     __atomic_store_n(&self->state, TO_ASK, __ATOMIC_RELEASE);
     return;
   }
-  struct thread_view view = {registers[REG_RSP] - RED_ZONE,
+  struct thread_view view = {context_sp(context) - BYTES_BELOW_SP,
                              (uintptr_t)__builtin_thread_pointer(),
                              this_thread.stack,
                              {signal_stack, signal_stack + context->uc_stack.ss_size},
-                             {(uintptr_t)registers, (uintptr_t)(registers + REG_RIP)},
-                             vector_registers(context)};
+                             context_general_registers(context),
+                             context_vector_registers(context)};
   self->view = &view;
   __atomic_store_n(&self->state, STOPPED, __ATOMIC_RELEASE);
   while (__atomic_load_n(&phase, __ATOMIC_ACQUIRE) == now)

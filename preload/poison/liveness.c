@@ -3,16 +3,7 @@
 #include "base/thread.h"
 #include "base/unwind.h"
 #include "base/window.h"
-#include "poison/fake_stack.h"
-#include "poison/shadow.h"
-
-/* Where the headers that speak for a token may lie. */
-struct activation {
-  uintptr_t token;
-  struct range extent;
-  uintptr_t return_address, pc; /* 0 if unknown */
-  bool found;
-};
+#include "poison/stack.h"
 
 /* The outermost frame's stack pointer is the very end. */
 static bool on_main_stack(uintptr_t sp) {
@@ -66,7 +57,7 @@ static enum verdict judge_alloca(const struct rettoken_alloca_header *header, ui
 
 /* A live header is always intact. So a token is stale if any header puts it inside a variable, and
  * otherwise live if one puts it in a redzone. */
-static bool headers_vouch_for(const struct activation *activation, struct stack_object *object) {
+static bool find_by_headers(const struct activation *activation, struct stack_object *object) {
   bool guarded = false;
   uintptr_t end = activation->token + 8, first = activation->extent.start;
   for (uintptr_t word = align_up(first, 8); (word = poison_next_mark(word, end)) != end;
@@ -86,30 +77,10 @@ static bool headers_vouch_for(const struct activation *activation, struct stack_
   return guarded;
 }
 
-/* GCC's prologues leave the shadow of variables as they find it. */
-static bool shadow_vouches_for(const struct activation *activation, struct stack_object *object) {
-  uintptr_t word = activation->token, lowest = activation->extent.start;
-  enum { WIDEST_GAP = 4096 };
-  unsigned kind = POISON_NONE;
-  if (poison_map != &shadow_map || !shadow_map.find(word, 1, &kind)) return false;
-  if (kind == RETTOKEN_ALLOCA)
-    return shadow_alloca_at(word, lowest, activation->return_address, object);
-  uintptr_t function = activation->pc ? unwind_function_holding(activation->pc) : 0;
-  if (!shadow_frame_at(word, lowest, function, object)) return false;
-  size_t offset = word - object->start, end = 0;
-  struct shadow_variable variable;
-  for (const char *at = object->description; shadow_next_variable(&at, &variable);) {
-    if (offset - variable.offset < variable.size)
-      return kind == RETTOKEN_SCOPE || kind == RETTOKEN_RETURNED;
-    end = greater(end, variable.offset + variable.size);
-  }
-  return offset < end + WIDEST_GAP;
-}
-
 bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
-  uintptr_t token = poison_word_behind(byte), fake_frame = fake_stack_frame_holding(token);
-  if (fake_frame &&
-      shadow_vouches_for(&(struct activation){.token = token, .extent.start = fake_frame}, object))
+  uintptr_t token = poison_word_behind(byte), fake_frame = poison_fake_frame_holding(token);
+  if (fake_frame && poison_find_stack_object(
+                        &(struct activation){.token = token, .extent.start = fake_frame}, object))
     return true;
   /* The unwinder's own buffers are on the stack, where a dead frame may have been. */
   struct activation activation = {.token = token};
@@ -124,7 +95,7 @@ bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
     activation = (struct activation){token, {lowest, owner.stack.end}, 0, 0, token > lowest};
   }
   if (activation.found &&
-      (shadow_vouches_for(&activation, object) || headers_vouch_for(&activation, object)))
+      (poison_find_stack_object(&activation, object) || find_by_headers(&activation, object)))
     return true;
   if (poison_map) poison_map->clear(byte, token + 8);
   if (is_tag(tag_at(token))) *word_at(token) = 0;

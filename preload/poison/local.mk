@@ -10,3 +10,4 @@ core_sources += \
 	preload/poison/token.c \
 	preload/poison/tree.c \
 	preload/poison/vector.c
+include preload/poison/shadow_entries/local.mk

@@ -3,6 +3,7 @@
 #ifndef RETTOKEN_POISON_POISON_H
 #define RETTOKEN_POISON_POISON_H
 
+#include "arch/x86_64/cpu.h"
 #include "base/sys.h"
 #include "poison/map.h"
 #include "rettoken-abi.h"
@@ -40,9 +41,6 @@ static inline bool kind_is_on_stack(unsigned kind) {
 }
 
 static inline bool marked(uintptr_t byte) { return *(const uint8_t *)(byte | 7) == RETTOKEN_MARK; }
-
-/* For functions that handle tokens, lest a later prologue spill one to its own address. */
-#define CLEARS_REGISTERS __attribute__((zero_call_used_regs("used")))
 
 /* Makes tokens of the words from `start` to `end`. */
 void poison_fill(uintptr_t start, uintptr_t end, unsigned kind);

@@ -2,6 +2,7 @@
 
 #include "base/segments.h"
 #include "base/window.h"
+#include "poison/fake_stack.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,8 +11,7 @@
 
 /* A chunk's shadow takes one page table. */
 #define CHUNK ((uintptr_t)16 << 20)
-#define CHUNKS_BITS 23
-#define ADDRESS_END (CHUNK << CHUNKS_BITS)
+#define ADDRESS_END ((uintptr_t)1 << ADDRESS_BITS)
 
 enum { ARGUMENT_BYTES = 1 << 20 };
 enum { DROP_FROM = 64 << 10 }; /* bytes of shadow that are cheaper to drop than to clear */
@@ -109,12 +109,18 @@ static void clear(uintptr_t start, uintptr_t end) {
     *shadow_of(end) = (int8_t)(end % 8);
 }
 
+/* The word that a shadow byte describes, or 0 if `address` cannot be that of a shadow byte. */
+static uintptr_t word_of_shadow(uintptr_t address) {
+  uintptr_t offset = address - RETTOKEN_SHADOW_OFFSET;
+  return offset < ADDRESS_END / 8 ? offset * 8 : 0;
+}
+
 static uintptr_t find_in_chunk(uintptr_t start, uintptr_t end) {
   const int8_t *at = shadow_of(start), *last = shadow_of(end - 1);
   for (; at <= last; at++) {
     while (at + 8 <= last && !*(const word_t *)at) at += 8;
     if (!*at) continue;
-    uintptr_t byte = greater(shadow_subject((uintptr_t)at) + good_bytes(*at), start);
+    uintptr_t byte = greater(word_of_shadow((uintptr_t)at) + good_bytes(*at), start);
     return byte < end ? byte : 0;
   }
   return 0;
@@ -134,23 +140,31 @@ static uintptr_t find(uintptr_t start, size_t size, unsigned *kind) {
   return 0;
 }
 
-const struct poison_map shadow_map = {set, clear, find, cover};
-
-uintptr_t shadow_subject(uintptr_t address) {
-  uintptr_t offset = address - RETTOKEN_SHADOW_OFFSET;
-  return offset < ADDRESS_END / 8 ? offset * 8 : 0;
-}
-
 static __attribute__((noreturn)) void give_up(void) {
   sys_fatal("no address space for the shadow; raise `ulimit -v`, or afl-fuzz's -m, by 32 MB");
 }
 
-bool shadow_mend_fault(uintptr_t address) {
-  uintptr_t subject = shadow_subject(address);
-  if (!subject || !sys_readable(subject)) return false;
-  if (!cover(subject, subject + 1)) give_up();
+/* Memory that was mapped behind the runtime's back gets its shadow at the first check's fault. */
+static bool mend_fault(uintptr_t address) {
+  uintptr_t word = word_of_shadow(address);
+  if (!word || !sys_readable(word)) return false;
+  if (!cover(word, word + 1)) give_up();
   return sys_readable(address);
 }
+
+const struct poison_map shadow_map = {
+    .set = set,
+    .clear = clear,
+    .find = find,
+    .cover = cover,
+    .checked_address = word_of_shadow,
+    .mend_fault = mend_fault,
+    .find_stack_object = shadow_find_stack_object,
+    .next_variable = shadow_next_variable,
+    .fake_frame_holding = fake_stack_frame_holding,
+    .for_each_fake_frame = fake_stack_for_each_taken,
+    .end_thread = fake_stack_release,
+};
 
 /* glibc maps some things unseen, such as locales. The kernel puts them just below the libraries. */
 static int cover_image(struct dl_phdr_info *info, size_t size, void *unused) {

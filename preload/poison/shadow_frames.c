@@ -2,6 +2,7 @@
  * its function's address. A description is "COUNT", then " OFFSET SIZE LENGTH NAME:LINE" for each
  * variable, where LENGTH counts the rest. */
 #include "base/segments.h"
+#include "base/unwind.h"
 #include "poison/shadow.h"
 
 enum { LIVE_MAGIC = 0x41b58ab3, RETIRED_MAGIC = 0x45e0360e };
@@ -13,9 +14,9 @@ static size_t take_number(const char **at) {
   return number;
 }
 
-bool shadow_next_variable(const char **cursor, struct shadow_variable *variable) {
+bool shadow_next_variable(const char **cursor, struct stack_variable *variable) {
   const char *at = *cursor;
-  *variable = (struct shadow_variable){.offset = take_number(&at)};
+  *variable = (struct stack_variable){.offset = take_number(&at)};
   variable->size = take_number(&at);
   size_t length = take_number(&at);
   const char *colon = NULL;
@@ -38,7 +39,9 @@ static bool starts_frame(uintptr_t word, uintptr_t function) {
          image_holding(*word_at(word + 8), &image);
 }
 
-bool shadow_frame_at(uintptr_t address, uintptr_t lowest, uintptr_t function,
+/* The frame that GCC has laid out around `address` for a function, looking no lower than `lowest`.
+ * 0 matches any function. */
+static bool frame_at(uintptr_t address, uintptr_t lowest, uintptr_t function,
                      struct stack_object *object) {
   uintptr_t word = align_down(address, 8);
   while (word >= lowest && !starts_frame(word, function)) word -= 8;
@@ -69,7 +72,8 @@ CLEARS_REGISTERS void shadow_guard_alloca(uintptr_t block, size_t size, uintptr_
   shadow_map.clear(block, block + size);
 }
 
-bool shadow_alloca_at(uintptr_t address, uintptr_t lowest, uintptr_t return_address,
+/* The block with a redzone at `address`, in a function that returns there; 0 matches any. */
+static bool alloca_at(uintptr_t address, uintptr_t lowest, uintptr_t return_address,
                       struct stack_object *object) {
   unsigned kind;
   for (uintptr_t at = align_down(address, ALLOCA_REDZONE); at >= lowest; at -= ALLOCA_REDZONE) {
@@ -81,4 +85,25 @@ bool shadow_alloca_at(uintptr_t address, uintptr_t lowest, uintptr_t return_addr
            address < alloca_limit(object->start, note->size);
   }
   return false;
+}
+
+/* GCC's prologues poison a frame's redzones, but do not clear the shadow of its variables. So
+ * poison inside a variable is a dead frame's, unless its kind says that the variable's own life is
+ * over. */
+bool shadow_find_stack_object(const struct activation *activation, struct stack_object *object) {
+  uintptr_t word = activation->token, lowest = activation->extent.start;
+  enum { WIDEST_GAP = 4096 };
+  unsigned kind = POISON_NONE;
+  if (!shadow_map.find(word, 1, &kind)) return false;
+  if (kind == RETTOKEN_ALLOCA) return alloca_at(word, lowest, activation->return_address, object);
+  uintptr_t function = activation->pc ? unwind_function_holding(activation->pc) : 0;
+  if (!frame_at(word, lowest, function, object)) return false;
+  size_t offset = word - object->start, end = 0;
+  struct stack_variable variable;
+  for (const char *at = object->description; shadow_next_variable(&at, &variable);) {
+    if (offset - variable.offset < variable.size)
+      return kind == RETTOKEN_SCOPE || kind == RETTOKEN_RETURNED;
+    end = greater(end, variable.offset + variable.size);
+  }
+  return offset < end + WIDEST_GAP;
 }

@@ -6,10 +6,22 @@
 #include "base/thread.h"
 #include "common/options.h"
 
+#include <string.h>
 #include <valgrind/memcheck.h>
 
 /* Poisoning costs time in proportion to size, and touches pages that the program may never use. */
 enum { SCOPE_POISON_LIMIT = 4096, FILL_LIMIT = 64 << 10 };
+
+bool stack_read_variable(const struct stack_object *object, size_t index, const char **cursor,
+                         struct stack_variable *variable) {
+  if (index == 0) *cursor = object->description;
+  if (!object->frame) return poison_map->next_variable(cursor, variable);
+  if (index == object->frame->count) return false;
+  const struct rettoken_variable *row = &variables_of(object->frame)[index];
+  const char *name = (const char *)object->frame + row->name;
+  *variable = (struct stack_variable){row->offset, row->size, row->line, name, (int)strlen(name)};
+  return true;
+}
 
 void stack_fill(uintptr_t start, size_t size) {
   __builtin_memset((void *)start, (int)options.malloc_fill_byte, lesser(size, FILL_LIMIT));

@@ -22,6 +22,26 @@ static inline const struct rettoken_variable *variables_of(const struct rettoken
   return (const struct rettoken_variable *)(frame + 1);
 }
 
+/* A variable of a frame, whoever has laid that out. */
+struct stack_variable {
+  size_t offset, size, line;
+  const char *name;
+  int name_length;
+};
+
+/* Reads the variables of an object that has a `frame` or a `description`. Ask for them in order
+ * from 0, with the same `cursor`. Returns false after the last. */
+bool stack_read_variable(const struct stack_object *object, size_t index, const char **cursor,
+                         struct stack_variable *variable);
+
+/* The part of a stack that one running call of a function occupies, with a poisoned word in it. */
+struct activation {
+  uintptr_t token; /* the address of that word */
+  struct range extent;
+  uintptr_t return_address, pc; /* 0 if unknown */
+  bool found;
+};
+
 /* Finds the live object that a byte of stack poison guards. If there is none, the poison is stale,
  * and that word of it is cleared. */
 bool stack_poison_is_live(uintptr_t byte, struct stack_object *object);

@@ -1,7 +1,7 @@
+#include "arch/x86_64/ticks.h"
 #include "poison/poison.h"
 
 #include <sys/random.h>
-#include <x86intrin.h>
 
 #define MARK_ON_TOP ((uint64_t)RETTOKEN_MARK << 56)
 
@@ -11,7 +11,7 @@ uint64_t poison_base = MARK_ON_TOP;
 bool poison_exact = true;
 
 void poison_init(void) {
-  uint64_t random = __rdtsc() * 0x9e3779b97f4a7c15;
+  uint64_t random = ticks_now() * 0x9e3779b97f4a7c15;
   SYS(getrandom, &random, sizeof random, GRND_NONBLOCK);
   /* 48 bits above the tag. Bit 55 stays clear, so adding an address cannot carry into the mark. */
   poison_base = MARK_ON_TOP | (random >> 16) * RETTOKEN_TAGS;

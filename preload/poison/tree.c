@@ -104,6 +104,18 @@ static void put_in(uintptr_t start, uintptr_t end, unsigned kind) {
   }
 }
 
+static void tree_lock(void) {
+  changing = true;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  lock_take(&tree.lock);
+}
+
+static void tree_unlock(void) {
+  lock_release(&tree.lock);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  changing = false;
+}
+
 /* A fault or a trapped call cannot wait. */
 static const uint64_t held_back =
     ~(1UL << (SIGSEGV - 1) | 1UL << (SIGBUS - 1) | 1UL << (SIGSYS - 1));
@@ -147,16 +159,11 @@ static bool cover(uintptr_t start, uintptr_t end) {
   return true;
 }
 
-const struct poison_map tree_map = {set, clear, find, cover};
-
-void tree_lock(void) {
-  changing = true;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  lock_take(&tree.lock);
-}
-
-void tree_unlock(void) {
-  lock_release(&tree.lock);
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  changing = false;
-}
+const struct poison_map tree_map = {
+    .set = set,
+    .clear = clear,
+    .find = find,
+    .cover = cover,
+    .before_fork = tree_lock,
+    .after_fork = tree_unlock,
+};

@@ -4,11 +4,8 @@
 #include "heap/heap.h"
 #include "heap/stack_depot.h"
 #include "poison/globals.h"
-#include "poison/shadow.h"
 #include "report/output.h"
 #include "report/symbols.h"
-
-#include <string.h>
 
 static const struct {
   const char *label, *error;
@@ -83,19 +80,7 @@ static void print_global(uintptr_t address, const struct global *global) {
   output("\n");
 }
 
-/* Reads the variable number `index` of either kind of frame; they must be asked for in order. */
-static bool read_variable(const struct stack_object *object, size_t index, const char **cursor,
-                          struct shadow_variable *variable) {
-  if (index == 0) *cursor = object->description;
-  if (!object->frame) return shadow_next_variable(cursor, variable);
-  if (index == object->frame->count) return false;
-  const struct rettoken_variable *row = &variables_of(object->frame)[index];
-  const char *name = (const char *)object->frame + row->name;
-  *variable = (struct shadow_variable){row->offset, row->size, row->line, name, (int)strlen(name)};
-  return true;
-}
-
-static size_t distance(size_t offset, const struct shadow_variable *variable) {
+static size_t distance(size_t offset, const struct stack_variable *variable) {
   size_t end = variable->offset + variable->size;
   return offset < variable->offset ? variable->offset - offset
          : offset < end            ? 0
@@ -104,9 +89,9 @@ static size_t distance(size_t offset, const struct shadow_variable *variable) {
 
 static void print_frame(size_t offset, const struct stack_object *object) {
   const char *cursor;
-  struct shadow_variable variable;
+  struct stack_variable variable;
   size_t count = 0, nearest = 0, least = SIZE_MAX;
-  for (; read_variable(object, count, &cursor, &variable); count++) {
+  for (; stack_read_variable(object, count, &cursor, &variable); count++) {
     if (distance(offset, &variable) < least) nearest = count;
     least = lesser(least, distance(offset, &variable));
   }
@@ -118,7 +103,7 @@ static void print_frame(size_t offset, const struct stack_object *object) {
     symbols_print_stack(&object->function, 1);
   }
   output("  This frame has %zu object(s):\n", count);
-  for (size_t i = 0; read_variable(object, i, &cursor, &variable); i++) {
+  for (size_t i = 0; stack_read_variable(object, i, &cursor, &variable); i++) {
     output("    [%zu, %zu) '%.*s' (line %zu)", variable.offset, variable.offset + variable.size,
            variable.name_length, variable.name, variable.line);
     if (i == nearest)

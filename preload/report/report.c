@@ -1,15 +1,15 @@
 /* The wording of each kind of error. writer.c does the rest. */
 #include "report/report.h"
 
+#include "arch/x86_64/context.h"
 #include "base/thread.h"
 #include "common/text.h"
-#include "poison/shadow.h"
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/writer.h"
 
 static void print_registers(void) {
-  uintptr_t bp = report.context ? (uintptr_t)report.context->uc_mcontext.gregs[REG_RBP] : report.sp;
+  uintptr_t bp = report.context ? context_frame_pointer(report.context) : report.sp;
   output("pc 0x%012lx bp 0x%012lx sp 0x%012lx", report.pc, bp, report.sp);
 }
 
@@ -157,28 +157,24 @@ static void print_no_memory(const void *size) {
 
 void report_no_memory(size_t size) { writer_report("out-of-memory", print_no_memory, &size, NULL); }
 
-enum { PAGE_FAULT = 14, FAULT_WRITE = 2 };
-
-/* In mode shadow the check of a wild access faults first, on the address's shadow. */
+/* The address that the program was about to access. */
 static uintptr_t fault_address(const siginfo_t *info) {
   uintptr_t address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
-  bool in_shadow = poison_map == &shadow_map && info->si_signo == SIGSEGV;
-  return (in_shadow ? shadow_subject(address) : 0) ?: address;
+  return info->si_signo == SIGSEGV ? poison_checked_address(address) : address;
 }
 
 static void print_signal(const void *details) {
   const siginfo_t *info = details;
-  const greg_t *registers = report.context->uc_mcontext.gregs;
   bool overflow = report.kind[0] == 's';
   output("%s on %saddress 0x%012lx (", report.kind, overflow ? "" : "unknown ",
          fault_address(info));
   print_registers();
   output(" T%u)\n", this_thread.number);
   if (!overflow && info->si_code > 0 && (info->si_signo == SIGSEGV || info->si_signo == SIGBUS)) {
-    bool paging = registers[REG_TRAPNO] == PAGE_FAULT;
+    bool paging = context_is_page_fault(report.context);
     long pid = SYS(getpid, 0);
     output("==%ld==The signal is caused by a %s memory access.\n", pid,
-           paging && (registers[REG_ERR] & FAULT_WRITE) ? "WRITE" : "READ");
+           paging && context_fault_is_write(report.context) ? "WRITE" : "READ");
     if (!paging)
       output("==%ld==Hint: the address is unknown; it was misaligned or not canonical.\n", pid);
     else if (fault_address(info) < PAGE_BYTES)
@@ -188,9 +184,9 @@ static void print_signal(const void *details) {
 }
 
 static bool is_stack_overflow(const siginfo_t *info, const ucontext_t *context) {
-  uintptr_t address = (uintptr_t)info->si_addr, sp = context->uc_mcontext.gregs[REG_RSP];
+  uintptr_t address = (uintptr_t)info->si_addr, sp = context_sp(context);
   if (info->si_signo != SIGSEGV || info->si_code <= 0 || address + PAGE_BYTES < sp) return false;
-  if ((uintptr_t)context->uc_mcontext.gregs[REG_RIP] == address) return false;
+  if (context_pc(context) == address) return false;
   /* A large frame moves the stack pointer far out, and then touches any part of itself. */
   return address < sp + 0x10000
              ? !range_has(this_thread.stack, sp) || address < this_thread.stack.start + PAGE_BYTES

@@ -1,5 +1,6 @@
 #include "report/writer.h"
 
+#include "arch/x86_64/context.h"
 #include "base/campaign.h"
 #include "base/mode.h"
 #include "base/process.h"
@@ -95,21 +96,21 @@ static void capture_stack(void) {
 /* After a jump to a bad address the unwinder has nothing to go by, but if it was a call then the
  * return address is on top of the stack. */
 static void capture_stack_at_fault(ucontext_t *context) {
-  greg_t *registers = context->uc_mcontext.gregs;
-  uintptr_t pc = registers[REG_RIP], sp = registers[REG_RSP];
+  uintptr_t pc = context_pc(context), sp = context_sp(context);
   writer.stack.depth = 0;
-  if (!sys_readable(pc) || (uintptr_t)registers[REG_CR2] == pc) {
-    uintptr_t caller = sys_readable(sp) ? *word_at(sp) : 0;
+  if (!sys_readable(pc) || context_fault_address(context) == pc) {
+    uintptr_t slot = context_return_slot(context), caller = sys_readable(slot) ? *word_at(slot) : 0;
     writer.stack.pcs[writer.stack.depth++] = report.pc = pc;
     report.sp = sp;
     if (!sys_readable(caller)) return;
-    registers[REG_RIP] = (greg_t)caller - 1;
-    registers[REG_RSP] += 8;
+    context_set_pc(context, caller - 1);
+    context_set_sp(context, context_callers_sp(context));
     capture_stack();
     writer.stack.depth = lesser(writer.stack.depth + 1, DEEPEST);
     for (size_t i = writer.stack.depth; --i > 0;) writer.stack.pcs[i] = writer.stack.pcs[i - 1];
-    registers[REG_RIP] = (greg_t)(writer.stack.pcs[0] = report.pc = pc);
-    registers[REG_RSP] -= 8;
+    writer.stack.pcs[0] = report.pc = pc;
+    context_set_pc(context, pc);
+    context_set_sp(context, sp);
   } else {
     capture_stack();
   }

@@ -1,9 +1,10 @@
 #include "tracing/patches.h"
 
-#include "base/moved.h"
+#include "arch/x86_64/displacement.h"
 #include "base/process.h"
 #include "rettoken-abi.h"
 #include "tracing/branches.h"
+#include "tracing/code_copy.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -32,16 +33,9 @@ static uintptr_t map_near(struct range file, size_t size) {
   return 0;
 }
 
-static void put_distance(uintptr_t at, int64_t distance) {
-  if (distance != (int32_t)distance)
+static void relocate(uintptr_t displacement, int64_t change) {
+  if (!displacement_add(displacement, change))
     sys_fatal("the traced file's data is too large for --coverage=software: over 1 GB");
-  memcpy((void *)at, &(int32_t){(int32_t)distance}, sizeof(int32_t));
-}
-
-static int64_t distance_at(uintptr_t at) {
-  int32_t distance;
-  memcpy(&distance, (const void *)at, sizeof distance);
-  return distance;
 }
 
 static void fill_copy(const struct plan *plan, const struct plan_image *part, uintptr_t code,
@@ -49,7 +43,7 @@ static void fill_copy(const struct plan *plan, const struct plan_image *part, ui
   memcpy((void *)copy, bytes_of(plan, part->copy), part->copy.size);
   const uint32_t *links = bytes_of(plan, part->links);
   for (size_t i = 0; i < part->links.size / sizeof *links; i++)
-    put_distance(copy + links[i], distance_at(copy + links[i]) + (int64_t)(code - copy));
+    relocate(copy + links[i], (int64_t)(code - copy));
 }
 
 static void patch_code(const struct plan *plan, const struct plan_image *part, uintptr_t code,
@@ -58,8 +52,8 @@ static void patch_code(const struct plan *plan, const struct plan_image *part, u
   for (size_t i = 0; i < part->patches.size / sizeof *patches; i++) {
     uintptr_t at = code + patches[i].at, end = at + patches[i].size;
     memcpy((void *)at, patches[i].bytes, patches[i].size);
-    if (patches[i].size == sizeof patches[i].bytes)
-      put_distance(at + 1, distance_at(at + 1) + (int64_t)(copy - end));
+    if (patches[i].size == NEAR_JUMP_BYTES)
+      relocate(at + NEAR_JUMP_DISPLACEMENT, (int64_t)(copy - end));
   }
 }
 
@@ -83,10 +77,10 @@ void patches_apply(const struct plan *plan, const struct plan_image *part,
   patch_code(plan, part, start, copy);
   image_set_writable(image, code, false);
 
-  moved_add(&(struct moved){code,
-                            {copy, copy + copy_size},
-                            bytes_of(plan, part->twins),
-                            part->twins.size / sizeof(struct plan_twin)});
+  code_copy_add(&(struct code_copy){code,
+                                    {copy, copy + copy_size},
+                                    bytes_of(plan, part->twins),
+                                    part->twins.size / sizeof(struct plan_twin)});
   uintptr_t counters = copy + copy_size, words = (uintptr_t)bytes_of(plan, part->words);
   branches_add_counters((struct range){counters, counters + part->counters},
                         (struct range){words, words + part->words.size});

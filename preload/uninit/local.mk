@@ -4,5 +4,4 @@ core_sources += \
 runtime_sources += \
 	preload/uninit/memcheck.c preload/uninit/memcheck.h \
 	preload/uninit/mode.c preload/uninit/mode.h \
-	preload/uninit/probe.S \
-	preload/uninit/weigh.c
+	preload/uninit/probe_filter.c

@@ -1,5 +1,6 @@
 #include "uninit/suspect.h"
 
+#include "arch/x86_64/bytes.h"
 #include "base/process.h"
 #include "base/thread.h"
 #include "common/text.h"
@@ -7,7 +8,6 @@
 #include "uninit/stretch.h"
 
 #include <dlfcn.h>
-#include <emmintrin.h>
 #include <fcntl.h>
 #include <link.h>
 
@@ -78,10 +78,10 @@ void suspect_note(struct unwind_cursor at, unsigned kind, unsigned stretch) {
 /* Aligned loads never cross into a page that the range does not touch. */
 static unsigned longest_stretch(uintptr_t start, uintptr_t end) {
   unsigned longest = 0;
-  __m128i fill = _mm_set1_epi8((char)options.malloc_fill_byte);
-  for (uintptr_t at = align_down(start, 16); at < end && longest < LONGEST_STRETCH; at += 16)
-    for (unsigned found = _mm_movemask_epi8(_mm_cmpeq_epi8(*(const __m128i *)at, fill)); found;
-         found &= found - 1)
+  uint8_t fill = options.malloc_fill_byte;
+  for (uintptr_t at = align_down(start, BYTES_AT_ONCE); at < end && longest < LONGEST_STRETCH;
+       at += BYTES_AT_ONCE)
+    for (unsigned found = bytes_equal_to((const void *)at, fill); found; found &= found - 1)
       if (range_has((struct range){start, end}, at + __builtin_ctz(found)))
         longest = greater(longest, stretch_around(at + __builtin_ctz(found)));
   return longest;
@@ -93,8 +93,7 @@ __attribute__((noinline)) void suspect_in_range(const void *range, size_t size) 
   /* What lies past a redzone is the range check's business. */
   unsigned stretch = longest_stretch(start, token_find(start, size) ?: start + size);
   if (!stretch) return;
-  const uintptr_t *frame = __builtin_frame_address(0);
-  struct unwind_cursor at = {frame[1], (uintptr_t)(frame + 2), frame[0]};
+  struct unwind_cursor at = unwind_cursor_above(__builtin_frame_address(0));
   const struct range runtime = {(uintptr_t)__ehdr_start, (uintptr_t)__etext};
   while (range_has(runtime, at.pc) && step(&at)) continue;
   suspect_note(at, RETTOKEN_SEEN_WORD, stretch);

@@ -1,6 +1,7 @@
 /* unit [SUITE]... */
 #include "unit.h"
 
+#include "arch/x86_64/cpu.h"
 #include "base/process.h"
 #include "common/options.h"
 
@@ -32,10 +33,12 @@ static const struct suite {
 
 static struct options default_options;
 static struct process initial_process;
+static bool has_avx2;
 
 static void put_back(void) {
   options = default_options;
   process = initial_process;
+  cpu_has_avx2 = has_avx2;
   poison_exact = true;
 }
 
@@ -59,6 +62,7 @@ int main(int argc, char **argv) {
   heap_init();
   default_options = options;
   initial_process = process;
+  has_avx2 = cpu_has_avx2;
 
   if (CU_initialize_registry() != CUE_SUCCESS) return 1;
   for (size_t i = 0; i < COUNT_OF(suites); i++)

@@ -1,7 +1,7 @@
 /* Random allocations, writes, frees and searches, against a record of every byte. */
 #include "unit.h"
 
-#include "base/process.h"
+#include "arch/x86_64/cpu.h"
 #include "common/options.h"
 
 enum { BLOCKS = 32, STEPS = 3000, MARGIN = 16, LARGEST = 3000 };
@@ -61,13 +61,13 @@ static void destroy(struct model *model) {
 }
 
 static void run(uint64_t seed, unsigned quarantine_size_mb) {
-  bool has_avx2 = process.has_avx2;
+  bool has_avx2 = cpu_has_avx2;
   state = seed;
   options.quarantine_size_mb = quarantine_size_mb;
   memset(models, 0, sizeof models);
   for (int step = 0; step < STEPS; step++) {
     struct model *model = &models[below(BLOCKS)];
-    process.has_avx2 = below(2) && has_avx2;
+    cpu_has_avx2 = below(2) && has_avx2;
     if (!model->block)
       create(model);
     else if (below(2))

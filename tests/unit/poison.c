@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/process.h"
+#include "arch/x86_64/cpu.h"
 
 #include <sys/mman.h>
 
@@ -123,8 +123,8 @@ static void check_vector_loops(void) {
 }
 
 static void sse2_and_avx2_agree(void) {
-  if (process.has_avx2) check_vector_loops();
-  process.has_avx2 = false;
+  if (cpu_has_avx2) check_vector_loops();
+  cpu_has_avx2 = false;
   check_vector_loops();
 }
 

@@ -49,7 +49,7 @@ static void the_shadow_is_exact_at_the_ends_of_objects(void) {
 }
 
 static void a_description_is_read(void) {
-  struct shadow_variable variable;
+  struct stack_variable variable;
   const char *cursor = "32 13 9 buffer:35 64 4 9 <unknown>";
   REQUIRE(shadow_next_variable(&cursor, &variable));
   CU_ASSERT(variable.offset == 32 && variable.size == 13 && variable.line == 35);

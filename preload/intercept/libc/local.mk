@@ -1,6 +1,8 @@
 libc_interceptor_sources = \
 	preload/intercept/libc/compare.c \
 	preload/intercept/libc/format.h \
+	preload/intercept/libc/iovec.c \
+	preload/intercept/libc/iovec.h \
 	preload/intercept/libc/measure.c \
 	preload/intercept/libc/measure.h \
 	preload/intercept/libc/memory.c \
@@ -17,6 +19,4 @@ libc_interceptor_sources = \
 	preload/intercept/libc/split.c \
 	preload/intercept/libc/streams.c \
 	preload/intercept/libc/table.c \
-	preload/intercept/libc/table.def \
-	preload/intercept/libc/vectors.c \
-	preload/intercept/libc/vectors.h
+	preload/intercept/libc/table.def

@@ -8,6 +8,7 @@
 #ifndef RETTOKEN_INTERCEPT_LIBC_RANGES_H
 #define RETTOKEN_INTERCEPT_LIBC_RANGES_H
 
+#include "arch/x86_64/frames.h"
 #include "common/options.h"
 #include "intercept/intercept.h"
 #include "intercept/libc/measure.h"
@@ -18,7 +19,7 @@
 #define KEEP_FRAME(call)                                                                           \
   ({                                                                                               \
     __auto_type kept = (call);                                                                     \
-    __asm__ volatile("");                                                                          \
+    FORBID_TAIL_CALL();                                                                            \
     kept;                                                                                          \
   })
 

@@ -1,5 +1,5 @@
 /* Socket calls that store data or an address. */
-#include "intercept/libc/vectors.h"
+#include "intercept/libc/iovec.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,5 +1,8 @@
-/* Where an inline check goes when it sees the mark. %r11 is the byte to judge, and its old value
- * lies below the return address. Every register is kept, and the stack may have any alignment. */
+/* Where an inline check goes when it sees the mark. Most such bytes are ordinary data, so this
+ * first tests whether their word or the next is a token, and calls check_byte only then.
+ *
+ * On entry %r11 is the address of the byte, and its old value lies below the return address. Every
+ * register is kept, and the stack may have any alignment. */
 #include "arch/x86_64/vectors.inc"
 #include "rettoken-abi.h"
 
@@ -12,8 +15,8 @@
 	neg %rcx
 
 	.text
-	.globl	__rt1__rettoken_slow, slow_path_load, slow_path_judge
-	.hidden	slow_path_load, slow_path_judge
+	.globl	__rt1__rettoken_slow, slow_path_load, slow_path_call_check
+	.hidden	slow_path_load, slow_path_call_check
 	.type	__rt1__rettoken_slow, @function
 	.balign	64
 __rt1__rettoken_slow:
@@ -25,10 +28,10 @@ __rt1__rettoken_slow:
 	mov	%r11, %rax
 	and	$-8, %rax
 	UNDO_TOKEN(0)
-slow_path_load:			/* if this faults, the handler resumes at slow_path_judge */
+slow_path_load:			/* this may fault; see slow_path_recover */
 	add	(%rax), %rcx
 	cmp	$RETTOKEN_TAGS, %rcx
-	jb	slow_path_judge
+	jb	slow_path_call_check
 	lea	8(%rax), %ecx
 	test	$0xfff, %ecx
 	jz	.Lends_page
@@ -37,12 +40,12 @@ slow_path_load:			/* if this faults, the handler resumes at slow_path_judge */
 	cmp	$RETTOKEN_TAGS, %rcx
 	jae	.Lgood
 	cmp	$RETTOKEN_HEAD_MALLOC << RETTOKEN_KIND_SHIFT, %ecx
-	jae	slow_path_judge
+	jae	slow_path_call_check
 	dec	%ecx		/* the last good byte: boundary 0 means all eight */
 	and	$7, %ecx
 	add	%rcx, %rax
 	cmp	%rax, %r11
-	ja	slow_path_judge
+	ja	slow_path_call_check
 .Lgood:
 	.cfi_remember_state
 	POP(%rcx)
@@ -50,11 +53,11 @@ slow_path_load:			/* if this faults, the handler resumes at slow_path_judge */
 	POP(%r11)
 	ret
 	.cfi_restore_state
-.Lends_page:			/* the next page may be missing; only padding is at stake */
+.Lends_page:			/* the next page may be unmapped; the byte is bad only if it is padding */
 	cmpb	$RETTOKEN_MARK, (%r11)
 	jne	.Lgood
 
-slow_path_judge:
+slow_path_call_check:
 	PUSH(%rbp)
 	mov	%rsp, %rbp
 	.cfi_def_cfa_register %rbp

@@ -1,4 +1,5 @@
 /* What GCC's own ASan instrumentation calls in mode shadow. */
+#include "arch/x86_64/frames.h"
 #include "base/real.h"
 #include "base/thread.h"
 #include "intercept/check.h"
@@ -33,8 +34,8 @@ ENTRY(void, __asan_unpoison_stack_memory, uintptr_t start, size_t size) {
 
 /* A function with an alloca has a frame pointer, and ours points to it. */
 ENTRY(void, __asan_alloca_poison, uintptr_t block, size_t size) {
-  const uintptr_t *callers_frame = *(const uintptr_t **)__builtin_frame_address(0);
-  if ((intptr_t)size >= 0) shadow_guard_alloca(block, size, callers_frame[1]);
+  const struct frame_record *frame = __builtin_frame_address(0);
+  if ((intptr_t)size >= 0) shadow_guard_alloca(block, size, frame->caller->return_address);
 }
 ENTRY(void, __asan_allocas_unpoison, uintptr_t lowest, uintptr_t limit) {
   if (lowest) shadow_map.clear(lowest, align_down(limit, 8));

@@ -1,5 +1,6 @@
-/* What a probe's slow path does first. It runs with the program's vector registers unsaved. */
-#pragma GCC target("general-regs-only")
+/* Decides whether a probe that has seen the fill has a suspect worth noting. A probe is the test
+ * for the fill that the plugin adds to a load. Nothing here may use a vector register. */
+#include "arch/x86_64/probe.h"
 
 #include "base/process.h"
 #include "base/thread.h"
@@ -9,17 +10,6 @@
 #include "uninit/suspect.h"
 
 enum { PASSED_BYTES = 256, RECENT = 64 };
-
-/* As the entry in probe.S leaves it. */
-struct probe_frame {
-  uintptr_t bp, r11;
-  const struct __attribute__((packed)) cold_tail {
-    uint8_t jump;
-    int32_t back;
-    uint8_t test;
-    uint32_t kind;
-  } * tail;
-};
 
 /* A probe in a loop is noted once in a run, unless it sees more than before. */
 static struct recent {
@@ -46,18 +36,17 @@ static unsigned stretch_ahead(uintptr_t start, uintptr_t end) {
 }
 
 static struct recent *recent_for(const struct probe_frame *frame, uintptr_t *place) {
-  *place = (uintptr_t)frame->tail ^ (uintptr_t)frame << 24;
+  *place = probe_identity(frame) ^ (uintptr_t)frame << 24;
   return &recent[(*place * 0x9e3779b97f4a7c15 >> 32) % RECENT];
 }
 
 /* Returns the stretch if the suspect is to be noted, or else 0. */
-unsigned probe_weigh(uintptr_t byte, const struct probe_frame *frame);
-unsigned probe_weigh(uintptr_t byte, const struct probe_frame *frame) {
+unsigned probe_filter(uintptr_t byte, const struct probe_frame *frame) {
   if (!process.fills) return 0;
   uintptr_t place;
   struct recent *last = recent_for(frame, &place);
   unsigned known = last->place == place && last->run == process.hits->run ? last->stretch : 0;
-  unsigned kind = frame->tail->kind, stretch = 1;
+  unsigned kind = probe_kind(frame), stretch = 1;
   if (kind == RETTOKEN_SEEN_BYTE || kind == RETTOKEN_SEEN_WORD) {
     stretch = known < LONGEST_STRETCH ? stretch_around(byte) : 0;
   } else if (kind == RETTOKEN_SEEN_UNSET) {
@@ -76,16 +65,12 @@ unsigned probe_weigh(uintptr_t byte, const struct probe_frame *frame) {
   return stretch;
 }
 
-/* The next step, with all registers saved. */
-void probe_note(uintptr_t byte, const struct probe_frame *frame, unsigned stretch);
 void probe_note(uintptr_t byte, const struct probe_frame *frame, unsigned stretch) {
-  const struct cold_tail *tail = frame->tail;
-  if (tail->kind == RETTOKEN_SEEN_PASSED && readable_until(byte) == byte) {
+  unsigned kind = probe_kind(frame);
+  if (kind == RETTOKEN_SEEN_PASSED && readable_until(byte) == byte) {
     uintptr_t end = align_down(byte, PAGE_BYTES) + PAGE_BYTES;
     stretch = heap_covers(byte, 1) || sys_readable(byte) ? stretch_ahead(byte, end) : 0;
   }
-  uintptr_t back = (uintptr_t)&tail->test + tail->back;
-  if (stretch)
-    suspect_note((struct unwind_cursor){back, (uintptr_t)(frame + 1), frame->bp}, tail->kind,
-                 stretch);
+  struct unwind_cursor at = {probe_pc(frame), probe_sp(frame), probe_frame_pointer(frame)};
+  if (stretch) suspect_note(at, kind, stretch);
 }

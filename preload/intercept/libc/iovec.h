@@ -1,6 +1,6 @@
 /* Checks for the buffer lists of readv, writev, recvmsg and sendmsg. */
-#ifndef RETTOKEN_INTERCEPT_LIBC_VECTORS_H
-#define RETTOKEN_INTERCEPT_LIBC_VECTORS_H
+#ifndef RETTOKEN_INTERCEPT_LIBC_IOVEC_H
+#define RETTOKEN_INTERCEPT_LIBC_IOVEC_H
 
 #include "intercept/libc/ranges.h"
 

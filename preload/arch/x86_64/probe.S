@@ -1,4 +1,4 @@
-/* Where a probe goes when it sees the fill. It is entered like __rettoken_slow. */
+/* Where a probe goes when it sees the fill. It is entered like slow_path.S; see probe.h. */
 #include "arch/x86_64/vectors.inc"
 
 	.text
@@ -20,7 +20,7 @@ __rt1__rettoken_suspect:
 	and	$-16, %rsp
 	mov	%r11, %rdi
 	mov	%rbp, %rsi
-	call	probe_weigh
+	call	probe_filter
 	test	%eax, %eax
 	jz	1f
 	mov	%eax, %ecx

@@ -1,12 +1,13 @@
-#include "base/moved.h"
+#include "tracing/code_copy.h"
 
-static struct moved files[PLAN_MOST_IMAGES];
+static struct code_copy files[PLAN_MOST_IMAGES];
 static size_t file_count;
 
-void moved_add(const struct moved *code) { files[file_count++] = *code; }
+void code_copy_add(const struct code_copy *code) { files[file_count++] = *code; }
 
 /* The last twin that starts at or before the offset, or else the first. */
-static const struct plan_twin *twin_at(const struct moved *file, bool in_copy, uintptr_t offset) {
+static const struct plan_twin *twin_at(const struct code_copy *file, bool in_copy,
+                                       uintptr_t offset) {
   size_t low = 0, high = file->count;
   while (high - low > 1) {
     size_t middle = (low + high) / 2;
@@ -16,15 +17,15 @@ static const struct plan_twin *twin_at(const struct moved *file, bool in_copy, u
   return &file->twins[low];
 }
 
-uintptr_t moved_to_original(uintptr_t pc) {
-  for (const struct moved *file = files; file < files + file_count; file++)
+uintptr_t pc_in_original(uintptr_t pc) {
+  for (const struct code_copy *file = files; file < files + file_count; file++)
     if (range_has(file->copy, pc))
       return file->original.start + twin_at(file, true, pc - file->copy.start)->original;
   return pc;
 }
 
-uintptr_t moved_to_copy(uintptr_t pc) {
-  for (const struct moved *file = files; file < files + file_count; file++) {
+uintptr_t pc_in_copy(uintptr_t pc) {
+  for (const struct code_copy *file = files; file < files + file_count; file++) {
     if (!range_has(file->original, pc)) continue;
     const struct plan_twin *twin = twin_at(file, false, pc - file->original.start);
     if (file->original.start + twin->original == pc) return file->copy.start + twin->copy;

@@ -1,5 +1,5 @@
 /* readv, writev and their positioned forms. */
-#include "intercept/libc/vectors.h"
+#include "intercept/libc/iovec.h"
 
 /* `parameters` and `arguments` are those after the first three, each with a comma before it. */
 #define VECTORED(reader, writer, parameters, arguments)                                            \

@@ -1,0 +1,2 @@
+runtime_sources += \
+	preload/poison/shadow_entries/entries.c
