@@ -1,6 +1,6 @@
 #include "common/perf/bts.h"
 
-/* The driver wants this much room ahead of the processor. */
+/* The kernel's driver stops tracing when the ring has less free room than this. */
 enum { MARGIN = 4096 };
 
 /* PERF_RECORD_AUX */

@@ -4,7 +4,8 @@
 
 enum { BEFORE_STACK = offsetof(struct lbr_sample, stack) };
 
-/* Flags take part: they hold a branch's cycles, which often tell the turns of a loop apart. */
+/* Whether `next`, after its `fresh` newest entries, repeats the start of `last`. The flags are
+ * compared too: they hold a branch's cycles, which often tell the turns of a loop apart. */
 static bool overlaps(const struct lbr_sample *last, const struct lbr_sample *next, size_t fresh) {
   size_t old = next->size - fresh;
   return old <= last->size &&

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 
-/* With BTS the ring of records only tells of the other. */
+/* With BTS the branches go to the AUX ring, so this is enough for the ring of records. */
 enum { SMALLEST_RING = 32 << 10 };
 
 static struct perf_event_attr lbr_event(unsigned depth, const struct options *settings) {

@@ -20,7 +20,7 @@ struct ring ring_of_records(struct perf_event_mmap_page *control);
 /* The AUX ring, which is mapped at `bytes`. */
 struct ring ring_of_aux(struct perf_event_mmap_page *control, const void *bytes);
 
-/* What lies before it can be read. */
+/* The position up to which the kernel has written. */
 static inline uint64_t ring_head(const struct ring *ring) {
   return __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
 }

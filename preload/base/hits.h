@@ -1,5 +1,9 @@
-/* The suspects that a run has met, in mode uninit. They lie in memory that the fork server shares,
- * which empties the list after each run. */
+/* The suspects that a run has met in mode uninit: places that have loaded the fill, and so may have
+ * read uninitialised memory. Each is one `hit`. The list lies in memory that the fork server
+ * shares, and the server empties it after each run.
+ *
+ * A stretch is a number of bytes in a row that hold the fill. The longer it is, the less likely the
+ * bytes are data that equals the fill by chance. */
 #ifndef RETTOKEN_BASE_HITS_H
 #define RETTOKEN_BASE_HITS_H
 
@@ -8,9 +12,9 @@
 enum { MOST_HITS = 240, LONGEST_STRETCH = 32 };
 
 struct hit {
-  uint32_t site, context; /* hashes that do not depend on ASLR */
+  uint32_t site, context; /* hashes of the place and of its callers, whatever ASLR does */
   uint8_t kind;           /* a RETTOKEN_SEEN value */
-  uint8_t stretch;        /* the most bytes in a row that held the fill, up to LONGEST_STRETCH */
+  uint8_t stretch;        /* the longest seen there, up to LONGEST_STRETCH */
 };
 
 struct hits {

@@ -25,7 +25,8 @@ static inline bool lock_try(struct lock *lock) {
   return true;
 }
 
-/* With one thread, only a signal handler can find the lock held; waiting would never end. */
+/* Does not wait if the process has one thread. Then only a signal handler can find the lock held,
+ * and the code that holds it cannot go on until the handler returns. */
 static inline void lock_take(struct lock *lock) {
   if (LIKELY(lock_try(lock)) || __libc_single_threaded) return;
   for (int spins = 0; spins < 100; spins++) {

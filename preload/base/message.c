@@ -29,7 +29,8 @@ static enum novelty remember(const struct text *line) {
   return LINE_ONE_TOO_MANY;
 }
 
-/* The log outlasts the history: it also hears from restarted servers and executed programs. */
+/* Whether the log lacks this line and has room for it. The history in memory cannot tell, since
+ * restarted servers and executed programs write to the same log. */
 static bool log_wants(long log, const struct text *line) {
   char chunk[512];
   size_t total = 0, column = 0;

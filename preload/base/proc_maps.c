@@ -5,11 +5,12 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#define PAGE_PRESENT (1UL << 63)
-#define PAGE_SWAPPED (1UL << 62)
-#define PAGE_OF_FILE (1UL << 61)
-#define PAGE_GUARD (1UL << 58)
-#define PAGE_EXCLUSIVE (1UL << 56)
+/* Bits of an entry in /proc/self/pagemap, under the kernel's names. */
+#define PM_PRESENT (1UL << 63)
+#define PM_SWAP (1UL << 62)
+#define PM_FILE (1UL << 61)
+#define PM_GUARD_REGION (1UL << 58)
+#define PM_MMAP_EXCLUSIVE (1UL << 56)
 
 bool mapping_is_tracked(const struct mapping *mapping) {
   return !mapping->shared && (mapping->protection & PROT_WRITE);
@@ -113,12 +114,13 @@ long maps_open_pagemap(void) { return SYS(open, "/proc/self/pagemap", O_RDONLY |
 /* A guard page (MADV_GUARD_INSTALL) shows as swapped. The first kernels that have them do not mark
  * them, so there only an attempt to read one tells. */
 static bool in_set(uintptr_t page, uint64_t entry, enum page_set set) {
-  if (entry & (PAGE_OF_FILE | PAGE_GUARD)) return false;
-  if (entry & PAGE_SWAPPED) return set == PAGES_TOUCHED || sys_readable(page);
-  return (entry & PAGE_PRESENT) && (set != PAGES_EXCLUSIVE || (entry & PAGE_EXCLUSIVE));
+  if (entry & (PM_FILE | PM_GUARD_REGION)) return false;
+  if (entry & PM_SWAP) return set == PAGES_TOUCHED || sys_readable(page);
+  return (entry & PM_PRESENT) && (set != PAGES_EXCLUSIVE || (entry & PM_MMAP_EXCLUSIVE));
 }
 
-/* The next stretch from `at` on that may have been written. */
+/* The next range from `at` on that may have been written: it leaves out the closed parts of the
+ * window. */
 static struct range next_used(uintptr_t at, uintptr_t end) {
   for (int area = 0; area < AREA_COUNT; area++) {
     struct range unused = {window.open_end[area], window.area[area].end};

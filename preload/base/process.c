@@ -48,7 +48,8 @@ static void read_options(void) {
     sys_fatal("RETTOKEN_OPTIONS: %s", error);
   if (process.fuzzed) options.abort_on_error = 1;
   if (process.fuzzed) options.detect_leaks = 0;
-  /* A block without a trace is never a leak. */
+  /* The leak checker passes over blocks that have no stack trace, so it needs at least one
+   * frame. */
   if (options.detect_leaks && !options.malloc_context_size) options.malloc_context_size = 1;
 }
 

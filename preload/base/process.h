@@ -7,7 +7,8 @@
 
 #include <stdbool.h>
 
-/* What a run has needed. It lies in memory that the fork server shares. */
+/* The resources that a run has used, by which the fork server chooses a mode and a heap limit. It
+ * lies in memory that the server shares. */
 struct usage {
   unsigned long operations;  /* of the tree; counted only while sampling */
   unsigned long small_bytes; /* of heap that was poisoned; likewise */

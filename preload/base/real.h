@@ -1,4 +1,5 @@
-/* The functions that this library's exports hide: libc's, or those of the next preload. */
+/* Macros that export a function from the runtime, and access to the real functions that those
+ * exports hide: libc's, or those of the next preloaded library. */
 #ifndef RETTOKEN_BASE_REAL_H
 #define RETTOKEN_BASE_REAL_H
 

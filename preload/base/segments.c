@@ -65,7 +65,8 @@ struct range image_code(const struct image *image) {
 
 struct range libc_code(void) {
   struct image libc;
-  /* A function's address could be that of a stub in the executable; its result cannot. */
+  /* This needs an address inside libc. That of a function could be a PLT stub's in the executable,
+   * but the version string is surely libc's. */
   return image_holding((uintptr_t)gnu_get_libc_version(), &libc) ? image_code(&libc)
                                                                  : (struct range){0, 0};
 }

@@ -1,4 +1,5 @@
-/* Writing to the read-only parts of loaded executables and libraries. */
+/* Finds loaded executables and libraries, here called images, and makes their read-only parts
+ * writable. */
 #ifndef RETTOKEN_BASE_SEGMENTS_H
 #define RETTOKEN_BASE_SEGMENTS_H
 

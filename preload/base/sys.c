@@ -18,7 +18,8 @@ void sys_populate(uintptr_t start, uintptr_t end) {
   SYS(madvise, start, end - start, MADV_POPULATE_WRITE);
 }
 
-/* The kernel reads the word to compare it, and then moves no waiters. */
+/* This futex call reads the word, and fails with EFAULT if it cannot. It is told to wake and move
+ * no waiters, so it has no other effect. */
 bool sys_readable(uintptr_t address) {
   static uint32_t other;
   return SYS(futex, align_down(address, 4), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, 0) != -EFAULT;

@@ -10,7 +10,7 @@
 
 struct thread {
   unsigned number;    /* 0 for the main thread, and for one that pthread_create did not start */
-  unsigned owner;     /* of its traces: the number, plus THREAD_EXEMPT during an exemption */
+  unsigned owner;     /* for stack traces: the number, plus THREAD_EXEMPT if exempt */
   struct range stack; /* empty if unknown */
   bool unwinding;     /* the runtime is using the unwinder, which must not be entered again */
   unsigned exemptions;

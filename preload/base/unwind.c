@@ -32,7 +32,9 @@ uintptr_t unwind_function_holding(uintptr_t pc) {
   return (uintptr_t)_Unwind_FindEnclosingFunction((void *)pc);
 }
 
-/* A rule and the upper bits of its address fill one word, so threads share the cache unlocked. */
+/* The cache of unwinding rules is indexed by the low bits of a return address. An entry holds the
+ * other bits and the rule in one word, which is read and written atomically, so threads need no
+ * lock. */
 enum { INDEX_BITS = 14 };
 union cached_rule {
   uint64_t word;

@@ -34,7 +34,8 @@ enum unwind_step { UNWIND_MOVED, UNWIND_AT_END, UNWIND_TOO_HARD };
  * are too hard. */
 enum unwind_step unwind_quickly(struct unwind_cursor *cursor, struct range stack);
 
-/* Lets the children of this process keep what they learn for one another. */
+/* Moves the cache of rules to shared memory, so that a forked run finds those that earlier runs
+ * have worked out. */
 void unwind_share_rules(void);
 
 #endif

@@ -24,8 +24,9 @@ static long map(uintptr_t start, size_t size, int protection, int flags) {
              0);
 }
 
-/* The kernel puts nothing else here. So the stack may grow down if the program raises its limit,
- * and the gap above it needs no mapping. */
+/* Reserves the window at its preferred address, and returns the top of its stack, or 0. The kernel
+ * puts nothing else in that region. So the stack may grow down if the program raises its limit, and
+ * the gap above it needs no mapping. */
 static uintptr_t place_near_executable(size_t stack, size_t heap) {
   uintptr_t top = zone_window_base() + GB / 2 + MB;
   long start = map(top - stack, stack + heap, PROT_NONE, MAP_FIXED_NOREPLACE);
@@ -54,7 +55,8 @@ __attribute__((noreturn)) static void fail(void) {
 }
 
 void window_init(void) {
-  /* Under a limit the program needs room too; the arena can grow outside the window. */
+  /* Under a memory limit the window takes a quarter, and leaves the rest to the program. The arena
+   * can still grow outside the window. */
   uintptr_t budget = lesser(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) / 4;
   size_t stack = lesser(limit_of(RLIMIT_STACK), lesser(budget, 2 * GB));
   stack = align_up(greater(stack, 128 << 10), PAGE_BYTES);
@@ -67,7 +69,7 @@ void window_init(void) {
     if ((top = place_near_executable(stack, heap)) || (top = place_anywhere(stack, heap))) break;
   }
   if (!signal_stack || !open_stack(top - stack, stack)) fail();
-  /* One touched byte must not cost a run a huge page. */
+  /* With huge pages, a run would have 2 MB zeroed or copied for touching one byte. */
   SYS(madvise, top - stack, stack + heap, MADV_NOHUGEPAGE);
 
   window.marks = (struct window_marks *)align_down(top - sizeof *window.marks, 64);

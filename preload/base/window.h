@@ -4,7 +4,8 @@
  *                   ^ the marks
  *
  * Each area of the heap is open from its start as far as it is needed. The rest is closed: any
- * access faults. Opening and closing are hidden from the executors; pages_restore sees to them.
+ * access faults. The system calls that open memory bypass the executor's rules, so a reset closes
+ * it again by itself, in pages_restore.
  *
  * A short run stays around the top of the stack and the start of the small nursery, which share one
  * page table. The marks lie in the stack's top page, which every run writes anyway. */
@@ -15,10 +16,11 @@
 
 enum area { AREA_SMALL, AREA_LARGE, AREA_ARENA, AREA_COUNT };
 
-/* An area is handed out from its start. Nothing at or above its mark has been handed out. */
+/* An area is handed out from its start. Its mark is the high-water mark: nothing at or above it has
+ * been handed out. */
 struct window_marks {
   uintptr_t mark[AREA_COUNT];
-  /* The heap's hottest variables, kept here to save a page. */
+  /* The heap's most written variables. In any other page they would cost each run a fault. */
   uintptr_t small_next, last_redzone;
   struct lock small_lock, large_lock;
   struct large *large_blocks;

@@ -8,7 +8,8 @@
 #define GB ((uintptr_t)1 << 30)
 #define ZONE_BYTES (8 * GB)
 
-/* Guards are narrow, so that small mappings share a page table. */
+/* A guard is the inaccessible space between two mappings. It is narrow, so that small mappings
+ * share a page table. */
 enum { GUARD_BYTES = 64 << 10, MOST_TRIES = 16 };
 
 /* What is to be mapped: a System V segment if `flags` is 0, and otherwise what mmap makes of them.
@@ -18,7 +19,7 @@ struct source {
   size_t size;
 };
 
-/* A zone is handed out once, in order. */
+/* The bytes of each zone that have been handed out. Addresses are never used twice. */
 static size_t used[ZONE_COUNT];
 
 /* The window lies near the executable, to share its upper page tables, and where the kernel puts

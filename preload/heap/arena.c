@@ -10,8 +10,9 @@
 #include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
 
-/* Nothing decays: large blocks drop their own pages, and small slots are soon used again. For
- * that, even the smallest request must be allowed to split the largest free extent. */
+/* jemalloc's options. It never returns free pages to the kernel (its "decay" is off), because large
+ * blocks drop their own pages and small slots are soon used again. So that they are, even the
+ * smallest request may split the largest free extent. */
 const char *arena_configuration =
     "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0,"
     "lg_extent_max_active_fit:63";
@@ -27,14 +28,16 @@ static struct { void (*before)(void), (*in_parent)(void), (*in_child)(void); } f
 static struct range outside[1024];
 static size_t outside_count;
 
-/* A user's MALLOC_CONF is meant for another jemalloc. */
+/* jemalloc's getenv. A MALLOC_CONF in the environment is meant for the program's own jemalloc, so
+ * ours sees no variables. */
 char *arena_getenv(const char *name);
 char *arena_getenv(const char *name) {
   (void)name;
   return NULL;
 }
 
-/* jemalloc's locks are taken after the heap's, by the heap's own handlers. */
+/* jemalloc's pthread_atfork. Its locks must be taken after the heap's, so its handlers are only
+ * noted here, and the heap's own call them. */
 int arena_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 int arena_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
   fork_handlers.before = before;
@@ -130,7 +133,9 @@ static inline bool running(void) {
   return LIKELY(__atomic_load_n(&started, __ATOMIC_ACQUIRE)) || start();
 }
 
-/* jemalloc uses an extent from its start on. Threads may race here, and at worst repeat a step. */
+/* Faults in the next pages of the newest extent with one system call, which costs less than a fault
+ * for each. jemalloc uses an extent from its start on, so they are needed soon. Threads may race
+ * here, and at worst repeat a step. */
 static void populate_ahead(uintptr_t slot) {
   enum { STEP = 256 << 10 };
   uintptr_t start = align_down(slot, PAGE_BYTES);

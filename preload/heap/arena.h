@@ -13,7 +13,8 @@ uintptr_t arena_allocate_large(size_t size);
 void arena_free(uintptr_t memory, size_t size);
 void arena_free_large(uintptr_t memory, size_t size);
 
-/* Adds to the bytes in use, by which a run's heap tier is told. Small slots count by the extent. */
+/* Adds to the count of bytes in use. Its peak tells the fork server which heap limit a run needs.
+ * Small slots are counted a whole extent at a time. */
 void arena_note_use(intptr_t change);
 
 /* Whether `address` is in an extent outside the window. */

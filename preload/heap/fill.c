@@ -24,7 +24,8 @@ static struct range filled_nursery;
 static long file = -1;
 static ino_t inode;
 
-/* The program may have closed the descriptor, and opened something else. */
+/* Opens a file in memory that holds nothing but the fill. An earlier descriptor is checked first,
+ * since the program may have closed it and opened something else. */
 static bool open_file(void) {
   struct stat status;
   if (file >= 0 && SYS(fstat, file, &status) == 0 && status.st_ino == inode) return true;
@@ -42,7 +43,8 @@ static bool open_file(void) {
   return true;
 }
 
-/* Returns how far it got. */
+/* Maps private copies of that file over `pages`. Returns the address up to which it has
+ * succeeded. */
 static uintptr_t map_fill(struct range pages, int protection) {
   int error = errno;
   lock_take(&window.marks->large_lock);
@@ -56,7 +58,8 @@ static uintptr_t map_fill(struct range pages, int protection) {
   return at;
 }
 
-/* A run that changes the snapshot's mappings cannot be reset, so the nursery is mapped now. It
+/* Under a fuzzer the whole large nursery gets the fill now, by one set of mappings. Mapping it
+ * block by block would change the snapshot's mappings, and such a run cannot be reset. The nursery
  * stays closed until it is handed out. */
 void fill_start(void) {
   if (!process.fuzzed) return;

@@ -42,8 +42,8 @@ static unsigned alignment_class(size_t alignment) {
   return alignment ? lesser(greater(__builtin_ctzl(alignment), 4) - 3, 7) : 0;
 }
 
-/* The nursery hands out memory once, in order. It saves a short run the pages of jemalloc's
- * metadata and of the quarantine. */
+/* Takes a slot from the small nursery, or returns 0 if that is used up. The nursery hands out
+ * memory once, in order, so a short run touches neither jemalloc's metadata nor the quarantine. */
 static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t size) {
   struct window_marks *marks = window.marks;
   uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
@@ -64,20 +64,23 @@ static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t 
   return fits ? slot : 0;
 }
 
-/* jemalloc aligns a size that is a multiple of a power of two, up to a page, to that power. */
+/* A slot must be aligned to `left`, the distance from its start to the block. Rounding its size up
+ * is enough: jemalloc aligns a size that is a multiple of a power of two, up to a page, to that
+ * power. */
 static inline size_t slot_size_of(size_t left, size_t size) {
   return align_up(slot_end(left, size), left);
 }
 
-/* The block is zero from `filled` on. */
+/* Finds memory for a block, and returns the block's address or 0. It is zero from the offset
+ * `filled` on; the caller writes the bytes before that. */
 static inline uintptr_t place_block(const struct request *request, size_t filled,
-                                    union facts *facts) {
+                                    union block_info *info) {
   size_t size = request->size, left = greater(request->alignment, HEADER_BYTES);
   if (UNLIKELY(size >= LARGE_BLOCK || left > PAGE_BYTES / 2))
     return large_allocate(size, left, request->zeroed);
   size_t slot_size = slot_size_of(left, size);
-  facts->size = size;
-  facts->left_log = __builtin_ctzl(left);
+  info->size = size;
+  info->left_log = __builtin_ctzl(left);
   /* What lies above the nursery's mark comes zeroed. */
   uintptr_t clean = window.marks->mark[AREA_SMALL];
   uintptr_t slot = from_nursery(slot_size, left, size);
@@ -88,8 +91,8 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   return block;
 }
 
-static inline size_t left_side(union facts facts) {
-  return facts.left_log ? (size_t)1 << facts.left_log : WIDEST_REDZONE;
+static inline size_t left_side(union block_info info) {
+  return info.left_log ? (size_t)1 << info.left_log : WIDEST_REDZONE;
 }
 
 static bool within_limit(size_t size) {
@@ -98,8 +101,8 @@ static bool within_limit(size_t size) {
   return false;
 }
 
-/* As poison_after, but a new block's last word is known, so nothing is read or written by the byte.
- */
+/* Writes the padding and the redzone after a new block. It does what poison_after does, but faster:
+ * the contents of the block's last word are known, so it can be written whole. */
 static inline void end_block(uintptr_t block, size_t size, size_t filled) {
   const uint64_t each_byte = 0x0101010101010101;
   uintptr_t first = align_up(block + size, 8);
@@ -116,15 +119,16 @@ static inline void end_block(uintptr_t block, size_t size, size_t filled) {
   *word_at(first - 8) = (contents & ~padding) | (each_byte * RETTOKEN_MARK & padding);
 }
 
-/* The nursery is poisoned ahead, and a large block's memory has been cleared. */
-static void add_to_map(uintptr_t block, size_t size, union facts facts) {
-  if (!facts.left_log) {
+/* Tells the poison map of a new block, with as few changes as it can. All of the small nursery is
+ * poisoned there already, and a large block's memory is clear already. */
+static void add_to_map(uintptr_t block, size_t size, union block_info info) {
+  if (!info.left_log) {
     poison_map->set(block - WIDEST_REDZONE, block, RETTOKEN_HEAP);
     poison_map->set(block + size, slot_end(block, size), RETTOKEN_HEAP);
     return;
   }
   if (!range_has(window.area[AREA_SMALL], block))
-    poison_map->set(block - left_side(facts), slot_end(block, size), RETTOKEN_HEAP);
+    poison_map->set(block - left_side(info), slot_end(block, size), RETTOKEN_HEAP);
   poison_map->clear(block, block + size);
 }
 
@@ -135,9 +139,9 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
   /* Whole words are quicker; the padding is written after them. */
   size_t filled = request->zeroed ? 0 : lesser(align_up(size, 8), options.max_malloc_fill_size);
-  union facts facts = {.allocated_by = request->trace, .mark = RETTOKEN_MARK};
+  union block_info info = {.allocated_by = request->stack_id, .mark = RETTOKEN_MARK};
   uintptr_t block;
-  for (bool retried = false; !(block = place_block(request, filled, &facts)); retried = true) {
+  for (bool retried = false; !(block = place_block(request, filled, &info)); retried = true) {
     if (retried) {
       if (heap_limit) __atomic_sub_fetch(&live_bytes, size, __ATOMIC_RELAXED);
       return NULL;
@@ -145,14 +149,14 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
     quarantine_empty();
     large_empty_quarantine();
   }
-  if (left_side(facts) > HEADER_BYTES)
-    poison_fill(block - left_side(facts), block - HEADER_BYTES, RETTOKEN_HEAP);
-  *word_at(block - HEADER_BYTES) = facts.word;
+  if (left_side(info) > HEADER_BYTES)
+    poison_fill(block - left_side(info), block - HEADER_BYTES, RETTOKEN_HEAP);
+  *word_at(block - HEADER_BYTES) = info.word;
   *word_at(block - 8) =
       token_for(block - 8, tag_of(request->family, alignment_class(request->alignment)));
   memset((void *)block, (int)options.malloc_fill_byte, filled);
   end_block(block, size, filled);
-  if (UNLIKELY(poison_map)) add_to_map(block, size, facts);
+  if (UNLIKELY(poison_map)) add_to_map(block, size, info);
   if (UNLIKELY(process.fills)) fill_block(block, size, filled, request->zeroed);
   return (void *)block;
 }
@@ -165,14 +169,14 @@ static inline bool read_header(uintptr_t start, struct block *block) {
   if (UNLIKELY(start % HEAP_ALIGNMENT || !is_in_heap(start - HEADER_BYTES))) return false;
   uint64_t tag = tag_at(start - 8);
   if (UNLIKELY(!is_tag(tag) || kind_of(tag) < RETTOKEN_HEAD_MALLOC)) return false;
-  union facts facts = facts_of(start);
-  if (UNLIKELY(facts.mark != RETTOKEN_MARK)) return false;
+  union block_info info = info_of(start);
+  if (UNLIKELY(info.mark != RETTOKEN_MARK)) return false;
   *block = (struct block){start,
-                          facts.left_log ? facts.size : large_of(start)->size,
+                          info.left_log ? info.size : large_of(start)->size,
                           kind_of(tag),
                           boundary_of(tag),
-                          facts.allocated_by,
-                          facts.freed_by};
+                          info.allocated_by,
+                          info.freed_by};
   return true;
 }
 
@@ -189,19 +193,20 @@ static inline uintptr_t find_damage(const struct block *block) {
     if (UNLIKELY(changed)) return end + __builtin_ctzl(changed) / 8;
   }
   uintptr_t damaged = poison_first_damaged(first + 8, slot_end(start, block->size), RETTOKEN_HEAP);
-  size_t left = left_side(facts_of(start));
+  size_t left = left_side(info_of(start));
   if (damaged || left == HEADER_BYTES) return damaged;
   return poison_first_damaged(start - left, start - HEADER_BYTES, RETTOKEN_HEAP);
 }
 
-/* An underflow hits the head token first. The facts and the right redzone still tell the block. */
-static bool has_lost_its_head(uintptr_t start) {
+/* Tells a block whose head token was overwritten from a pointer that never was a block. An
+ * underflow hits that token first, and may leave the info and the right redzone intact. */
+static bool has_damaged_head_token(uintptr_t start) {
   if (start % HEAP_ALIGNMENT || !is_in_heap(start - HEADER_BYTES)) return false;
-  union facts facts = facts_of(start);
-  uintptr_t after = align_up(start + facts.size, 8);
-  return facts.mark == RETTOKEN_MARK && !is_tag(tag_at(start - HEADER_BYTES)) &&
-         !is_tag(tag_at(start - 8)) && facts.left_log && sys_readable(after) &&
-         tag_at(after) == tag_of(RETTOKEN_HEAP, poison_exact ? facts.size % 8 : 0);
+  union block_info info = info_of(start);
+  uintptr_t after = align_up(start + info.size, 8);
+  return info.mark == RETTOKEN_MARK && !is_tag(tag_at(start - HEADER_BYTES)) &&
+         !is_tag(tag_at(start - 8)) && info.left_log && sys_readable(after) &&
+         tag_at(after) == tag_of(RETTOKEN_HEAP, poison_exact ? info.size % 8 : 0);
 }
 
 uintptr_t heap_damage(const void *pointer) {
@@ -214,13 +219,13 @@ CLEARS_REGISTERS void heap_change_family(void *pointer, enum family family, size
   *word_at(head) = token_for(head, tag_of(family, alignment_class(alignment)));
 }
 
-void heap_change_trace(void *pointer, uint32_t allocated_by) {
-  union facts facts = facts_of((uintptr_t)pointer);
-  facts.allocated_by = allocated_by;
-  *word_at((uintptr_t)pointer - HEADER_BYTES) = facts.word;
+void heap_change_stack_id(void *pointer, uint32_t allocated_by) {
+  union block_info info = info_of((uintptr_t)pointer);
+  info.allocated_by = allocated_by;
+  *word_at((uintptr_t)pointer - HEADER_BYTES) = info.word;
 }
 
-static inline enum free_error judge(const struct block *block, const struct claim *claim) {
+static inline enum free_error check_free(const struct block *block, const struct claim *claim) {
   if (UNLIKELY(block->family != claim->family)) {
     if (block->family == FAMILY_FREED) return FREE_TWICE;
     if (options.alloc_dealloc_mismatch) return FREE_WRONG_FAMILY;
@@ -236,25 +241,25 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
   struct block block;
   uintptr_t start = (uintptr_t)pointer, head = start - 8;
   if (UNLIKELY(!read_header(start, &block)))
-    return has_lost_its_head(start) ? FREE_REDZONE_DAMAGED : FREE_NOT_A_BLOCK;
-  enum free_error error = judge(&block, claim);
+    return has_damaged_head_token(start) ? FREE_REDZONE_DAMAGED : FREE_NOT_A_BLOCK;
+  enum free_error error = check_free(&block, claim);
   if (error) return error;
   uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));
   if (__libc_single_threaded)
     *word_at(head) = freed;
   else if (__atomic_exchange_n(word_at(head), freed, __ATOMIC_ACQ_REL) == freed)
     return FREE_TWICE;
-  union facts facts = facts_of(start);
-  facts.freed_by = claim->trace;
-  *word_at(start - HEADER_BYTES) = facts.word;
+  union block_info info = info_of(start);
+  info.freed_by = claim->stack_id;
+  *word_at(start - HEADER_BYTES) = info.word;
   if (UNLIKELY(heap_limit)) __atomic_sub_fetch(&live_bytes, block.size, __ATOMIC_RELAXED);
-  if (UNLIKELY(!facts.left_log)) {
+  if (UNLIKELY(!info.left_log)) {
     large_free(start);
     return FREE_OK;
   }
   poison_freed(start, align_up(start + block.size, 8));
   if (!range_has(window.area[AREA_SMALL], start))
-    quarantine_put(start - left_side(facts), slot_size_of(left_side(facts), block.size));
+    quarantine_put(start - left_side(info), slot_size_of(left_side(info), block.size));
   return FREE_OK;
 }
 

@@ -3,7 +3,10 @@
  * block  The bytes that the program asked for.
  * slot   A block with its header and redzones:
  *
- *     | facts | head token | block, padding | redzone |
+ *     | info | head token | block, padding | redzone |
+ *
+ * The first two words are the header. The info holds the size and two stack ids (slot.h). The head
+ * token tells which family of functions allocated the block, or that it has been freed.
  *
  * The redzone of the slot before serves as a small block's left one. Large and over-aligned blocks
  * have their own. All of it is thread-safe and keeps errno. */
@@ -27,7 +30,7 @@ struct block {
   size_t size;
   enum family family;
   unsigned alignment_class;        /* of what the program asked for */
-  uint32_t allocated_by, freed_by; /* traces, or 0 */
+  uint32_t allocated_by, freed_by; /* ids in the stack depot, or 0 */
 };
 
 struct request {
@@ -35,7 +38,7 @@ struct request {
   size_t alignment; /* a power of two, or 0 for the default */
   enum family family;
   bool zeroed;
-  uint32_t trace;
+  uint32_t stack_id;
 };
 
 /* What the program says of a block that it frees. */
@@ -43,7 +46,7 @@ struct claim {
   enum family family;
   size_t size; /* or SIZE_UNKNOWN */
   size_t alignment;
-  uint32_t trace;
+  uint32_t stack_id;
 };
 
 enum free_error {
@@ -72,7 +75,7 @@ bool heap_block_at(const void *pointer, struct block *block);
 /* After FREE_REDZONE_DAMAGED: a byte of the block's padding or redzones that was overwritten. */
 uintptr_t heap_damage(const void *pointer);
 void heap_change_family(void *pointer, enum family family, size_t alignment);
-void heap_change_trace(void *pointer, uint32_t allocated_by);
+void heap_change_stack_id(void *pointer, uint32_t allocated_by);
 
 /* Visits the live blocks by rising address. No other thread may be running. It takes no lock. */
 void heap_for_each_live(void (*visit)(const struct block *));

@@ -13,7 +13,7 @@
 enum {
   /* Each protected block costs two mappings, of which a process may have 65,530. */
   MOST_QUARANTINED = 4096,
-  /* heap_covers gives up after the newest so many. */
+  /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
 };
 
@@ -107,7 +107,8 @@ static void give_back(struct large *large) {
   arena_free_large(freed.memory, freed.memory_size);
 }
 
-/* The newest block stays whatever its size: its pages take no memory. */
+/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
+ * exempt from the limit on bytes, since its pages take no memory. */
 static void shrink_quarantine(size_t bytes, size_t count) {
   for (;;) {
     lock_take(&window.marks->large_lock);
@@ -136,7 +137,7 @@ void large_free(uintptr_t block) {
   if (large->is_protected) {
     poison_freed(block, pages.start);
     poison_freed(pages.end, end);
-    /* A fuzzed run ends soon, or will want the nursery's pages again. */
+    /* Under a fuzzer the nursery's pages are kept: the run ends soon, and the next may use them. */
     if (!in_nursery || !process.fuzzed) discard(pages);
   } else {
     poison_freed(block, end);

@@ -32,13 +32,14 @@ static bool open_until(uintptr_t end, struct range slot) {
   return true;
 }
 
-/* Slack costs new pages, except in a runner, which has most of them from earlier runs. */
+/* How much slack to open when `used` bytes have been handed out. A fork pays a page fault for each
+ * page of it. A runner has most of the pages from earlier runs, and so opens more. */
 static size_t slack_after(size_t used) {
   return greater(this_run.by_reset ? used / 2 : lesser(used / 8, SNAPSHOT_SLACK), LEAST_SLACK);
 }
 
-/* Programs often touch little of a big block. A runner must not drop pages, or a reset would take
- * them for unwritten. */
+/* Zeroes a range. Whole pages are dropped rather than written, since programs often touch little of
+ * a big block. A runner must not drop pages, or a reset would take them for unwritten. */
 static void clear(uintptr_t start, uintptr_t end) {
   uintptr_t first = align_up(start, PAGE_BYTES), last = align_down(end, PAGE_BYTES);
   if (!this_run.by_reset && first + WORTH_DROPPING <= last &&
@@ -69,7 +70,8 @@ CLEARS_REGISTERS bool nursery_grow(uintptr_t slot, uintptr_t end) {
 }
 
 CLEARS_REGISTERS void nursery_prepare_runs(void) {
-  /* The snapshot may have stopped an allocation, and must then leave the nursery alone. */
+  /* If the lock is held, the snapshot has interrupted an allocation, and the nursery must be left
+   * alone. */
   if (!lock_try(&window.marks->small_lock)) return;
   open_until(window.marks->mark[AREA_SMALL] + SNAPSHOT_SLACK, (struct range){0, 0});
   inherited_end = window.open_end[AREA_SMALL];
@@ -80,5 +82,6 @@ CLEARS_REGISTERS void nursery_renew_page(uintptr_t page) {
   poison_fill(page, page + PAGE_BYTES, RETTOKEN_HEAP);
 }
 
-/* A reset puts a map back as it was at the snapshot. */
+/* Tokens stay in the slack, but a reset takes a poison map back to the snapshot, when that memory
+ * was not poisoned yet. */
 bool nursery_slack_outlasts_reset(void) { return !poison_map; }

@@ -10,7 +10,7 @@
 
 #include "base/sys.h"
 
-/* So much beyond the last slot is always below the mark. */
+/* At least this many bytes after the last slot are poisoned and below the mark. */
 enum { POISON_AHEAD = 256 };
 
 /* Moves the mark past a new slot, whose bytes from the old mark on are then zero. Returns false if

@@ -33,7 +33,7 @@ static void recycle(struct batch *batch) {
 }
 
 /* Queues the thread's batch, then recycles until at most `limit` bytes are held. */
-static void settle(size_t limit) {
+static void flush(size_t limit) {
   struct batch *batch = filling;
   filling = NULL;
   lock_take(&lock);
@@ -60,7 +60,7 @@ static size_t capacity(void) { return (size_t)options.quarantine_size_mb << 20; 
 static void on_thread_end(void *unused) {
   (void)unused;
   ending = true;
-  settle(capacity());
+  flush(capacity());
 }
 
 void quarantine_init(void) { pthread_key_create(&thread_end, on_thread_end); }
@@ -80,9 +80,9 @@ void quarantine_put(uintptr_t slot, size_t size) {
   /* jemalloc rounds sizes above 128 bytes up, by an eighth on average. */
   batch->bytes += size > 128 ? size + size / 8 : size;
   if (batch->count == BATCH_SLOTS || batch->bytes > BATCH_BYTES || ending || !capacity())
-    settle(capacity());
+    flush(capacity());
 }
 
-void quarantine_empty(void) { settle(0); }
+void quarantine_empty(void) { flush(0); }
 void quarantine_lock(void) { lock_take(&lock); }
 void quarantine_unlock(void) { lock_release(&lock); }

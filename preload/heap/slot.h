@@ -13,23 +13,24 @@ enum {
   LARGE_BLOCK = 64 << 10,
 };
 
-/* The word before the head token, whose boundary bits hold the alignment class. */
-union facts {
+/* The first word of a slot's header. It has no room for the alignment class, which is kept in the
+ * boundary bits of the head token. */
+union block_info {
   uint64_t word;
   struct {
     uint64_t size : 16;    /* of a small block */
     uint64_t left_log : 4; /* the slot starts 1 << left_log before a small block; 0 if large */
-    uint64_t allocated_by : TRACE_BITS, freed_by : TRACE_BITS;
+    uint64_t allocated_by : STACK_ID_BITS, freed_by : STACK_ID_BITS;
     uint64_t mark : 8;
   };
 };
-_Static_assert(sizeof(union facts) == 8, "the facts are one marked word");
+_Static_assert(sizeof(union block_info) == 8, "the info is one marked word");
 
-static inline union facts facts_of(uintptr_t block) {
-  return (union facts){*word_at(block - HEADER_BYTES)};
+static inline union block_info info_of(uintptr_t block) {
+  return (union block_info){*word_at(block - HEADER_BYTES)};
 }
 
-/* At least what ASan gives a block of this size. */
+/* The width of the redzone on each side of a block: at least what ASan gives one of this size. */
 static inline size_t redzone_for(size_t size) {
   size_t width = size <= 48      ? 16
                  : size <= 96    ? 32

@@ -12,23 +12,23 @@
 enum { BUCKETS = 1 << 16, GUESSES = 1 << 13, CHUNK_BYTES = 1 << 20 };
 
 /* Entries are only added, under the lock, and published with release stores. */
-static struct store {
-  const struct trace *by_number[1 << TRACE_BITS];
+static struct depot {
+  const struct stack_trace *by_id[1 << STACK_ID_BITS];
   uint32_t buckets[BUCKETS];
-  uint32_t guesses[GUESSES][2]; /* the last traces seen from a caller at a depth of stack */
+  uint32_t guesses[GUESSES][2]; /* the last two ids for a caller and a stack pointer */
   uint32_t count;
   struct range room;
-} * store;
+} * depot;
 static struct lock lock;
 
 struct draft {
-  struct trace trace;
-  struct trace_frame frames[TRACE_DEEPEST];
+  struct stack_trace stack_trace;
+  struct stack_trace_frame frames[STACK_TRACE_DEEPEST];
   uintptr_t first_sp;
 };
 
-const struct trace *trace_by_number(uint32_t number) {
-  return number && store ? store->by_number[number] : NULL;
+const struct stack_trace *stack_depot_get(uint32_t id) {
+  return id && depot ? depot->by_id[id] : NULL;
 }
 
 static void *map(size_t size) {
@@ -42,121 +42,127 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
   return (hash ^ hash >> 32 ^ value) * 0x9e3779b97f4a7c15;
 }
 
-/* Unwinding is a chain of dependent loads; testing a guess is a few independent ones. */
-static bool still_on_stack(const struct trace *trace, uintptr_t entry, uintptr_t first) {
-  if (!trace || trace->entry != entry || trace->owner != this_thread.owner || !trace->reach ||
-      !range_covers(this_thread.stack, first, trace->reach))
+/* Whether the stack now holds the same return addresses, at the same places, as when this stack
+ * trace was taken. That takes a few independent loads, where unwinding is a chain of dependent
+ * ones. */
+static bool still_on_stack(const struct stack_trace *stack_trace, uintptr_t entry,
+                           uintptr_t first) {
+  if (!stack_trace || stack_trace->entry != entry || stack_trace->owner != this_thread.owner ||
+      !stack_trace->reach || !range_covers(this_thread.stack, first, stack_trace->reach))
     return false;
-  for (uint32_t i = 0; i < trace->depth; i++)
-    if (*(const uintptr_t *)(first + trace->frames[i].offset) != trace->frames[i].pc) return false;
+  for (uint32_t i = 0; i < stack_trace->depth; i++)
+    if (*(const uintptr_t *)(first + stack_trace->frames[i].offset) != stack_trace->frames[i].pc)
+      return false;
   return true;
 }
 
 static bool add_slow_frame(const struct unwound_frame *frame, void *data) {
   struct draft *draft = data;
-  if (draft->trace.depth || frame->sp == draft->first_sp)
-    draft->frames[draft->trace.depth++] = (struct trace_frame){frame->pc + frame->interrupted, 0};
-  return draft->trace.depth < options.malloc_context_size;
+  if (draft->stack_trace.depth || frame->sp == draft->first_sp)
+    draft->frames[draft->stack_trace.depth++] =
+        (struct stack_trace_frame){frame->pc + frame->interrupted, 0};
+  return draft->stack_trace.depth < options.malloc_context_size;
 }
 
 static void unwind(struct draft *draft, const struct frame_record *frame) {
   struct unwind_cursor cursor = unwind_cursor_above(frame);
-  draft->trace = (struct trace){.owner = this_thread.owner};
+  draft->stack_trace = (struct stack_trace){.owner = this_thread.owner};
   draft->first_sp = cursor.sp;
   enum unwind_step step = range_has(this_thread.stack, cursor.sp) ? UNWIND_MOVED : UNWIND_TOO_HARD;
   while (step == UNWIND_MOVED) {
     uintptr_t offset = cursor.sp - draft->first_sp;
-    draft->frames[draft->trace.depth++] = (struct trace_frame){cursor.pc, offset};
-    draft->trace.reach = offset < UINT32_MAX - 8 ? offset + 8 : 0;
-    if (draft->trace.depth == options.malloc_context_size) return;
+    draft->frames[draft->stack_trace.depth++] = (struct stack_trace_frame){cursor.pc, offset};
+    draft->stack_trace.reach = offset < UINT32_MAX - 8 ? offset + 8 : 0;
+    if (draft->stack_trace.depth == options.malloc_context_size) return;
     step = unwind_quickly(&cursor, this_thread.stack);
   }
   if (step == UNWIND_AT_END) return;
-  draft->trace.depth = draft->trace.reach = 0;
+  draft->stack_trace.depth = draft->stack_trace.reach = 0;
   unwind_slowly(add_slow_frame, draft);
 }
 
-static bool same(const struct trace *trace, const struct draft *draft) {
-  if (trace->entry != draft->trace.entry || trace->owner != draft->trace.owner ||
-      trace->depth != draft->trace.depth)
+static bool same(const struct stack_trace *stack_trace, const struct draft *draft) {
+  if (stack_trace->entry != draft->stack_trace.entry ||
+      stack_trace->owner != draft->stack_trace.owner ||
+      stack_trace->depth != draft->stack_trace.depth)
     return false;
-  for (uint32_t i = 0; i < trace->depth; i++)
-    if (trace->frames[i].pc != draft->frames[i].pc) return false;
+  for (uint32_t i = 0; i < stack_trace->depth; i++)
+    if (stack_trace->frames[i].pc != draft->frames[i].pc) return false;
   return true;
 }
 
 static uint32_t insert(uint32_t *bucket, const struct draft *draft) {
-  size_t frames = draft->trace.depth * sizeof *draft->frames, size = sizeof(struct trace) + frames;
-  if (store->count + 1 == COUNT_OF(store->by_number)) return 0;
-  if (store->room.end - store->room.start < size) {
+  size_t frames = draft->stack_trace.depth * sizeof *draft->frames,
+         size = sizeof(struct stack_trace) + frames;
+  if (depot->count + 1 == COUNT_OF(depot->by_id)) return 0;
+  if (depot->room.end - depot->room.start < size) {
     uintptr_t chunk = (uintptr_t)map(CHUNK_BYTES);
     if (!chunk) return 0;
-    store->room = (struct range){chunk, chunk + CHUNK_BYTES};
+    depot->room = (struct range){chunk, chunk + CHUNK_BYTES};
   }
-  struct trace *trace = (struct trace *)store->room.start;
-  store->room.start += size;
-  *trace = draft->trace;
-  trace->next_alike = *bucket;
-  memcpy(trace->frames, draft->frames, frames);
-  store->by_number[++store->count] = trace;
-  __atomic_store_n(bucket, store->count, __ATOMIC_RELEASE);
-  return store->count;
+  struct stack_trace *stack_trace = (struct stack_trace *)depot->room.start;
+  depot->room.start += size;
+  *stack_trace = draft->stack_trace;
+  stack_trace->next_in_bucket = *bucket;
+  memcpy(stack_trace->frames, draft->frames, frames);
+  depot->by_id[++depot->count] = stack_trace;
+  __atomic_store_n(bucket, depot->count, __ATOMIC_RELEASE);
+  return depot->count;
 }
 
 static uint32_t find_or_insert(const struct draft *draft) {
-  uint64_t hash = draft->trace.owner;
-  for (uint32_t i = 0; i < draft->trace.depth; i++) hash = hash * 31 + draft->frames[i].pc;
-  uint32_t *bucket = &store->buckets[(mix(hash, 0) >> 32) % BUCKETS];
-  uint32_t number = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
-  while (number && !same(store->by_number[number], draft))
-    number = store->by_number[number]->next_alike;
-  if (number) return number;
+  uint64_t hash = draft->stack_trace.owner;
+  for (uint32_t i = 0; i < draft->stack_trace.depth; i++) hash = hash * 31 + draft->frames[i].pc;
+  uint32_t *bucket = &depot->buckets[(mix(hash, 0) >> 32) % BUCKETS];
+  uint32_t id = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+  while (id && !same(depot->by_id[id], draft)) id = depot->by_id[id]->next_in_bucket;
+  if (id) return id;
   lock_take(&lock);
-  number = insert(bucket, draft);
+  id = insert(bucket, draft);
   lock_release(&lock);
-  return number;
+  return id;
 }
 
 __attribute__((noinline)) static uint32_t unwind_and_store(const struct frame_record *frame,
                                                            uintptr_t entry) {
   struct draft draft;
   unwind(&draft, frame);
-  draft.trace.entry = entry;
-  return draft.trace.depth ? find_or_insert(&draft) : 0;
+  draft.stack_trace.entry = entry;
+  return draft.stack_trace.depth ? find_or_insert(&draft) : 0;
 }
 
-uint32_t trace_record(const struct frame_record *frame) {
-  if (UNLIKELY(!store)) {
+uint32_t stack_depot_record(const struct frame_record *frame) {
+  if (UNLIKELY(!depot)) {
     /* The first allocation comes before any thread. */
-    if (!process.ready || !(store = map(sizeof *store))) return 0;
+    if (!process.ready || !(depot = map(sizeof *depot))) return 0;
   }
   uintptr_t first = (uintptr_t)&frame->return_address,
             entry = (uintptr_t)__builtin_return_address(0);
-  uint32_t *guesses = store->guesses[(mix(frame->return_address, first << 16) >> 32) % GUESSES];
+  uint32_t *guesses = depot->guesses[(mix(frame->return_address, first << 16) >> 32) % GUESSES];
   uint32_t recent = __atomic_load_n(&guesses[0], __ATOMIC_ACQUIRE);
-  if (still_on_stack(store->by_number[recent], entry, first)) return recent;
-  uint32_t number = __atomic_load_n(&guesses[1], __ATOMIC_ACQUIRE);
-  if (still_on_stack(store->by_number[number], entry, first)) return number;
-  number = unwind_and_store(frame, entry);
+  if (still_on_stack(depot->by_id[recent], entry, first)) return recent;
+  uint32_t id = __atomic_load_n(&guesses[1], __ATOMIC_ACQUIRE);
+  if (still_on_stack(depot->by_id[id], entry, first)) return id;
+  id = unwind_and_store(frame, entry);
   __atomic_store_n(&guesses[1], recent, __ATOMIC_RELEASE);
-  __atomic_store_n(&guesses[0], number, __ATOMIC_RELEASE);
-  return number;
+  __atomic_store_n(&guesses[0], id, __ATOMIC_RELEASE);
+  return id;
 }
 
-size_t trace_pcs(uint32_t number, uintptr_t pcs[TRACE_MOST_PCS]) {
-  const struct trace *trace = store->by_number[number];
-  pcs[0] = trace->entry - 1;
-  for (uint32_t i = 0; i < trace->depth; i++) pcs[1 + i] = trace->frames[i].pc - 1;
-  return 1 + trace->depth;
+size_t stack_depot_pcs(uint32_t id, uintptr_t pcs[STACK_TRACE_MOST_PCS]) {
+  const struct stack_trace *stack_trace = depot->by_id[id];
+  pcs[0] = stack_trace->entry - 1;
+  for (uint32_t i = 0; i < stack_trace->depth; i++) pcs[1 + i] = stack_trace->frames[i].pc - 1;
+  return 1 + stack_trace->depth;
 }
 
-uint32_t trace_exempted(uint32_t number) {
-  const struct trace *trace = trace_by_number(number);
-  if (!trace) return 0;
-  struct draft draft = {.trace = *trace};
-  draft.trace.owner |= THREAD_EXEMPT;
-  memcpy(draft.frames, trace->frames, trace->depth * sizeof *draft.frames);
+uint32_t stack_depot_exempted(uint32_t id) {
+  const struct stack_trace *stack_trace = stack_depot_get(id);
+  if (!stack_trace) return 0;
+  struct draft draft = {.stack_trace = *stack_trace};
+  draft.stack_trace.owner |= THREAD_EXEMPT;
+  memcpy(draft.frames, stack_trace->frames, stack_trace->depth * sizeof *draft.frames);
   return find_or_insert(&draft);
 }
 
-void trace_after_fork(void) { lock = (struct lock){LOCK_FREE}; }
+void stack_depot_after_fork(void) { lock = (struct lock){LOCK_FREE}; }

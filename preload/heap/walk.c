@@ -3,7 +3,8 @@
 #include "heap/arena.h"
 #include "heap/slot.h"
 
-/* The head of a freed block may outlast its facts, so it is not read any further. */
+/* A freed block's head token may remain after the rest of its header has been overwritten, so the
+ * token is tested before the header is read. */
 static bool has_live_head(uintptr_t start) {
   uint64_t tag = tag_at(start - 8);
   return is_tag(tag) && kind_of(tag) >= FAMILY_MALLOC && kind_of(tag) != FAMILY_FREED;

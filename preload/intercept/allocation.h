@@ -6,12 +6,13 @@
 #include "heap/stack_depot.h"
 #include "report/report.h"
 
-/* For helpers of the exported functions, so that the trace starts at the program's call. */
+/* Inlines a helper into the exported function, so that a stack trace starts at the program's
+ * call. */
 #define IN_CALLER static inline __attribute__((always_inline))
 
 IN_CALLER void release(void *pointer, enum family family, size_t size, size_t alignment) {
   if (!pointer) return;
-  struct claim claim = {family, size, alignment, TRACE_OF_CALLER()};
+  struct claim claim = {family, size, alignment, STACK_ID_OF_CALLER()};
   enum free_error error = heap_free(pointer, &claim);
   if (UNLIKELY(error)) report_free(error, pointer, &claim);
 }

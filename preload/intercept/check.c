@@ -7,7 +7,8 @@
 #include "poison/globals.h"
 #include "report/report.h"
 
-/* From this size on, looking up an object's bounds beats reading it, and touches no fresh page. */
+/* From this size on, a range is first looked up among the large blocks and globals. That is faster
+ * than scanning it for poison, and touches no fresh page. */
 enum { WORTH_A_LOOKUP = 16 << 10 };
 
 bool check_inside_blocks;
@@ -36,7 +37,8 @@ uintptr_t check_find(uintptr_t start, size_t size) {
   return find(start, size, &object);
 }
 
-__attribute__((noinline, cold)) static void judge_range(uintptr_t start, size_t size, bool write) {
+__attribute__((noinline, cold)) static void report_if_poisoned(uintptr_t start, size_t size,
+                                                               bool write) {
   struct stack_object room, *object = &room;
   uintptr_t byte = find(start, size, &object);
   if (byte) report_access(&(struct access){byte, size, write, byte}, object, NULL);
@@ -52,7 +54,8 @@ void check_range(const void *range, size_t size, bool write) {
   uintptr_t start = (uintptr_t)range;
   if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
   if (inside_one_object(start, size)) return;
-  if (UNLIKELY(poison_find(start, lesser(size, -start - 8)))) judge_range(start, size, write);
+  if (UNLIKELY(poison_find(start, lesser(size, -start - 8))))
+    report_if_poisoned(start, size, write);
 }
 
 /* The end of the memory at `address` that is sure to be mapped, or 0 if that page is not. */

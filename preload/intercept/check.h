@@ -12,7 +12,8 @@
 
 void check_init(void);
 
-/* The program has poisoned memory itself, so a block's bounds no longer tell the whole story. */
+/* Set once the program has poisoned memory itself. From then on, a range that lies inside a live
+ * block or a global may still hold poison. */
 extern bool check_inside_blocks;
 
 /* The first byte of a range that is poisoned, and not by a stale token; or 0. */

@@ -1,4 +1,5 @@
-/* The wall clocks, which the kernel serves without a system call that the fork server could see. */
+/* The functions that read a clock. The vDSO serves them without a system call, so the fork server
+ * learns of them only here. It may ask for the time to be shifted; see server_note_clock. */
 #include "executor/server.h"
 #include "intercept/intercept.h"
 

@@ -1,5 +1,5 @@
-/* The ways out of a program. Under a fuzzer none of them is open once an error has been found,
- * neither to a callback of the report nor to another thread. */
+/* The ways in which a program exits. Under a fuzzer, a run that has found an error must end as a
+ * crash, even if another thread or a callback of the report tries to exit first. */
 #include "intercept/intercept.h"
 #include "report/report.h"
 #include "tracing/flush.h"

@@ -21,7 +21,7 @@ static void in_parent(void) { heap_after_fork(false); }
 
 static void in_child(void) {
   heap_after_fork(true);
-  trace_after_fork();
+  stack_depot_after_fork();
   globals_after_fork();
   thread_forget_others();
   server_note_fork_child();

@@ -1,10 +1,10 @@
 /* What every interceptor is made of: its definition, the function behind it, and range checks.
  *
- * Poison is in band, so a write destroys the evidence of its own overflow: check before the call.
- * Interceptors may run before any constructor, in any thread and in signal handlers. Nothing here
- * changes errno. Inside the runtime, the plain names memcpy, memmove, memset, memcmp and strlen
- * reach unchecked versions, except in the file that defines their interceptors.
- */
+ * Check a buffer before the call that writes it: tokens lie in the program's memory, so an overflow
+ * destroys its own evidence. Interceptors may run before any constructor, in any thread and in
+ * signal handlers. Nothing here changes errno. Inside the runtime, the plain names memcpy, memmove,
+ * memset, memcmp and strlen reach unchecked versions, except in the file that defines their
+ * interceptors. */
 #ifndef RETTOKEN_INTERCEPT_INTERCEPT_H
 #define RETTOKEN_INTERCEPT_INTERCEPT_H
 

@@ -1,4 +1,5 @@
-/* Non-local exits: the frames that they skip are scrubbed of tokens, and no others. */
+/* longjmp, exceptions and coroutines, which leave frames without running their epilogues. The
+ * poison of exactly those frames is cleared here. */
 #include "arch/x86_64/frames.h"
 #include "arch/x86_64/trampoline.h"
 #include "intercept/intercept.h"

@@ -12,7 +12,7 @@ __attribute__((cold)) static void *fail(size_t size) {
 }
 
 IN_CALLER void *allocate(size_t size, size_t alignment, bool zeroed) {
-  struct request request = {size, alignment, FAMILY_MALLOC, zeroed, TRACE_OF_CALLER()};
+  struct request request = {size, alignment, FAMILY_MALLOC, zeroed, STACK_ID_OF_CALLER()};
   return heap_allocate(&request) ?: fail(size);
 }
 
@@ -25,10 +25,10 @@ static size_t product(size_t count, size_t size) {
 IN_CALLER void *reallocate(void *old, size_t size) {
   if (!old) return allocate(size, 0, false);
   struct block block;
-  struct claim claim = {FAMILY_MALLOC, SIZE_UNKNOWN, 0, TRACE_OF_CALLER()};
+  struct claim claim = {FAMILY_MALLOC, SIZE_UNKNOWN, 0, STACK_ID_OF_CALLER()};
   void *moved = NULL;
   if (size && heap_block_at(old, &block) && block.family != FAMILY_FREED) {
-    moved = heap_allocate(&(struct request){size, 0, FAMILY_MALLOC, false, claim.trace});
+    moved = heap_allocate(&(struct request){size, 0, FAMILY_MALLOC, false, claim.stack_id});
     if (!moved) return fail(size);
     memcpy(moved, old, lesser(size, block.size));
   }
@@ -83,7 +83,8 @@ REPLACE(size_t, malloc_usable_size, void *pointer) {
   return block.size;
 }
 
-/* It would commit the whole window, or fail for its size. */
+/* Does nothing. Locking all memory would commit the whole 4 GB window, or fail because of its
+ * size. */
 REPLACE(int, mlockall, int flags) {
   (void)flags;
   return 0;

@@ -1,5 +1,6 @@
-/* New memory starts without poison, and with a shadow if there is one. It may come to hold the
- * only pointer to a block. */
+/* mmap and mremap. A new mapping must not inherit the poison of an old one at its address, and may
+ * need a shadow. The leak checker is told of it too, since it may come to hold the only pointer to
+ * a block. */
 #include "base/process.h"
 #include "base/real.h"
 #include "common/options.h"
@@ -10,7 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Reserved address space may be vast; its shadow comes at the first fault. */
+/* A larger mapping is likely to be only a reservation. It gets its shadow piece by piece, as checks
+ * fault on it. */
 #define MOST_COVERED ((size_t)4 << 30)
 
 /* Inlined, so that the return address is that of the exported function. */
@@ -26,7 +28,8 @@ static inline __attribute__((always_inline)) void *fresh(long start, size_t size
   return (void *)start;
 }
 
-/* Not through REAL: the heap maps memory while dlsym is at work. */
+/* These make the system call themselves. REAL may call dlsym, which may allocate, and the heap
+ * calls mmap. */
 #define MMAP(name)                                                                                 \
   REPLACE(void *, name, void *wanted, size_t size, int protection, int flags, int fd,              \
           off_t offset) {                                                                          \

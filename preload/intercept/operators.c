@@ -9,7 +9,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
-/* With replacements about, a block's family says nothing. */
+/* Whether the program has replaced some of the operators. Its own may call malloc or one another,
+ * so a block's family no longer tells how it must be freed. */
 static bool replaced;
 
 /* The parameters are (size or pointer, then up to two more) in every form. */
@@ -21,7 +22,8 @@ struct form {
   operator_function *next;
 };
 
-/* The forms with a library's operator to go to, and failing that the program's basic one. */
+/* The operator to pass a call on to: libstdc++'s of the same form, or failing that the program's
+ * basic one. It may be NULL. */
 static operator_function *next_of(struct form *form) {
   if (!form->next) form->next = real_find(form->name);
   if (!form->next && replaced && form->basic) form->next = dlsym(RTLD_DEFAULT, form->basic);
@@ -49,8 +51,8 @@ __attribute__((cold)) static void *fail(struct form *form, const struct request 
   if (!options.allocator_may_return_null) report_no_memory(request->size);
   if (!next_of(form)) return retry_or_throw(request, may_throw);
   void *block = form->next(request->size, request->alignment, 0);
-  struct block facts;
-  if (block && !replaced && heap_block_at(block, &facts))
+  struct block existing;
+  if (block && !replaced && heap_block_at(block, &existing))
     heap_change_family(block, request->family, request->alignment);
   return block;
 }
@@ -58,7 +60,7 @@ __attribute__((cold)) static void *fail(struct form *form, const struct request 
 IN_CALLER void *create(struct form *form, enum family family, size_t size, size_t alignment,
                        bool may_throw) {
   if (UNLIKELY(replaced) && form->basic && next_of(form)) return form->next(size, alignment, 0);
-  struct request request = {size, alignment, family, false, TRACE_OF_CALLER()};
+  struct request request = {size, alignment, family, false, STACK_ID_OF_CALLER()};
   return heap_allocate(&request) ?: fail(form, &request, may_throw);
 }
 

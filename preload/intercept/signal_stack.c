@@ -24,8 +24,9 @@ struct range signal_stack_range(void) {
   return own;
 }
 
-/* What a runner does in a run has to pass through the executor, which undoes it or retires. Any
- * other process hides the call, so that it does not bring the snapshot forward. */
+/* Makes a system call. In a runner it goes through libc, so that the executor sees it and can undo
+ * it or retire the runner. Elsewhere it bypasses the executor, which would otherwise take the
+ * snapshot early because of it. */
 static long call(long number, long a, long b, long c, long d) {
   if (!this_run.by_reset) return sys_call(number, a, b, c, d, -1, 0);
   int error = errno;

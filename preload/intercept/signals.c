@@ -1,6 +1,8 @@
-/* Some faults are the runtime's: a use of a freed block's protected pages, or a check that touches
- * a bad address just before the access does. So our SIGSEGV handler stays installed, and calls the
- * program's own for the rest. */
+/* The handlers of fatal signals, and the functions with which a program sets its own.
+ *
+ * Some faults are the runtime's business: a use of a freed block's protected pages, or a check that
+ * touches a bad address just before the access does. So our SIGSEGV handler stays installed, and
+ * calls the program's own for the rest. */
 #include "intercept/signals.h"
 
 #include "arch/x86_64/context.h"
@@ -60,7 +62,8 @@ static enum handling handling_of(int number) {
   }
 }
 
-/* A fuzzer turns the reports of these signals off, but a campaign still wants their frames. */
+/* Whether a report of this signal is to be saved in the campaign's folder. A fuzzer turns the
+ * printed reports of signals off, but triage still wants their stack traces. */
 static bool is_kept(int number) {
   return process.fuzzed && kept_is_wanted() &&
          (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
@@ -109,7 +112,9 @@ static void on_fatal(int number, siginfo_t *info, void *context) {
   context_set_pc(context, ran);
 }
 
-/* Without a signal stack of its own, a plain build would not have reached its handler. */
+/* Whether the thread's stack has overflowed, and the handler runs only because of the runtime's
+ * signal stack. A plain build would have been killed, so the program's handler must not be
+ * called. */
 static bool overflow_is_fatal(const siginfo_t *info, const ucontext_t *context) {
   enum { SIGNAL_FRAME = 1024 };
   uintptr_t frame = context_sp(context) - BYTES_BELOW_SP - SIGNAL_FRAME;

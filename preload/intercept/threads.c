@@ -99,7 +99,7 @@ INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
   return error;
 }
 
-/* glibc's own goes round the interceptor above. */
+/* glibc's thrd_create starts its thread without calling the exported pthread_create. */
 REPLACE(int, thrd_create, thrd_t *thread, thrd_start_t routine, void *argument) {
   check_write(thread, sizeof *thread);
   struct launch *launch = prepare((struct launch){.c11_routine = routine, .argument = argument});

@@ -19,7 +19,8 @@
 
 EXPORT const char *__lsan_default_suppressions(void) __attribute__((weak));
 
-/* The symbolizer needs much stack, and the mark must leave no pointers on the program's. */
+/* A check runs on a stack of its own. The symbolizer needs much room, and pointers that the mark
+ * phase left on the program's stack would hide leaks from a later check. */
 enum { STACK_BYTES = 4 << 20 };
 static char *stack;
 static struct range dynamic_loader;
@@ -74,10 +75,11 @@ static void view_caller(struct check *check) {
 }
 
 /* The dynamic loader keeps its blocks, dynamic TLS among them, in memory that is not a root. */
-static bool is_exempt(uint32_t number) {
-  const struct trace *trace = trace_by_number(number);
-  return !trace || (trace->owner & THREAD_EXEMPT) ||
-         range_has(dynamic_loader, trace->frames[0].pc) || suppressions_have_matched(number);
+static bool is_exempt(uint32_t stack_id) {
+  const struct stack_trace *stack_trace = stack_depot_get(stack_id);
+  return !stack_trace || (stack_trace->owner & THREAD_EXEMPT) ||
+         range_has(dynamic_loader, stack_trace->frames[0].pc) ||
+         suppressions_have_matched(stack_id);
 }
 
 static const char *find_while_stopped(struct check *check) {
@@ -99,7 +101,7 @@ static int find(struct dl_phdr_info *info, size_t size, void *data) {
 
 static bool any_suppressed(const struct leaks *leaks) {
   bool any = false;
-  for (size_t i = 0; i < leaks->count; i++) any |= suppressions_match(leaks->items[i].trace);
+  for (size_t i = 0; i < leaks->count; i++) any |= suppressions_match(leaks->items[i].stack_id);
   return any;
 }
 
@@ -124,7 +126,7 @@ static long find_and_print(void *data) {
   return 0;
 }
 
-static void check_as_author(void *data) {
+static void check_as_reporter(void *data) {
   struct check *check = data;
   add_programs_suppressions();
   if (!stack || !check->caller.sp || !dynamic_loader.end)
@@ -138,7 +140,7 @@ bool check_leaks(uintptr_t outermost) {
   int error = errno;
   struct check check = {.outermost = outermost};
   view_caller(&check);
-  writer_note(check_as_author, &check);
+  writer_print_and_return(check_as_reporter, &check);
   errno = error;
   return !check.obstacle && check.leaks.count;
 }

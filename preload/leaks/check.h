@@ -6,8 +6,9 @@
 
 void check_leaks_init(void);
 
-/* Returns whether it has reported leaks. If the function at `outermost` is among the callers, it
- * and what it has called hold no roots: their frames are full of what dead ones left behind. */
+/* Returns whether it has reported leaks. If the function at `outermost`, such as exit, is among the
+ * callers, its frame and those below are not scanned. Their unused slots hold stale pointers from
+ * earlier calls, which would hide leaks. */
 bool check_leaks(uintptr_t outermost);
 
 #endif

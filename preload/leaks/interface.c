@@ -19,7 +19,8 @@ static bool is_wanted(void) {
   return exit_function && !(__lsan_is_turned_off && __lsan_is_turned_off());
 }
 
-/* A process has one check that can end it. */
+/* The check that ends the process if it finds leaks. As in LeakSanitizer it runs only once: at
+ * exit, or earlier if the program asks. */
 static void check_finally(uintptr_t outermost) {
   static bool done;
   if (__atomic_exchange_n(&done, true, __ATOMIC_RELAXED) || !is_wanted()) return;
@@ -53,7 +54,7 @@ PUBLIC_ENTRY(void, __lsan_ignore_object, const void *pointer) {
   bool found = (sys_readable(address - 8) && heap_block_at(pointer, &block)) ||
                heap_block_near(address, &block);
   if (found && block.family != FAMILY_FREED && address - block.start <= block.size)
-    heap_change_trace((void *)block.start, trace_exempted(block.allocated_by));
+    heap_change_stack_id((void *)block.start, stack_depot_exempted(block.allocated_by));
 }
 
 static struct range region_of(const void *start, size_t size) {

@@ -1,7 +1,8 @@
 /* Leak detection: at exit or on request, the blocks that no root leads to are reported.
  *
  * root    Memory that the program can read without a pointer into the heap.
- * exempt  A block that is never reported, and counts as a root. Its trace says so, or is missing.
+ * exempt  A block that is never reported, and counts as a root. Its stack trace has
+ *         THREAD_EXEMPT set, or it has none.
  *
  * Where a root may be out of sight, the check is skipped rather than risk a false leak. */
 #ifndef RETTOKEN_LEAKS_LEAKS_H

@@ -14,7 +14,7 @@ enum state { UNREACHED, INDIRECT, REACHED };
 struct entry {
   uintptr_t start, end;
   struct entry *next_pending;
-  uint32_t trace;
+  uint32_t stack_id;
   enum state state;
 };
 
@@ -47,12 +47,12 @@ static void reach(struct entry *entry) {
   marking.pending = entry;
 }
 
-bool mark_begin(bool (*is_exempt)(uint32_t trace)) {
+bool mark_begin(bool (*is_exempt)(uint32_t stack_id)) {
   marking = (struct marking){.entries = sys_map(PAGE_BYTES, false), .mapped = PAGE_BYTES};
   if (!marking.entries) return false;
   heap_for_each_live(add_block);
   for (size_t i = 0; i < marking.count; i++)
-    if (is_exempt(marking.entries[i].trace)) reach(&marking.entries[i]);
+    if (is_exempt(marking.entries[i].stack_id)) reach(&marking.entries[i]);
   if (marking.incomplete) sys_unmap(marking.entries, marking.mapped);
   return !marking.incomplete;
 }
@@ -122,7 +122,7 @@ bool mark_end(struct leaks *leaks) {
   for (const struct entry *entry = marking.entries; leaks->items && entry < end; entry++)
     if (entry->state != REACHED)
       leaks->items[leaks->count++] =
-          (struct leak){entry->end - entry->start, 1, entry->trace, entry->state == INDIRECT};
+          (struct leak){entry->end - entry->start, 1, entry->stack_id, entry->state == INDIRECT};
   sys_unmap(marking.entries, marking.mapped);
   return leaks->items != NULL;
 }

@@ -10,11 +10,12 @@ DECLARE_REAL(void, qsort, void *, size_t, size_t, int (*)(const void *, const vo
 
 static int order(uintptr_t a, uintptr_t b) { return (a > b) - (a < b); }
 
-/* Each thread has its own trace of one stack. */
+/* Compares frames and not only ids, since the same calls have another stack id in each thread. */
 static int by_stack(const void *first, const void *second) {
   const struct leak *a = first, *b = second;
-  if (a->indirect != b->indirect || a->trace == b->trace) return order(a->indirect, b->indirect);
-  const struct trace *x = trace_by_number(a->trace), *y = trace_by_number(b->trace);
+  if (a->indirect != b->indirect || a->stack_id == b->stack_id)
+    return order(a->indirect, b->indirect);
+  const struct stack_trace *x = stack_depot_get(a->stack_id), *y = stack_depot_get(b->stack_id);
   int result = order(x->entry, y->entry) ?: order(x->depth, y->depth);
   for (uint32_t i = 0; !result && i < x->depth; i++)
     result = order(x->frames[i].pc, y->frames[i].pc);
@@ -23,7 +24,7 @@ static int by_stack(const void *first, const void *second) {
 
 static int by_importance(const void *first, const void *second) {
   const struct leak *a = first, *b = second;
-  return order(a->indirect, b->indirect) ?: order(b->bytes, a->bytes) ?: order(a->trace, b->trace);
+  return order(a->indirect, b->indirect) ?: order(b->bytes, a->bytes) ?: order(a->stack_id, b->stack_id);
 }
 
 static void group(struct leaks *leaks) {
@@ -51,8 +52,8 @@ void print_leaks(struct leaks *leaks) {
   for (const struct leak *leak = leaks->items; leak < leaks->items + leaks->count; leak++) {
     output("%s leak of %zu byte(s) in %zu object(s) allocated from:\n",
            leak->indirect ? "Indirect" : "Direct", leak->bytes, leak->blocks);
-    uintptr_t pcs[TRACE_MOST_PCS];
-    symbols_print_stack(pcs, trace_pcs(leak->trace, pcs));
+    uintptr_t pcs[STACK_TRACE_MOST_PCS];
+    symbols_print_stack(pcs, stack_depot_pcs(leak->stack_id, pcs));
     /* The whole report need not fit the buffer. */
     output_flush();
     output_forget();

@@ -4,7 +4,7 @@
 
 #include "leaks/mark.h"
 
-/* Merges and reorders the items. The caller is the writer's author. */
+/* Merges and reorders the items. Call it within writer_print_and_return. */
 void print_leaks(struct leaks *leaks);
 
 #endif

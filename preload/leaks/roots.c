@@ -58,7 +58,8 @@ static uintptr_t gap_between(struct range a, struct range b) {
   return a.end < b.start ? b.start - a.end : b.end < a.start ? a.start - b.end : 0;
 }
 
-/* A full table widens its nearest range, which can only hide a leak. */
+/* If the table is full, the nearest range grows to take in the new one. Too large a root can hide a
+ * leak, but never invent one. */
 void leaks_note_mapping(uintptr_t start, size_t size) {
   struct range added = {start, start + size}, *nearest = NULL;
   lock_take(&lock);
@@ -127,7 +128,8 @@ static struct range common_part(struct range a, struct range b) {
   return (struct range){start, greater(start, lesser(a.end, b.end))};
 }
 
-/* Since the program unmapped a range, the heap or the mark may have been given it. */
+/* The program may have unmapped a range that it once mapped. The page is skipped if the heap or the
+ * mark phase has been given it since. */
 static void mark_page(uintptr_t page, void *root) {
   if (mark_owns(page) || range_has(window.heap, page) || arena_holds(page)) return;
   mark_from(common_part((struct range){page, page + PAGE_BYTES + 7}, *(struct range *)root));

@@ -127,7 +127,8 @@ static bool add_thread(long id) {
   return true;
 }
 
-/* A list without the caller is that of another namespace. */
+/* Adds the threads in /proc to `others`. Fails if the caller is not among them: /proc then belongs
+ * to another pid namespace. */
 static bool list_threads(void) {
   char buffer[4096] __attribute__((aligned(8)));
   long fd = SYS(open, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC), size;
@@ -147,7 +148,7 @@ static bool list_threads(void) {
 }
 
 /* Returns whether the thread has yet to stop. */
-static bool urge(struct other *other) {
+static bool ask_to_stop(struct other *other) {
   enum state state = __atomic_load_n(&other->state, __ATOMIC_ACQUIRE);
   if (state == STOPPED || state == GONE) return false;
   long process = SYS(getpid, 0);
@@ -162,12 +163,13 @@ static bool urge(struct other *other) {
   return true;
 }
 
-/* Only a list that was made while all known threads stood still is complete. */
+/* A running thread may start another. So this goes on until a listing, made while all known threads
+ * stood still, shows no new one. */
 static bool stop_all(void) {
   bool still = true;
   for (int waited = 0; waited < PATIENCE_MS && list_threads(); waited++) {
     bool moving = false;
-    for (size_t i = 0; i < other_count; i++) moving |= urge(&others[i]);
+    for (size_t i = 0; i < other_count; i++) moving |= ask_to_stop(&others[i]);
     if (still && !moving) return true;
     still = !moving;
     if (moving) SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);

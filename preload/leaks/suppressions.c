@@ -13,10 +13,10 @@ struct span {
   const char *start, *end;
 };
 
-enum verdict { UNKNOWN, SHOWN, SUPPRESSED };
+enum decision { UNKNOWN, SHOWN, SUPPRESSED };
 
 static struct {
-  uint8_t verdicts[1 << TRACE_BITS];
+  uint8_t decisions[1 << STACK_ID_BITS];
   struct span patterns[MOST_PATTERNS];
   size_t count;
 } * known; /* NULL without a pattern */
@@ -108,16 +108,16 @@ static bool any_matches(const char *name) {
   return false;
 }
 
-bool suppressions_match(uint32_t trace) {
+bool suppressions_match(uint32_t stack_id) {
   if (!known) return false;
-  if (known->verdicts[trace] == UNKNOWN) {
-    uintptr_t pcs[TRACE_MOST_PCS];
-    size_t count = trace_pcs(trace, pcs);
-    known->verdicts[trace] = symbols_any_name(pcs, count, any_matches) ? SUPPRESSED : SHOWN;
+  if (known->decisions[stack_id] == UNKNOWN) {
+    uintptr_t pcs[STACK_TRACE_MOST_PCS];
+    size_t count = stack_depot_pcs(stack_id, pcs);
+    known->decisions[stack_id] = symbols_any_name(pcs, count, any_matches) ? SUPPRESSED : SHOWN;
   }
-  return suppressions_have_matched(trace);
+  return suppressions_have_matched(stack_id);
 }
 
-bool suppressions_have_matched(uint32_t trace) {
-  return known && known->verdicts[trace] == SUPPRESSED;
+bool suppressions_have_matched(uint32_t stack_id) {
+  return known && known->decisions[stack_id] == SUPPRESSED;
 }

@@ -8,9 +8,9 @@ void suppressions_add_file(const char *path);
 /* The text must last. `source` names it in messages. */
 void suppressions_add(const char *text, size_t size, const char *source);
 
-/* Whether a pattern matches a function, file or module of the trace. It uses the symbolizer. */
-bool suppressions_match(uint32_t trace);
+/* Whether a pattern matches a function, file or module in the stack trace. It symbolizes. */
+bool suppressions_match(uint32_t stack_id);
 /* Whether suppressions_match has said so before. */
-bool suppressions_have_matched(uint32_t trace);
+bool suppressions_have_matched(uint32_t stack_id);
 
 #endif

@@ -12,13 +12,13 @@ enum { CLASSES = 11, SMALLEST = 64, CLASS_BYTES = 512 << 10, MOST_STACKS = 256 }
 
 struct fake_stack {
   uint8_t frames[CLASSES][CLASS_BYTES];
-  struct shelf {
+  struct size_class {
     size_t next;
     size_t refusals_left;
     /* GCC's code clears a frame's flag through the pointer in its last word. */
     uint8_t taken[CLASS_BYTES / SMALLEST];
     uintptr_t real_stack[CLASS_BYTES / SMALLEST];
-  } shelves[CLASSES];
+  } classes[CLASSES];
   struct fake_stack **entry;
   uintptr_t mapping;
 };
@@ -35,7 +35,7 @@ static void unmap(uintptr_t mapping) {
   errno = error;
 }
 
-/* Without one the thread's frames stay on its stack. */
+/* Gives the calling thread a fake stack. If that fails, its frames stay on its real stack. */
 static struct fake_stack *create(void) {
   tried = true;
   long mapping = sys_map_for_program(0, MAPPING_BYTES);
@@ -54,7 +54,7 @@ void fake_stack_release(void) {
   own = NULL;
   tried = true;
   if (!stack) return;
-  shadow_map.clear((uintptr_t)stack, (uintptr_t)stack->shelves);
+  shadow_map.clear((uintptr_t)stack, (uintptr_t)stack->classes);
   __atomic_store_n(stack->entry, NULL, __ATOMIC_RELEASE);
   unmap(stack->mapping);
 }
@@ -74,13 +74,14 @@ void fake_stack_for_each_taken(void (*visit)(struct range)) {
       size_t frame_bytes = (size_t)SMALLEST << class;
       for (size_t index = 0; index < CLASS_BYTES / frame_bytes; index++) {
         uintptr_t frame = (uintptr_t)&all[i]->frames[class][index * frame_bytes];
-        if (all[i]->shelves[class].taken[index]) visit((struct range){frame, frame + frame_bytes});
+        if (all[i]->classes[class].taken[index]) visit((struct range){frame, frame + frame_bytes});
       }
     }
   }
 }
 
-/* A jump or an exception leaves frames taken. Those below us on the thread's stack are dead. */
+/* A longjmp or an exception leaves functions without giving their frames back. Such a frame is free
+ * if its function's real frame lay below the present one. */
 static bool is_abandoned(uintptr_t real_stack, uintptr_t here) {
   return real_stack <= here && range_has(this_thread.stack, real_stack) &&
          range_has(this_thread.stack, here);
@@ -89,21 +90,22 @@ static bool is_abandoned(uintptr_t real_stack, uintptr_t here) {
 static uintptr_t take(unsigned class, size_t size, uintptr_t here) {
   struct fake_stack *stack = own ?: tried ? NULL : create();
   if (!stack) return 0;
-  struct shelf *shelf = &stack->shelves[class];
+  struct size_class *size_class = &stack->classes[class];
   size_t frame_bytes = (size_t)SMALLEST << class, count = CLASS_BYTES / frame_bytes;
-  /* Deep recursion must not search a full shelf at every call. */
-  if (shelf->refusals_left && shelf->refusals_left--) return 0;
+  /* After a search that finds no free frame, so many calls are refused at once. Otherwise deep
+   * recursion would search at every call. */
+  if (size_class->refusals_left && size_class->refusals_left--) return 0;
   for (size_t tries = 0; tries < count; tries++) {
-    size_t index = shelf->next++ % count;
-    if (shelf->taken[index] && !is_abandoned(shelf->real_stack[index], here)) continue;
-    shelf->real_stack[index] = here;
-    shelf->taken[index] = true;
+    size_t index = size_class->next++ % count;
+    if (size_class->taken[index] && !is_abandoned(size_class->real_stack[index], here)) continue;
+    size_class->real_stack[index] = here;
+    size_class->taken[index] = true;
     uintptr_t frame = (uintptr_t)&stack->frames[class][index * frame_bytes];
-    ((uint8_t **)(frame + frame_bytes))[-1] = &shelf->taken[index];
+    ((uint8_t **)(frame + frame_bytes))[-1] = &size_class->taken[index];
     shadow_map.clear(frame, frame + size);
     return frame;
   }
-  shelf->refusals_left = count;
+  size_class->refusals_left = count;
   return 0;
 }
 

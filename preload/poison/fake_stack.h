@@ -1,5 +1,6 @@
-/* In mode shadow a function may ask for its frame here rather than take it from the stack. Such a
- * frame stays poisoned after the return for as long as others are free, which shows a late use. */
+/* The fake stack finds uses of a variable after its function has returned. In mode shadow a
+ * function may ask for its frame here, rather than take it from the stack. After the return the
+ * frame stays poisoned until its turn comes again. */
 #ifndef RETTOKEN_POISON_FAKE_STACK_H
 #define RETTOKEN_POISON_FAKE_STACK_H
 

@@ -82,7 +82,8 @@ void globals_add(const struct global *globals, size_t count) {
 }
 
 void globals_begin_module(const struct rettoken_module *module) {
-  /* Lists that seem to lie in this module were left by a closed one. */
+  /* Any list that seems to lie in this module was left by an unloaded one at the same address, and
+   * is dropped below. */
   struct image image;
   if (!image_holding((uintptr_t)module, &image)) return;
   for (size_t i = 0; image.is_executable && i < image.count; i++) {

@@ -23,7 +23,7 @@ extern struct range globals_of_executable;
 /* Call before a module's own globals are added; it also adds the module's common symbols. */
 void globals_begin_module(const struct rettoken_module *module);
 void globals_add(const struct global *globals, size_t count);
-/* Unlike tokens, a map would outlive the module. */
+/* Call when a module is unloaded. Its tokens go with its memory, but poison in a map would stay. */
 void globals_end_module(const struct global *globals);
 
 /* The global whose redzone holds `address`. */

@@ -1,11 +1,13 @@
-/* Tells live stack tokens from stale ones. */
+/* Tells stack poison that guards a running function from stale poison that an abandoned frame has
+ * left behind. It unwinds to the call whose frame holds the poison, and looks there for a header
+ * that puts a redzone at that place. */
 #include "base/segments.h"
 #include "base/thread.h"
 #include "base/unwind.h"
 #include "base/window.h"
 #include "poison/stack.h"
 
-/* The outermost frame's stack pointer is the very end. */
+/* The end counts as inside, since the outermost frame's stack pointer lies there. */
 static bool on_main_stack(uintptr_t sp) {
   return window.stack.start <= sp && sp <= window.stack.end;
 }
@@ -22,10 +24,10 @@ static bool find_activation(const struct unwound_frame *frame, void *data) {
   return !activation->found;
 }
 
-enum verdict { SILENT, GUARDS, HOLDS_DATA };
+enum evidence { NO_EVIDENCE, GUARDS, HOLDS_DATA };
 
-static enum verdict judge_frame(const struct rettoken_frame_header *header, uintptr_t token,
-                                struct stack_object *object) {
+static enum evidence ask_frame_header(const struct rettoken_frame_header *header, uintptr_t token,
+                                      struct stack_object *object) {
   const struct rettoken_frame *frame = header->frame;
   uintptr_t start = (uintptr_t)header, offset = token - start;
   /* A stale header may be half overwritten, or its library gone. */
@@ -34,7 +36,7 @@ static enum verdict judge_frame(const struct rettoken_frame_header *header, uint
       !range_covers(image.extent, (uintptr_t)frame,
                     sizeof *frame + frame->count * sizeof(struct rettoken_variable)) ||
       offset >= frame->size)
-    return SILENT;
+    return NO_EVIDENCE;
   for (uint32_t i = 0; i < frame->count; i++) {
     const struct rettoken_variable *variable = &variables_of(frame)[i];
     if (offset - variable->offset >= variable->size) continue;
@@ -46,17 +48,18 @@ static enum verdict judge_frame(const struct rettoken_frame_header *header, uint
   return GUARDS;
 }
 
-static enum verdict judge_alloca(const struct rettoken_alloca_header *header, uintptr_t token,
-                                 struct stack_object *object) {
+static enum evidence ask_alloca_header(const struct rettoken_alloca_header *header, uintptr_t token,
+                                       struct stack_object *object) {
   uintptr_t start = (uintptr_t)header + RETTOKEN_ALLOCA_MARGIN;
   if (token - start < header->size) return HOLDS_DATA;
-  if (token >= align_down(start + header->size + RETTOKEN_ALLOCA_MARGIN, 8)) return SILENT;
+  if (token >= align_down(start + header->size + RETTOKEN_ALLOCA_MARGIN, 8)) return NO_EVIDENCE;
   *object = (struct stack_object){.start = start, .size = header->size};
   return GUARDS;
 }
 
-/* A live header is always intact. So a token is stale if any header puts it inside a variable, and
- * otherwise live if one puts it in a redzone. */
+/* Finds the live object that the token guards. The frame may hold stale headers too, but its own
+ * are always intact. So the token is stale if any header puts it inside a variable, and otherwise
+ * live if one puts it in a redzone. */
 static bool find_by_headers(const struct activation *activation, struct stack_object *object) {
   bool guarded = false;
   uintptr_t end = activation->token + 8, first = activation->extent.start;
@@ -68,11 +71,11 @@ static bool find_by_headers(const struct activation *activation, struct stack_ob
     if ((!is_frame && !token_is(word, RETTOKEN_ALLOCA_TOP)) || word - size < first) continue;
     /* Both headers end with the return address. */
     if (activation->return_address && *word_at(word - 8) != activation->return_address) continue;
-    enum verdict verdict = is_frame
-                               ? judge_frame((void *)(word - size), activation->token, object)
-                               : judge_alloca((void *)(word - size), activation->token, object);
-    if (verdict == HOLDS_DATA) return false;
-    guarded |= verdict == GUARDS;
+    enum evidence evidence =
+        is_frame ? ask_frame_header((void *)(word - size), activation->token, object)
+                 : ask_alloca_header((void *)(word - size), activation->token, object);
+    if (evidence == HOLDS_DATA) return false;
+    guarded |= evidence == GUARDS;
   }
   return guarded;
 }

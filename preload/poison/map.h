@@ -1,7 +1,8 @@
-/* Poison that is kept apart from the memory that it speaks of: in a shadow, or in a tree.
+/* A poison map keeps poison apart from the memory that it describes: in a shadow, or in a tree.
+ * This is the interface to both.
  *
- * A process has at most one map, from its first module that was built for one. The heap keeps its
- * headers and redzones in band even then, since free checks them. */
+ * A process has at most one map, from the time that it loads a module that was built for one. Even
+ * then the heap writes tokens in its headers and redzones, since free checks them. */
 #ifndef RETTOKEN_POISON_MAP_H
 #define RETTOKEN_POISON_MAP_H
 
@@ -14,9 +15,10 @@ struct stack_variable;
 
 /* All are safe in threads and signal handlers, keep errno, and leave the program's memory alone. */
 struct poison_map {
-  /* The shadow cannot poison the start of a word without the rest, and then poisons less. */
+  /* Poisons a range. The shadow cannot poison the start of a word without the rest of it, so it
+   * leaves such bytes good. */
   void (*set)(uintptr_t start, uintptr_t end, unsigned kind);
-  /* For the same reason it may clear from the start of the first word. */
+  /* Makes a range good. For the same reason, the shadow clears from the start of the first word. */
   void (*clear)(uintptr_t start, uintptr_t end);
   /* The first poisoned byte and its kind, or 0. */
   uintptr_t (*find)(uintptr_t start, size_t size, unsigned *kind);

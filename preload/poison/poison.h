@@ -12,7 +12,8 @@
 extern uint64_t poison_base;
 /* Whether objects end at their last byte; if not, at their last word. */
 extern bool poison_exact;
-/* Whether tokens count. With a map they do only if some module checks them. */
+/* Whether tokens count as poison. In a process with a map they do only if some module was built to
+ * check them. */
 extern bool poison_in_band;
 
 void poison_init(void);
@@ -56,17 +57,17 @@ void poison_clear(uintptr_t start, uintptr_t end, unsigned first, unsigned last)
 /* The first word from `start` to `end` with the mark on top, or `end`. */
 uintptr_t poison_next_mark(uintptr_t start, uintptr_t end);
 
-/* The first byte of a range that tokens poison, or 0. It reads no page but the range's unless it is
- * there. */
+/* The first byte of a range that tokens poison, or 0. It may read the word after the range, but
+ * makes sure first that its page is mapped. */
 uintptr_t token_find(uintptr_t start, size_t size);
 
-/* The token that makes such a byte so: its own word or the next. */
+/* The token that poisons such a byte: its own word, or the next if the byte is padding. */
 static inline uintptr_t token_behind(uintptr_t byte) {
   uintptr_t word = align_down(byte, 8);
   return is_tag(tag_at(word)) ? word : word + 8;
 }
 
-/* The same two, wherever the poison is kept. */
+/* Like token_find and token_behind, but they ask the map too. */
 uintptr_t poison_find_anywhere(uintptr_t start, size_t size);
 static inline uintptr_t poison_find(uintptr_t start, size_t size) {
   return UNLIKELY(poison_map) ? poison_find_anywhere(start, size) : token_find(start, size);

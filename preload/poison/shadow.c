@@ -16,7 +16,7 @@
 enum { ARGUMENT_BYTES = 1 << 20 };
 enum { DROP_FROM = 64 << 10 }; /* bytes of shadow that are cheaper to drop than to clear */
 
-/* GCC's code writes the first five itself. */
+/* ASan's shadow byte for each kind of poison. GCC's code writes the first five itself. */
 static const struct code {
   uint8_t byte, kind;
 } codes[] = {
@@ -47,7 +47,8 @@ static bool is_covered(uintptr_t address) {
          (__atomic_load_n(&covered[chunk / 8], __ATOMIC_ACQUIRE) >> chunk % 8 & 1);
 }
 
-/* Another thread may have been quicker. */
+/* Maps the shadow of whole chunks. Some may be mapped already, if another thread has been
+ * quicker. */
 static bool map_chunks(uintptr_t start, uintptr_t end) {
   uintptr_t shadow = (uintptr_t)shadow_of(start);
   long result = sys_map_for_program(shadow, (end - start) / 8);
@@ -166,7 +167,8 @@ const struct poison_map shadow_map = {
     .end_thread = fake_stack_release,
 };
 
-/* glibc maps some things unseen, such as locales. The kernel puts them just below the libraries. */
+/* Maps the shadow of a loaded file, and of one more chunk below a library. glibc maps some things,
+ * such as locales, without calling our mmap, and the kernel puts them there. */
 static int cover_image(struct dl_phdr_info *info, size_t size, void *unused) {
   (void)size, (void)unused;
   struct image image;

@@ -53,7 +53,8 @@ static bool frame_at(uintptr_t address, uintptr_t lowest, uintptr_t function,
   return true;
 }
 
-/* It lies at the start of the left redzone. */
+/* Describes an alloca block for liveness tests and reports. It lies at the start of the left
+ * redzone. */
 struct alloca_note {
   uint64_t token;
   uintptr_t size, return_address;

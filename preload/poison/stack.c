@@ -1,4 +1,5 @@
-/* What frames leave to the runtime: large variables, alloca blocks, and scrubbing. */
+/* The work on stack poison that instrumented code leaves to the runtime: large variables, alloca
+ * blocks, the frames of mode tree, and scrubbing, which clears the poison of dead frames. */
 #include "poison/stack.h"
 
 #include "base/process.h"
@@ -9,7 +10,8 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-/* Poisoning costs time in proportion to size, and touches pages that the program may never use. */
+/* Only this much of a large variable is poisoned or filled. Doing all of it would take time in
+ * proportion to its size, and touch pages that the program may never use. */
 enum { SCOPE_POISON_LIMIT = 4096, FILL_LIMIT = 64 << 10 };
 
 bool stack_read_variable(const struct stack_object *object, size_t index, const char **cursor,

@@ -37,7 +37,9 @@ CLEARS_REGISTERS void poison_clear(uintptr_t start, uintptr_t end, unsigned firs
 static inline unsigned good_bytes(uintptr_t word, uintptr_t last) {
   if (is_tag(tag_at(word))) return 0;
   uintptr_t next = word + 8;
-  /* A heap block's header never ends a page, so there only padding can be at stake. */
+  /* The next word decides, but it may lie in an unmapped page. A heap block's header never crosses
+   * a page, so there the word can only be padding, which holds the mark. Testing for that first
+   * saves most system calls. */
   if (next % PAGE_BYTES == 0 &&
       (*(const uint8_t *)lesser(last, word + 7) != RETTOKEN_MARK || !sys_readable(next)))
     return 8;

@@ -116,7 +116,8 @@ static void tree_unlock(void) {
   changing = false;
 }
 
-/* A fault or a trapped call cannot wait. */
+/* The signals that are blocked during a change: all but those of faults and trapped system calls,
+ * which the kernel cannot put off. */
 static const uint64_t held_back =
     ~(1UL << (SIGSEGV - 1) | 1UL << (SIGBUS - 1) | 1UL << (SIGSYS - 1));
 

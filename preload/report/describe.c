@@ -46,15 +46,15 @@ static void print_position(uintptr_t address, uintptr_t start, size_t size) {
     output("%lu bytes inside of ", address - start);
 }
 
-static void print_trace(const char *what, uint32_t number) {
-  const struct trace *trace = trace_by_number(number);
-  uintptr_t pcs[TRACE_MOST_PCS];
-  if (!trace) {
+static void print_stack_trace(const char *what, uint32_t stack_id) {
+  const struct stack_trace *stack_trace = stack_depot_get(stack_id);
+  uintptr_t pcs[STACK_TRACE_MOST_PCS];
+  if (!stack_trace) {
     output("%s by thread T0 here:\n    <empty stack>\n\n", what);
     return;
   }
-  output("%s by thread T%u here:\n", what, trace->owner & ~THREAD_EXEMPT);
-  symbols_print_stack(pcs, trace_pcs(number, pcs));
+  output("%s by thread T%u here:\n", what, stack_trace->owner & ~THREAD_EXEMPT);
+  symbols_print_stack(pcs, stack_depot_pcs(stack_id, pcs));
 }
 
 static void print_block(uintptr_t address, const struct block *block) {
@@ -62,8 +62,8 @@ static void print_block(uintptr_t address, const struct block *block) {
   output("%zu-byte region [0x%012lx,0x%012lx)\n", block->size, block->start,
          block->start + block->size);
   bool freed = block->family == FAMILY_FREED;
-  if (freed) print_trace("freed", block->freed_by);
-  print_trace(freed ? "previously allocated" : "allocated", block->allocated_by);
+  if (freed) print_stack_trace("freed", block->freed_by);
+  print_stack_trace(freed ? "previously allocated" : "allocated", block->allocated_by);
 }
 
 static void print_global(uintptr_t address, const struct global *global) {

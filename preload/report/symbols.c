@@ -127,7 +127,8 @@ static void print_place(struct place *place, uintptr_t pc) {
   if (!place->printed) print_frame(place, place->symbol, NULL, 0);
 }
 
-/* Report parsers drop frames with this prefix. */
+/* Prints the frame of the runtime's function that the program called. It gets ASan's prefix
+ * __interceptor_, by which tools that parse reports know to skip it. */
 static void print_interceptor(struct place *place, uintptr_t pc) {
   Dl_info info;
   if (!dladdr((void *)pc, &info) || !info.dli_sname ||

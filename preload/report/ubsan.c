@@ -2,7 +2,7 @@
  * exit with a status that no fuzzer counts.
  *
  * UBSan calls __ubsan_on_report for each finding before it prints it. The shared libubsan finds the
- * definition here; a static one needs that in fuzzer/static_ubsan.c.
+ * definition here; a static one needs that in static_ubsan.c.
  *
  * UBSan reads its options only at the first finding, and exits there if they are faulty. Its death
  * callback catches that case, though without the finding's text. */

@@ -27,8 +27,8 @@ EXPORT void __asan_on_error(void) __attribute__((weak));
 struct report report;
 
 static struct {
-  long author; /* a thread id */
-  struct stack_trace {
+  long reporter; /* a thread id */
+  struct captured_stack {
     uintptr_t pcs[DEEPEST];
     size_t depth;
   } stack;
@@ -55,8 +55,9 @@ static void raise_with_default_action(int signal) {
   SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), signal);
 }
 
-/* A callback that never returns, or a stderr that takes no more, would make a hang of the crash.
- * afl-fuzz gives a run a second before it calls it one. Only the symbolizer may need longer. */
+/* Ends the process by SIGABRT if the report takes too long. A callback that never returns, or a
+ * stderr that takes no more, would otherwise turn the crash into a hang, which afl-fuzz declares
+ * after a second. Only the symbolizer may need longer. */
 static void set_deadline(void) {
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGABRT};
   struct itimerspec limit = {.it_value = {options.symbolize ? 10 : 0, 500000000}};
@@ -69,7 +70,8 @@ static void set_deadline(void) {
 static __attribute__((noreturn)) void die(void) {
   if (writer.silent_signal || options.abort_on_error)
     raise_with_default_action(writer.silent_signal ?: SIGABRT);
-  /* Another thread has just changed the action back, and a fuzzer counts no exit as a crash. */
+  /* Still alive, so another thread has just installed a handler again. A fuzzer counts only a
+   * signal as a crash. */
   if (process.fuzzed) SYS(kill, SYS(getpid, 0), SIGKILL);
   for (;;) SYS(exit_group, options.exitcode ?: 1);
 }
@@ -169,7 +171,8 @@ static void compose_report(void) {
   output("==%ld==ABORTING\n", SYS(getpid, 0));
 }
 
-/* Also after a fault in the middle of the text, which has the stack by then. */
+/* Saves the text so far in the campaign's folder. It is also called after a fault in the middle of
+ * a report, whose text has the stack trace by then. */
 static void finish_keeping(void) {
   if (!writer.keeping) return;
   writer.keeping = false;
@@ -205,12 +208,14 @@ static long write_report(void *unused) {
   writer_end_process();
 }
 
-static void nap(void) { SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL); }
+static void sleep_a_millisecond(void) {
+  SYS(nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+}
 
 /* A second error in the reporting thread ends the report; other threads wait for the end. */
-static void become_author(void) {
+static void become_reporter(void) {
   long self = SYS(gettid, 0), other = 0;
-  while (!__atomic_compare_exchange_n(&writer.author, &other, self, false, __ATOMIC_ACQUIRE,
+  while (!__atomic_compare_exchange_n(&writer.reporter, &other, self, false, __ATOMIC_ACQUIRE,
                                       __ATOMIC_RELAXED)) {
     if (other == self && this_thread.unwinding) {
       /* The stack is too damaged to walk further: go on with the frames found so far. */
@@ -222,7 +227,7 @@ static void become_author(void) {
       output_flush();
       die();
     }
-    nap();
+    sleep_a_millisecond();
     other = 0;
   }
 }
@@ -252,7 +257,7 @@ static void begin_report(const char *kind, void (*print)(const void *), const vo
     hold_signals();
     verdict_note_error();
   }
-  become_author();
+  become_reporter();
   report.kind = kind;
   writer.print = print;
   writer.details = details;
@@ -280,7 +285,8 @@ REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uin
   finish_report();
 }
 
-/* Most crashes are known ones, so at first only the frames that tell are walked. */
+/* Most crashes repeat a known one. So at first only the few frames that identify a crash are
+ * unwound, and the rest only if it is new. */
 REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const siginfo_t *info,
                           const ucontext_t *context) {
   begin_report(kind, print, info, context);
@@ -292,52 +298,53 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   finish_report();
 }
 
-bool report_is_underway(void) { return this_run.failed && writer.author == SYS(gettid, 0); }
+bool report_is_underway(void) { return this_run.failed && writer.reporter == SYS(gettid, 0); }
 
 REPORT report_instead_of_exit(void) {
-  enum { MOST_NAPS = 1000 };
-  for (int naps = 0; naps < MOST_NAPS && !report_is_underway(); naps++) {
+  enum { PATIENCE_MS = 1000 };
+  for (int waited = 0; waited < PATIENCE_MS && !report_is_underway(); waited++) {
     if (__atomic_load_n(&writer.printed, __ATOMIC_ACQUIRE)) break;
-    nap();
+    sleep_a_millisecond();
   }
   die();
 }
 
-static void finish_note(void) {
+static void finish_printing(void) {
   output_flush();
   output_forget();
-  __atomic_store_n(&writer.author, 0, __ATOMIC_RELEASE);
+  __atomic_store_n(&writer.reporter, 0, __ATOMIC_RELEASE);
 }
 
-/* A death callback may print a stack too. */
-static bool begin_note(void) {
-  bool within_report = writer.author == SYS(gettid, 0);
-  if (!within_report) become_author();
+/* Returns whether the caller has become the reporter only now. It may be so already, if a callback
+ * of a report prints a stack trace. */
+static bool begin_printing(void) {
+  bool within_report = writer.reporter == SYS(gettid, 0);
+  if (!within_report) become_reporter();
   return !within_report;
 }
 
-void writer_note(void (*print)(void *), void *data) {
-  bool own = begin_note();
+void writer_print_and_return(void (*print)(void *), void *data) {
+  bool own = begin_printing();
   print(data);
   output_flush();
-  if (own) finish_note();
+  if (own) finish_printing();
 }
 
 void report_print_stack(void) {
-  bool own = begin_note();
+  bool own = begin_printing();
   struct report error = report;
-  struct stack_trace errors_stack = writer.stack;
+  struct captured_stack errors_stack = writer.stack;
   report.context = NULL;
   capture_stack();
   writer_print_stack();
   report = error;
   writer.stack = errors_stack;
-  if (own) finish_note();
+  if (own) finish_printing();
 }
 
 void report_print_address(uintptr_t address) {
-  bool own = begin_note();
+  bool own = begin_printing();
   describe_address(address, NULL);
   output_flush();
-  if (own) finish_note();
+  if (own) finish_printing();
 }

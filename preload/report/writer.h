@@ -1,11 +1,12 @@
-/* What all reports share: one thread becomes the author, takes its stack, prints the first and
- * last lines around the error's own, and ends the process. */
+/* What all reports share. The first thread to find an error becomes the reporter, and any other
+ * waits. The reporter takes its stack trace, prints the first and last lines around the error's
+ * own, and ends the process. */
 #ifndef RETTOKEN_REPORT_WRITER_H
 #define RETTOKEN_REPORT_WRITER_H
 
 #include "report/report.h"
 
-/* The one report that this process makes. Only its author may touch it. */
+/* The one report that this process makes. Only the reporter may touch it. */
 struct report {
   const char *kind;
   const ucontext_t *context; /* of the fault, or NULL */
@@ -29,8 +30,9 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
 /* For `print`: the stack on which the error happened. */
 void writer_print_stack(void);
 
-/* Makes the caller the author while print(data) runs, and then returns. */
-void writer_note(void (*print)(void *), void *data);
+/* For output that does not end the process: makes the caller the reporter while print(data)
+ * runs. */
+void writer_print_and_return(void (*print)(void *), void *data);
 
 /* The line that names rettoken. */
 void writer_print_origin(void);

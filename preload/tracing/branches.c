@@ -30,7 +30,8 @@ void branches_expect_addresses(void) {
                         (struct range){0, 0});
 }
 
-/* Offsets run on from one file's code into the next. */
+/* An address's offset in the traced code, as if the code of all files were laid end to end. False
+ * if it lies in none. */
 static bool offset_of(uintptr_t address, uintptr_t *offset) {
   *offset = 0;
   for (const struct range *code = traced; code < traced + traced_count; code++) {

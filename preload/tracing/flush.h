@@ -1,5 +1,6 @@
-/* LBR gives up its branches only in a sample, so a run has to bring on one more before it ends.
- * The branches that do so lie in the runtime, which is never traced. */
+/* The kernel hands over the last branch record (LBR) only with a sample, so the branches after a
+ * run's last sample would be lost. To flush them, the run takes enough extra branches to cause one
+ * more. Those lie in the runtime, which is never traced. */
 #ifndef RETTOKEN_TRACING_FLUSH_H
 #define RETTOKEN_TRACING_FLUSH_H
 

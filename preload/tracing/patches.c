@@ -22,8 +22,10 @@ static bool map_at(uintptr_t start, size_t size) {
   return mapped == (long)start;
 }
 
-/* Within reach of 32 bits. Just below the file it shares page tables with it; above, it keeps its
- * distance from the program break. The lowest addresses stay free to catch null pointers. */
+/* Maps memory for the copy, near enough to the file for 32-bit displacements; returns 0 if there is
+ * no room. Just below the file is best, where they share page tables. Above it, the copy keeps far
+ * away, so that the program break can grow. The lowest addresses stay free to catch null
+ * pointers. */
 static uintptr_t map_near(struct range file, size_t size) {
   uintptr_t below = align_down(file.start, PAGE_BYTES), above = align_up(file.end, PAGE_BYTES);
   for (uintptr_t gap = size + PAGE_BYTES; gap < FARTHEST && gap + STEP < below; gap += STEP)

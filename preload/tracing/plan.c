@@ -22,7 +22,8 @@ static const struct plan *map_plan(void) {
   long plan = SYS(mmap, 0, SYS(lseek, fd, 0, SEEK_END), PROT_READ, MAP_PRIVATE, fd, 0);
   if (sys_failed(plan)) sys_fatal("cannot read the loader's plan; unset " PLAN_VARIABLE);
   SYS(close, fd);
-  /* Not unsetenv, which a shell defines for itself. */
+  /* Removes the variable, so that child programs do not see it. A shell such as bash defines an
+   * unsetenv of its own, so that cannot be used. */
   char **kept = environ;
   for (char **entry = environ; *entry; entry++)
     if (value < *entry || value > *entry + __builtin_strlen(*entry)) *kept++ = *entry;

@@ -1,4 +1,5 @@
-/* Under Memcheck every check of ours would be a use of the memory that it looks at. */
+/* Turns the checks off when the program runs under Valgrind's Memcheck. A check branches on the
+ * memory that it looks at, so Memcheck would report every check of an uninitialised byte. */
 #ifndef RETTOKEN_UNINIT_MEMCHECK_H
 #define RETTOKEN_UNINIT_MEMCHECK_H
 

@@ -17,7 +17,9 @@ static struct recent {
   uint32_t run, stretch;
 } recent[RECENT];
 
-/* A pointer that is passed on may be of any kind, and the size of its object is not known. */
+/* For a pointer that the program passes to code without probes: the end of the memory there that
+ * can surely be read, or `start` if that is not known. The pointer may be wild, and its object's
+ * size is unknown. */
 static uintptr_t readable_until(uintptr_t start) {
   if (range_has(this_thread.stack, start)) return this_thread.stack.end;
   if (range_has(window.area[AREA_SMALL], start)) return window.marks->mark[AREA_SMALL];
@@ -56,7 +58,7 @@ unsigned probe_filter(uintptr_t byte, const struct probe_frame *frame) {
   } else if (known) {
     return 0;
   } else if (range_has(window.area[AREA_LARGE], byte) || range_has(window.area[AREA_ARENA], byte)) {
-    return 1; /* it takes a closer look */
+    return 1; /* probe_note decides, since that takes calls */
   } else {
     stretch = stretch_ahead(byte, readable_until(byte));
   }

@@ -20,7 +20,8 @@ static uint32_t mix(uint32_t hash, uintptr_t value) {
   return (hash + value + (value >> 32)) * 0x9e3779b97f4a7c15 >> 32;
 }
 
-/* The size of its file tells a library from the others. */
+/* Adds a code address to a hash, in a way that does not depend on ASLR: as its offset in its file,
+ * and that file's size, which tells one library from another. */
 static uint32_t mix_place(uint32_t hash, uintptr_t pc) {
   struct dl_find_object file;
   if (_dl_find_object((void *)pc, &file) != 0) return hash;
@@ -44,7 +45,8 @@ static void log_hit(const struct hit *hit, uintptr_t pc) {
   SYS(close, fd);
 }
 
-/* Returns whether it is new. Threads may add one twice. A full list keeps the likelier ones. */
+/* Adds a suspect to the run's list, and returns whether it is new. Two threads may add the same
+ * one. A full list keeps those with the longer stretches. */
 static bool add_hit(struct hits *hits, struct hit hit) {
   size_t count = lesser(hits->count, MOST_HITS);
   struct hit *least = hits->items;

@@ -73,8 +73,9 @@ static void impossible_requests_fail_and_keep_errno(void) {
 }
 
 static void freed_blocks_are_poisoned_and_remembered(void) {
-  char *block = heap_allocate(&(struct request){.size = 21, .family = FAMILY_MALLOC, .trace = 5});
-  REQUIRE(heap_free(block, &(struct claim){.family = FAMILY_MALLOC, .trace = 6}) == FREE_OK);
+  char *block =
+      heap_allocate(&(struct request){.size = 21, .family = FAMILY_MALLOC, .stack_id = 5});
+  REQUIRE(heap_free(block, &(struct claim){.family = FAMILY_MALLOC, .stack_id = 6}) == FREE_OK);
   for (int i = 0; i < 21; i++) CU_ASSERT(first_poison(block + i, 1) == block + i);
   struct block found;
   REQUIRE(heap_block_at(block, &found));

@@ -1,5 +1,6 @@
-/* Poison that the program sets itself: through rettoken.h in any mode, and through ASan's interface
- * where there is a map. That interface promises to keep the memory's contents. */
+/* Poison that the program sets itself. The functions of rettoken.h work in any mode. ASan's promise
+ * to keep the memory's contents, which tokens would overwrite, so they work only where there is a
+ * poison map. */
 #include "base/real.h"
 #include "intercept/check.h"
 

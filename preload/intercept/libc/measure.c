@@ -64,7 +64,7 @@ size_t measure_caseless_match(const void *a, const void *b, size_t limit, size_t
   return limit;
 }
 
-size_t measure_token(const void *text, const void *delimiters, bool skip, size_t unit) {
+size_t measure_field(const void *text, const void *delimiters, bool skip, size_t unit) {
   if (unit == NARROW) {
     size_t start = skip ? REAL(strspn)(text, delimiters) : 0;
     return start + REAL(strcspn)((const char *)text + start, delimiters);

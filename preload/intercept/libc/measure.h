@@ -56,8 +56,8 @@ size_t measure_decoded(const char *text, size_t limit, size_t count);
 /* The index at which a comparison that ignores case stops, or `limit`. */
 size_t measure_caseless_match(const void *a, const void *b, size_t limit, size_t unit);
 
-/* The index of the delimiter or terminator that ends the first token. With `skip`, delimiters
- * before the token are passed over. */
-size_t measure_token(const void *text, const void *delimiters, bool skip, size_t unit);
+/* The index of the delimiter or terminator that ends the first field. With `skip`, delimiters
+ * before the field are passed over. */
+size_t measure_field(const void *text, const void *delimiters, bool skip, size_t unit);
 
 #endif

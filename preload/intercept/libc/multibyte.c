@@ -30,7 +30,8 @@ INLINE size_t check_conversion(void *to, size_t count, const void *from, size_t 
     check_write(to, smaller(needed, count) * unit);
     return count;
   }
-  /* Invalid input has no measure. If it is not reached within the room, the result says so. */
+  /* The output for invalid input cannot be measured. So the call gets only the room: if it fills
+   * that without meeting the invalid character, CONVERT reports an overflow. */
   return room;
 }
 

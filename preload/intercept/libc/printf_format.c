@@ -3,7 +3,7 @@
 #include "intercept/libc/format.h"
 #include "intercept/libc/ranges.h"
 
-/* How an argument is passed. Integers and pointers all take one word on x86-64. */
+/* How an argument is passed. Integers and pointers all take one word. */
 enum passing { PASS_NOTHING, PASS_WORD, PASS_DOUBLE, PASS_LONG_DOUBLE };
 
 /* What is behind an argument. */

@@ -32,7 +32,8 @@ ENTRY(void, __asan_unpoison_stack_memory, uintptr_t start, size_t size) {
   shadow_map.clear(start, start + size);
 }
 
-/* A function with an alloca has a frame pointer, and ours points to it. */
+/* The block is noted under the return address of our caller. That has a frame pointer, like every
+ * function with an alloca. */
 ENTRY(void, __asan_alloca_poison, uintptr_t block, size_t size) {
   const struct frame_record *frame = __builtin_frame_address(0);
   if ((intptr_t)size >= 0) shadow_guard_alloca(block, size, frame->caller->return_address);
@@ -41,7 +42,9 @@ ENTRY(void, __asan_allocas_unpoison, uintptr_t lowest, uintptr_t limit) {
   if (lowest) shadow_map.clear(lowest, align_down(limit, 8));
 }
 
-/* GCC's prologues expect a clean shadow, and it is not known how far this call will jump. */
+/* Called before a function that does not return, such as longjmp. The frames that it abandons must
+ * leave no poison, because GCC's prologues expect a clean shadow. It is not known how far it will
+ * jump, so the rest of the stack is cleared. */
 PUBLIC_ENTRY(void, __asan_handle_no_return, void) {
   if (poison_map != &shadow_map) return;
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
