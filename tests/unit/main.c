@@ -38,6 +38,8 @@ static bool has_avx2;
 static void put_back(void) {
   options = default_options;
   process = initial_process;
+  traits = (struct traits){0};
+  this_run = (struct this_run){0};
   cpu_has_avx2 = has_avx2;
   poison_exact = true;
 }
