@@ -24,7 +24,8 @@ static int by_stack(const void *first, const void *second) {
 
 static int by_importance(const void *first, const void *second) {
   const struct leak *a = first, *b = second;
-  return order(a->indirect, b->indirect) ?: order(b->bytes, a->bytes) ?: order(a->stack_id, b->stack_id);
+  int result = order(a->indirect, b->indirect) ?: order(b->bytes, a->bytes);
+  return result ?: order(a->stack_id, b->stack_id);
 }
 
 static void group(struct leaks *leaks) {
