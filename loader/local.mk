@@ -2,55 +2,68 @@ bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
 
 loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
-loader_common = loader/common.c loader/common.h loader/escape.c loader/escape.h
-wrapper_sources = loader/wrapper.c loader/arguments.c loader/arguments.h \
-  loader/clang_flags.c loader/clang_flags.h loader/sanitizers.c loader/sanitizers.h \
+loader_common = loader/util/util.c loader/util/util.h loader/util/escape.c loader/util/escape.h
+wrapper_sources = loader/wrappers/wrapper.c loader/util/arguments.c loader/util/arguments.h \
+  loader/wrappers/clang_flags.c loader/wrappers/clang_flags.h loader/wrappers/sanitizers.c loader/wrappers/sanitizers.h \
   $(loader_common)
 
-software_sources = \
-  loader/trace/assembler.c loader/trace/assembler.h loader/trace/buffer.c loader/trace/buffer.h \
-  loader/trace/code.c loader/trace/code.h loader/trace/compares.c loader/trace/compares.h \
-  loader/trace/copy.c loader/trace/copy.h loader/trace/counters.c loader/trace/decode.c \
-  loader/trace/decode.h loader/trace/discover.c loader/trace/elf_file.c loader/trace/elf_file.h \
-  loader/trace/entries.c loader/trace/frames.c loader/trace/frames.h loader/trace/software.c \
-  loader/trace/software.h loader/trace/survey.c
-
-bin_rettoken_SOURCES = loader/main.c loader/run.c loader/run.h loader/run-options.def \
-  loader/settings.c loader/settings.h loader/target.c loader/target.h loader/marker.S \
-  loader/sections.c loader/sections.h loader/variants.c loader/variants.h \
-  $(common_sources) $(loader_common)
-bin_rettoken_SOURCES += \
-  loader/afl_options.c loader/afl_options.h loader/allocator.c loader/allocator.h \
-  loader/messages.c loader/messages.h \
-  loader/arguments.c loader/arguments.h loader/child.c loader/child.h loader/cmdline.c \
-  loader/cmdline.h loader/environment.c loader/environment.h loader/files.c loader/files.h \
-  loader/folders.c loader/folders.h loader/image.c loader/image.h loader/machine.c \
-  loader/machine.h loader/progress.c loader/progress.h loader/syntax.c loader/syntax.h \
-  loader/doctor/build.c loader/doctor/checks.h loader/doctor/doctor.c loader/doctor/doctor.h \
-  loader/doctor/system.c loader/doctor/tools.c loader/doctor/trial.c \
-  loader/fuzz/campaign.c loader/fuzz/campaign.h loader/fuzz/fuzz.c loader/fuzz/fuzz.h \
-  loader/fuzz/preflight.c loader/fuzz/preflight.h loader/fuzz/status.c \
-  loader/libraries.c loader/libraries.h $(software_sources) \
-  loader/trace/plan.c loader/trace/plan.h \
-  loader/triage/bugs.c loader/triage/bugs.h loader/triage/inputs.c loader/triage/inputs.h \
-  loader/triage/json.c loader/triage/json.h loader/triage/minimize.c loader/triage/minimize.h \
-  loader/triage/print.c loader/triage/print.h loader/triage/recipe.c loader/triage/recipe.h \
-  loader/triage/recover.c loader/triage/replay.c loader/triage/replay.h loader/triage/report.c \
-  loader/triage/report.h loader/triage/results.c loader/triage/results.h loader/triage/sarif.c \
-  loader/triage/build.c loader/triage/build.h \
-  loader/triage/kept.c loader/triage/kept.h loader/triage/probe.c loader/triage/probe.h \
-  loader/triage/symbolize.c loader/triage/symbolize.h loader/triage/touch.c loader/triage/touch.h \
-  loader/triage/signature.c loader/triage/signature.h loader/triage/triage.c \
-  loader/triage/triage.h
-bin_rettoken_SOURCES += \
-  loader/confirm/batch.c loader/confirm/batch.h loader/confirm/cases.c loader/confirm/cases.h \
-  loader/confirm/feed.c loader/confirm/feed.h loader/confirm/memcheck.c loader/confirm/memcheck.h \
-  loader/confirm/single.c loader/confirm/single.h loader/confirm/suspects.c \
-  loader/confirm/suspects.h loader/confirm/transcript.c loader/confirm/transcript.h \
-  loader/confirm/uses.c loader/confirm/uses.h loader/confirm/verdicts.c loader/confirm/verdicts.h \
-  loader/hash.h
-bin_rettoken_SOURCES += loader/hardware.c loader/hardware.h loader/doctor/tracing.c \
-  $(perf_sources)
+bin_rettoken_SOURCES = loader/main.c $(common_sources) $(perf_sources)
+bin_rettoken_SOURCES += loader/commands/doctor/build.c loader/commands/doctor/checks.h \
+  loader/commands/doctor/doctor.c loader/commands/doctor/doctor.h loader/commands/doctor/system.c \
+  loader/commands/doctor/tools.c loader/commands/doctor/tracing.c loader/commands/doctor/trial.c
+bin_rettoken_SOURCES += loader/commands/fuzz/fuzz.c loader/commands/fuzz/fuzz.h
+bin_rettoken_SOURCES += loader/commands/run/confirm.c loader/commands/run/confirm.h \
+  loader/commands/run/run.c loader/commands/run/run.h loader/commands/run/stdin_tee.c \
+  loader/commands/run/stdin_tee.h
+bin_rettoken_SOURCES += loader/commands/triage/build.c loader/commands/triage/build.h \
+  loader/commands/triage/confirm.c loader/commands/triage/confirm.h \
+  loader/commands/triage/grouping.c loader/commands/triage/grouping.h \
+  loader/commands/triage/inputs.c loader/commands/triage/inputs.h loader/commands/triage/kept.c \
+  loader/commands/triage/kept.h loader/commands/triage/results.c loader/commands/triage/results.h \
+  loader/commands/triage/triage.c loader/commands/triage/triage.h
+bin_rettoken_SOURCES += loader/elf/binary.c loader/elf/binary.h loader/elf/eh_frame.c \
+  loader/elf/eh_frame.h loader/elf/libraries.c loader/elf/libraries.h loader/elf/sections.c \
+  loader/elf/sections.h loader/elf/segments.c loader/elf/segments.h loader/elf/system_libraries.c \
+  loader/elf/system_libraries.h
+bin_rettoken_SOURCES += loader/engines/afl/campaign.c loader/engines/afl/campaign.h \
+  loader/engines/afl/client.c loader/engines/afl/client.h loader/engines/afl/folders.c \
+  loader/engines/afl/folders.h loader/engines/afl/marker.S loader/engines/afl/options.c \
+  loader/engines/afl/options.h loader/engines/afl/plan.c loader/engines/afl/plan.h \
+  loader/engines/afl/preflight.c loader/engines/afl/preflight.h loader/engines/afl/protocol.h \
+  loader/engines/afl/recover.c loader/engines/afl/recover.h loader/engines/afl/status.c \
+  loader/engines/afl/tmin.c loader/engines/afl/tmin.h loader/engines/afl/tools.c \
+  loader/engines/afl/tools.h loader/engines/afl/variables.c loader/engines/afl/variables.h
+bin_rettoken_SOURCES += loader/findings/bugs.c loader/findings/bugs.h loader/findings/print.c \
+  loader/findings/print.h loader/findings/report.c loader/findings/report.h \
+  loader/findings/sarif.c loader/findings/signature.c loader/findings/signature.h \
+  loader/findings/suspect_inputs.c loader/findings/suspect_inputs.h loader/findings/suspects.c \
+  loader/findings/suspects.h loader/findings/symbolize.c loader/findings/symbolize.h \
+  loader/findings/uninit_errors.c loader/findings/uninit_errors.h
+bin_rettoken_SOURCES += loader/options/cmdline.c loader/options/cmdline.h \
+  loader/options/run-options.def loader/options/settings.c loader/options/settings.h \
+  loader/options/syntax.c loader/options/syntax.h
+bin_rettoken_SOURCES += loader/replay/fills.c loader/replay/fills.h loader/replay/input_watch.c \
+  loader/replay/input_watch.h loader/replay/memcheck.c loader/replay/memcheck.h \
+  loader/replay/memcheck_output.c loader/replay/memcheck_output.h loader/replay/replay.c \
+  loader/replay/replay.h loader/replay/smoke_test.c loader/replay/smoke_test.h \
+  loader/replay/verdict_cache.c loader/replay/verdict_cache.h
+bin_rettoken_SOURCES += loader/rewrite/assembler.c loader/rewrite/assembler.h \
+  loader/rewrite/code.c loader/rewrite/code.h loader/rewrite/compares.c loader/rewrite/compares.h \
+  loader/rewrite/copy.c loader/rewrite/copy.h loader/rewrite/counters.c loader/rewrite/decode.c \
+  loader/rewrite/decode.h loader/rewrite/entries.c loader/rewrite/software.c \
+  loader/rewrite/software.h loader/rewrite/sweep.c loader/rewrite/traverse.c
+bin_rettoken_SOURCES += loader/target/allocator.c loader/target/allocator.h \
+  loader/target/environment.c loader/target/environment.h loader/target/hardware.c \
+  loader/target/hardware.h loader/target/invocation.c loader/target/invocation.h \
+  loader/target/messages.c loader/target/messages.h loader/target/plan.c loader/target/plan.h \
+  loader/target/run_options.c loader/target/run_options.h loader/target/target.c \
+  loader/target/target.h loader/target/variants.c loader/target/variants.h
+bin_rettoken_SOURCES += loader/util/arguments.c loader/util/arguments.h loader/util/buffer.c \
+  loader/util/buffer.h loader/util/child.c loader/util/child.h loader/util/engine.h \
+  loader/util/escape.c loader/util/escape.h loader/util/files.c loader/util/files.h \
+  loader/util/hash.h loader/util/json.c loader/util/json.h loader/util/machine.c \
+  loader/util/machine.h loader/util/progress.c loader/util/progress.h loader/util/util.c \
+  loader/util/util.h
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 # The archive libsupc++ gives the demangler without the rest of the C++ library.
@@ -74,15 +87,15 @@ wrapper_DATA = lib/rettoken/link.specs lib/rettoken/fuzzer.specs lib/rettoken/ma
 wrapperincludedir = $(pkglibdir)/include
 wrapperinclude_DATA = lib/rettoken/include/rettoken.h
 CLEANFILES += $(wrapper_DATA) $(wrapperinclude_DATA)
-EXTRA_DIST += loader/link.specs loader/fuzzer.specs loader/link-stub.awk
+EXTRA_DIST += loader/wrappers/link.specs loader/wrappers/fuzzer.specs loader/wrappers/link-stub.awk
 
-lib/rettoken/%.specs: loader/%.specs
+lib/rettoken/%.specs: loader/wrappers/%.specs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 lib/rettoken/include/rettoken.h: include/rettoken.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
-lib/rettoken/marker.o: loader/marker.S
+lib/rettoken/marker.o: loader/engines/afl/marker.S
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $@
-lib/rettoken/link-stub.so: lib/libminshadow.so loader/link-stub.awk
+lib/rettoken/link-stub.so: lib/libminshadow.so loader/wrappers/link-stub.awk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && symbols=$$("$$($(CC) -print-prog-name=nm)" -D lib/libminshadow.so) && \
-	echo "$$symbols" | $(AWK) -f $(srcdir)/loader/link-stub.awk | \
+	echo "$$symbols" | $(AWK) -f $(srcdir)/loader/wrappers/link-stub.awk | \
 	$(CC) -shared -nostdlib -s -Wl,-soname,libminshadow.so -x assembler - -o $@

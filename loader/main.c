@@ -1,9 +1,9 @@
-#include "common.h"
-#include "doctor/doctor.h"
-#include "fuzz/fuzz.h"
-#include "run.h"
-#include "triage/minimize.h"
-#include "triage/triage.h"
+#include "commands/doctor/doctor.h"
+#include "commands/fuzz/fuzz.h"
+#include "commands/run/run.h"
+#include "commands/triage/triage.h"
+#include "engines/afl/tmin.h"
+#include "util/util.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Prints the option tables as mdoc: `print-options COMMAND` for that command's manual, and
  * `print-options keys` for libminshadow(7). */
-#include "../loader/settings.h"
-#include "../loader/syntax.h"
+#include "../loader/options/settings.h"
+#include "../loader/options/syntax.h"
 
 #include <stdio.h>
 #include <string.h>

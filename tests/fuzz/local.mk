@@ -21,19 +21,20 @@ tests/fuzz/ring: common/perf/ring.c
 tests/fuzz/maps: preload/base/proc_maps.c
 tests/fuzz/options: common/options.c common/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
-tests/fuzz/report: loader/triage/report.c loader/triage/signature.c loader/image.c \
-  loader/files.c loader/sections.c $(loader_common)
+report_sources = loader/findings/report.c loader/findings/signature.c \
+  loader/elf/system_libraries.c $(loader_common)
+tests/fuzz/report: $(report_sources)
 tests/fuzz/report: harness_flags = $(loader_cppflags)
-tests/fuzz/response: loader/arguments.c $(loader_common)
+tests/fuzz/response: loader/util/arguments.c $(loader_common)
 tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
-tests/fuzz/sections: loader/sections.c $(loader_common)
+tests/fuzz/sections: loader/elf/sections.c $(loader_common)
 tests/fuzz/sections: harness_flags = $(loader_cppflags)
-tests/fuzz/software: $(software_sources) $(loader_common)
+tests/fuzz/software: $(wildcard $(srcdir)/loader/rewrite/*.c) loader/elf/segments.c \
+  loader/elf/eh_frame.c loader/util/buffer.c $(loader_common)
 tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis
-tests/fuzz/transcript: loader/confirm/transcript.c loader/confirm/uses.c loader/confirm/suspects.c \
-  loader/triage/report.c loader/triage/signature.c loader/image.c loader/files.c \
-  loader/sections.c loader/environment.c $(loader_common)
+tests/fuzz/transcript: loader/replay/memcheck_output.c loader/findings/uninit_errors.c \
+  loader/findings/suspects.c $(report_sources)
 tests/fuzz/transcript: harness_flags = $(loader_cppflags)
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`

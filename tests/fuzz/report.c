@@ -1,7 +1,7 @@
 /* The input is a program's output. Each finding in it must be well formed, and match itself. */
 #include "harness.h"
 
-#include "../../loader/triage/signature.h"
+#include "../../loader/findings/signature.h"
 
 #include <ctype.h>
 

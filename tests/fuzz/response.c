@@ -1,7 +1,7 @@
 /* The input is a response file. Its arguments, written out and read again, must be the same. */
 #include "harness.h"
 
-#include "../../loader/arguments.h"
+#include "../../loader/util/arguments.h"
 
 #include <stdio.h>
 #include <unistd.h>

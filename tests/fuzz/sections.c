@@ -2,7 +2,7 @@
  */
 #include "harness.h"
 
-#include "../../loader/sections.h"
+#include "../../loader/elf/sections.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct section section = section_find(data, size, ".text");

@@ -2,7 +2,7 @@
  * overlap. */
 #include "harness.h"
 
-#include "../../loader/trace/software.h"
+#include "../../loader/rewrite/software.h"
 
 static void check_patches(const struct plan_patch *patches, const struct plan_image *image) {
   uint8_t *used = zeroed(image->code_size);

@@ -2,8 +2,8 @@
  * excerpt must give the same reports. It is read as a log of suspects, and as a name, too. */
 #include "harness.h"
 
-#include "../../loader/confirm/suspects.h"
-#include "../../loader/confirm/transcript.h"
+#include "../../loader/findings/suspects.h"
+#include "../../loader/replay/memcheck_output.h"
 
 static char *reports_of(const struct transcript *transcript) {
   char *text;

@@ -1,0 +1,115 @@
+#include "commands/doctor/checks.h"
+
+#include "elf/binary.h"
+#include "elf/libraries.h"
+#include "elf/sections.h"
+#include "elf/system_libraries.h"
+#include "rettoken-abi.h"
+#include "rewrite/software.h"
+#include "target/allocator.h"
+#include "target/run_options.h"
+#include "util/child.h"
+#include "util/engine.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINKER_LIMIT_MS = 60 * 1000 };
+
+static void check_library(const char *name, const char *path) {
+  if (is_one_of(basename(name), "libminshadow.so")) return;
+  struct image image = image_read(path);
+  if (image.units)
+    diagnose(HEALTH_OK, "library", "%s: mode %s, %zu check%s, %zu edge%s", name, image_mode(&image),
+             image.checks, plural(image.checks), image.edges, plural(image.edges));
+  else if (is_system_library(name))
+    diagnose(HEALTH_NOTE, "library", "%s is uninstrumented, as is usual for the system's", name);
+  else
+    diagnose(HEALTH_WARNING, "library",
+             "%s is uninstrumented; to check and cover its code, build %s with rettoken-gcc", name,
+             path);
+}
+
+static bool check_libraries(const char *path, const struct image *image) {
+  if (!folder_has("", image->linker)) {
+    diagnose(HEALTH_FAILED, "library", "its dynamic linker %s is missing", image->linker);
+    return false;
+  }
+  char *listing, *real = realpath(path, NULL);
+  const char *words[] = {image->linker, "--list", real ?: path, NULL};
+  int status = child_run((struct launch){.words = words}, LINKER_LIMIT_MS, &listing);
+  free(real);
+  if (status != 0) {
+    diagnose(HEALTH_FAILED, "library", "%s", text_last_line(listing));
+    return false;
+  }
+  for (struct library library; library_next(&listing, &library);)
+    check_library(library.name, library.path);
+  if (image->flags & RETTOKEN_UNIT_DLOPEN)
+    diagnose(HEALTH_NOTE, "library", "it calls dlopen; what it loads that way is not listed");
+  return true;
+}
+
+static void check_patches(const char *path) {
+  struct section file = section_of_whole_file(path);
+  struct buffer plan = {0};
+  struct plan_image found = {0};
+  const char *problem = software_plan(file.bytes, file.size, &plan, &found);
+  buffer_free(&plan);
+  if (problem)
+    diagnose(HEALTH_WARNING, "edges", "it can have no software coverage: %s", problem);
+  else
+    diagnose(found.branches_left > found.branches / 2 ? HEALTH_WARNING : HEALTH_OK, "edges",
+             "software coverage counts %u of its %u branches", found.branches - found.branches_left,
+             found.branches);
+}
+
+static void check_instrumentation(const char *path, const struct image *image) {
+  if (!image->units) {
+    diagnose(HEALTH_WARNING, "mode",
+             "uninstrumented, so its own accesses are not checked; build it with rettoken-gcc");
+    check_patches(path);
+    return;
+  }
+  bool checks = !is_one_of(image_mode(image), "none");
+  diagnose(checks ? HEALTH_OK : HEALTH_WARNING, "mode", "%s, in %zu object file%s",
+           image_mode(image), image->units, plural(image->units));
+  diagnose(image->checks ? HEALTH_OK : HEALTH_WARNING, "checks", "%zu", image->checks);
+  diagnose(image->edges ? HEALTH_OK : HEALTH_WARNING, "edges", "%zu%s", image->edges,
+           image->edges ? "" : ", so its own code gives a fuzzer no coverage");
+}
+
+static void check_allocator(const char *path, bool preloaded) {
+  const char *preload = engine_preload() ?: getenv("LD_PRELOAD");
+  const char *trouble = allocator_trouble(path, preloaded ? run_preload_list(preload) : preload);
+  if (trouble) diagnose(HEALTH_WARNING, "heap", "%s", trouble);
+}
+
+bool check_build(const char *path, bool through_loader) {
+  struct image image = image_read(path);
+  if (image.script) {
+    diagnose(HEALTH_FAILED, "program",
+             "%s is a script; name the program that it runs, which libtool keeps in .libs", path);
+    return false;
+  }
+  if (!image.linker) {
+    diagnose(HEALTH_FAILED, "program",
+             "%s is static, or no x86-64 program, so the runtime cannot be loaded into it", path);
+    return false;
+  }
+  if (image.other_sanitizer || image.other_server) {
+    diagnose(HEALTH_FAILED, "program", "%s has %s; build it with rettoken-gcc instead", path,
+             image.other_sanitizer ? "another sanitizer" : "the fork server of AFL's compilers");
+    return false;
+  }
+  check_instrumentation(path, &image);
+  if (image.links_runtime)
+    diagnose(HEALTH_OK, "runtime", "linked");
+  else
+    diagnose(HEALTH_NOTE, "runtime", "not linked; `rettoken run`, `fuzz` and `triage` preload it");
+  if (!check_libraries(path, &image)) return false;
+  check_allocator(path, through_loader || !image.links_runtime);
+  return true;
+}

@@ -1,0 +1,242 @@
+#include "commands/triage/grouping.h"
+
+#include "findings/symbolize.h"
+#include "util/escape.h"
+#include "util/files.h"
+#include "util/progress.h"
+#include "util/util.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SYMBOLIZED_TRIES = 3, ERRORS_SHOWN = 2048 };
+
+struct stack {
+  struct trace trace;
+  size_t count;
+  char *input; /* the smallest */
+  size_t size;
+  char *raw_report; /* a file: that input's report */
+  size_t position;  /* among the findings there */
+  struct bug *bug;  /* NULL until it is known */
+  size_t reach;     /* 0 unless it was identified itself */
+};
+
+static int order(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
+static int by_trace(const void *a, const void *b) {
+  return order(((const struct stack *)a)->trace.prefix[TRACE_DEPTH],
+               ((const struct stack *)b)->trace.prefix[TRACE_DEPTH]);
+}
+
+/* The name settles a tie, so that the result does not depend on which replay ends first. */
+static int order_inputs(size_t a_size, const char *a, size_t b_size, const char *b) {
+  if (!a || !b) return !a - !b;
+  return order(a_size, b_size) ?: strcmp(a, b);
+}
+
+static int by_input(const void *first, const void *second) {
+  const struct stack *a = *(struct stack *const *)first, *b = *(struct stack *const *)second;
+  return order_inputs(a->size, a->input, b->size, b->input) ?: by_trace(a, b);
+}
+
+static int by_frequency(const void *first, const void *second) {
+  const struct bug *a = *(struct bug *const *)first, *b = *(struct bug *const *)second;
+  return order(b->count, a->count) ?: strcmp(a->id, b->id);
+}
+
+static struct stack *stack_for(struct bugs *bugs, const struct finding *finding) {
+  struct stack wanted = {.trace = signature_trace(finding)};
+  struct stack **known = tfind(&wanted, &bugs->stacks_by_trace, by_trace);
+  if (known) return *known;
+  struct stack *stack = checked(malloc(sizeof *stack));
+  *stack = wanted;
+  stack->raw_report = scratch_path(format("stack-%zu", bugs->stack_count));
+  checked(tsearch(stack, &bugs->stacks_by_trace, by_trace));
+  bugs->stacks = checked(reallocarray(bugs->stacks, bugs->stack_count + 1, sizeof(void *)));
+  return bugs->stacks[bugs->stack_count++] = stack;
+}
+
+void bugs_add(struct bugs *bugs, const struct replay *replay) {
+  char *text = checked(strdup(replay->report));
+  struct report_reader reader = {.rest = text};
+  struct finding finding;
+  for (size_t position = 0; report_next(&reader, &finding); position++) {
+    struct stack *stack = stack_for(bugs, &finding);
+    if (stack->bug) continue;
+    if (stack->count++ && order_inputs(replay->size, replay->input, stack->size, stack->input) >= 0)
+      continue;
+    free(stack->input);
+    stack->input = replay->input ? checked(strdup(replay->input)) : NULL;
+    stack->size = replay->size;
+    stack->position = position;
+    file_write(stack->raw_report, replay->report);
+  }
+  free(text);
+}
+
+static const char *copy_of(const char *text) { return text ? checked(strdup(text)) : NULL; }
+
+/* Returns how many there are. */
+static size_t copy_own_frames(struct frame *copies, const struct finding *finding, size_t top) {
+  size_t depth = 0;
+  for (size_t i = top; i < finding->depth && depth < BUG_FRAMES; i++) {
+    struct frame frame = finding->frames[i];
+    if (!frame_is_own(&frame)) continue;
+    frame.function = copy_of(frame.function);
+    frame.file = copy_of(frame.file);
+    frame.module = copy_of(frame.module);
+    copies[depth++] = frame;
+  }
+  return depth;
+}
+
+static void describe(struct bug *bug, const struct finding *finding, size_t top) {
+  bug->kind = copy_of(finding->kind);
+  bug->access = finding->access;
+  bug->access_size = finding->access_size;
+  bug->depth = copy_own_frames(bug->frames, finding, top);
+  bug->location = bug->depth ? frame_location(bug->frames) : "unknown";
+}
+
+/* As it would be seen in a terminal: a failed assertion's message, say, and then the report. */
+static void write_report(const char *path, const char *errors, const char *report) {
+  size_t length = strlen(errors);
+  FILE *file = file_create_stream(path);
+  print_escaped(file, errors + (length > ERRORS_SHOWN ? length - ERRORS_SHOWN : 0), "\n\t");
+  if (length && errors[length - 1] != '\n') fputc('\n', file);
+  print_escaped(file, report, "\n\t");
+  file_close_stream(file, path);
+}
+
+static struct bug *bug_for(struct bugs *bugs, uint64_t id) {
+  struct bug wanted = {0};
+  snprintf(wanted.id, sizeof wanted.id, "%016" PRIx64, id);
+  for (size_t i = 0; i < bugs->count; i++)
+    if (strcmp(bugs->items[i]->id, wanted.id) == 0) return bugs->items[i];
+  struct bug *bug = checked(malloc(sizeof *bug));
+  *bug = wanted;
+  bug->report = scratch_path(format("report-%s", bug->id));
+  bugs->items = checked(reallocarray(bugs->items, bugs->count + 1, sizeof(void *)));
+  return bugs->items[bugs->count++] = bug;
+}
+
+void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size) {
+  struct finding blamed = use_blame(use);
+  struct identity identity = signature_of_named(&blamed, bugs->frames);
+  struct bug *bug = bug_for(bugs, identity.id);
+  bug->count++;
+  if (bug->input && order_inputs(size, input, bug->input_size, bug->input) >= 0) return;
+  describe(bug, &blamed, identity.top);
+  bug->origin = *use->origin.kind ? copy_of(use->origin.kind) : NULL;
+  bug->origin_depth = copy_own_frames(bug->origin_frames, &use->origin, 0);
+  bug->input = input;
+  bug->input_size = size;
+  FILE *file = file_create_stream(bug->report);
+  use_print(file, use, "");
+  file_close_stream(file, bug->report);
+}
+
+/* Looks for the stack's finding in `report`. */
+static void identify(struct bugs *bugs, struct stack *stack, const char *report,
+                     const char *errors) {
+  char *raw_report = checked(file_head(stack->raw_report, LONGEST_REPORT));
+  char *raw_text = checked(strdup(raw_report)), *text = checked(strdup(report));
+  struct report_reader raw_reader = {.rest = raw_text}, reader = {.rest = text};
+  struct finding raw, named;
+  for (size_t i = 0; i <= stack->position; i++) report_next(&raw_reader, &raw);
+  for (struct identity identity; !stack->bug && report_next(&reader, &named);) {
+    if (!signature_identify(&named, &raw, bugs->frames, &identity)) continue;
+    struct bug *bug = stack->bug = bug_for(bugs, identity.id);
+    stack->reach = identity.reach;
+    if (bug->closed) break;
+    bug->count += stack->count;
+    if (bug->kind && order_inputs(stack->size, stack->input, bug->input_size, bug->input) >= 0)
+      break;
+    describe(bug, &named, identity.top);
+    bug->input = stack->input;
+    bug->input_size = stack->size;
+    bug->prefix = stack->trace.prefix[bug->reach = identity.reach];
+    write_report(bug->report, errors, report);
+  }
+  free(text);
+  free(raw_text);
+  free(raw_report);
+}
+
+/* For a stack that no replay with symbols shows. Its own report always matches it. */
+static void identify_alone(struct bugs *bugs, struct stack *stack, const struct recipe *recipe) {
+  char *report = checked(file_head(stack->raw_report, LONGEST_REPORT));
+  char *symbolized = symbolize_report(report, recipe);
+  identify(bugs, stack, symbolized, "");
+  if (!stack->bug) identify(bugs, stack, report, "");
+  free(symbolized);
+  free(report);
+}
+
+void bugs_add_unreproduced(struct bugs *bugs, const struct recipe *recipe, const char *report,
+                           const char *input, size_t size) {
+  size_t known = bugs->stack_count;
+  bugs_add(bugs, &(struct replay){.input = input, .size = size, .report = report});
+  for (size_t i = known; i < bugs->stack_count; i++) {
+    struct stack *stack = bugs->stacks[i];
+    identify_alone(bugs, stack, recipe);
+    if (stack->bug && !stack->bug->closed) stack->bug->unreproduced = true;
+  }
+}
+
+size_t bugs_seen(const struct bugs *bugs) {
+  size_t seen = 0;
+  for (size_t i = 0; i < bugs->count; i++)
+    if (!bugs->items[i]->unreproduced) seen += bugs->items[i]->count;
+  return seen;
+}
+
+void bugs_close(struct bugs *bugs) {
+  for (size_t i = 0; i < bugs->count; i++) bugs->items[i]->closed = true;
+}
+
+static void take_symbolized(const struct replay *replay, void *context) {
+  struct bugs *bugs = context;
+  if (replay->ending == ENDING_FINDING)
+    identify(bugs, bugs->stacks[replay->tag], replay->report, replay->errors);
+}
+
+/* Whether the stack's bug is known, if only from another stack with the same top frames. */
+static bool is_settled(const struct bugs *bugs, struct stack *stack) {
+  for (size_t i = 0; i < bugs->stack_count && !stack->bug; i++) {
+    const struct stack *known = bugs->stacks[i];
+    size_t reach = known->reach;
+    if (!known->bug || !reach || known->trace.prefix[reach] != stack->trace.prefix[reach]) continue;
+    stack->bug = known->bug;
+    if (!stack->bug->closed) stack->bug->count += stack->count;
+  }
+  return stack->bug;
+}
+
+static void identify_stacks(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
+  qsort(bugs->stacks, bugs->stack_count, sizeof(void *), by_input);
+  struct pool *pool = pool_open(recipe, jobs, REPLAY_SYMBOLIZED, take_symbolized, bugs);
+  for (int try = 0; try < SYMBOLIZED_TRIES; try++) {
+    for (size_t i = 0; i < bugs->stack_count; i++) {
+      if (is_settled(bugs, bugs->stacks[i])) continue;
+      progress_bar("symbolizing", i, bugs->stack_count);
+      pool_submit(pool, bugs->stacks[i]->input, i);
+    }
+    pool_drain(pool);
+  }
+  progress_clear();
+  for (size_t i = 0; i < bugs->stack_count; i++) {
+    if (is_settled(bugs, bugs->stacks[i])) continue;
+    note("%s failed that way only once, so its report does not say where memory was allocated",
+         bugs->stacks[i]->input);
+    identify_alone(bugs, bugs->stacks[i], recipe);
+  }
+}
+
+void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
+  if (bugs->stack_count) identify_stacks(bugs, recipe, jobs);
+  if (bugs->count) qsort(bugs->items, bugs->count, sizeof(void *), by_frequency);
+}

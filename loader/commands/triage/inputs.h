@@ -1,0 +1,44 @@
+/* The inputs to replay. The list is kept in a file, so its length costs no memory. */
+#ifndef RETTOKEN_LOADER_COMMANDS_TRIAGE_INPUTS_H
+#define RETTOKEN_LOADER_COMMANDS_TRIAGE_INPUTS_H
+
+#include "util/arguments.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+
+enum input_role {
+  INPUT_CRASH = 'c',   /* it is worth saying if it runs cleanly */
+  INPUT_CORPUS = 'q',  /* it is expected to */
+  INPUT_SUSPECT = 's', /* the runtime saved it; `count` leaves these out */
+};
+
+/* Starts zeroed, but for `whole_queue`. */
+struct inputs {
+  bool whole_queue; /* otherwise only the seeds, whose crashes afl-fuzz does not save */
+  size_t count;
+  const char *campaign; /* the first output folder that was named, or NULL */
+  char *instance;       /* of those that the inputs come from, the last to have started; or NULL */
+  struct arguments reports; /* that the runtime kept in the campaigns; see kept.h */
+
+  FILE *list;
+  time_t instance_start;
+  bool has_seeds;
+  char *path;
+  size_t capacity;
+};
+
+/* Takes a campaign, an instance, a folder of inputs, or an input. Fails if it does not exist. */
+void inputs_add(struct inputs *inputs, const char *path);
+
+/* Takes the suspects in a folder, if it exists. */
+void inputs_add_suspects(struct inputs *inputs, const char *folder);
+
+/* Takes a file with a path on each line; "-" is stdin. */
+void inputs_add_list(struct inputs *inputs, const char *path);
+
+/* After the last addition: the next path, good until the next call; NULL at the end. */
+const char *inputs_next(struct inputs *inputs, enum input_role *role);
+
+#endif

@@ -1,0 +1,83 @@
+#include "commands/triage/kept.h"
+
+#include "commands/triage/build.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct work {
+  const struct kept *kept;
+  struct bugs *bugs;
+  bool *reproduced; /* by report: its input fails in some way */
+  struct build program;
+};
+
+static char *beside(const char *report, const char *ending) {
+  return format("%.*s.%s", (int)(strlen(report) - strlen(".txt")), report, ending);
+}
+
+static void take_replay(const struct replay *replay, void *context) {
+  struct work *work = context;
+  if (replay->ending != ENDING_FINDING) return;
+  work->reproduced[replay->tag] = true;
+  bugs_add(work->bugs, replay);
+}
+
+/* afl-fuzz saves a crash only if its coverage is new, so these inputs may be nowhere else. */
+static void replay_inputs(struct work *work) {
+  const struct kept *kept = work->kept;
+  struct pool *pool = pool_open(kept->recipe, kept->jobs, REPLAY_PLAIN, take_replay, work);
+  for (size_t i = 0; i < kept->reports->count; i++)
+    pool_submit(pool, beside(kept->reports->items[i], "input"), i);
+  pool_drain(pool);
+  bugs_identify(work->bugs, kept->recipe, kept->jobs);
+}
+
+/* Returns why the report is set aside, or NULL. */
+static const char *take_report(const struct work *work, size_t index) {
+  const char *path = work->kept->reports->items[index], *reason = NULL;
+  char *report = file_head(path, LONGEST_REPORT);
+  if (!report) return format("unreadable (%s)", strerror(errno));
+  char *text = format("%s", report);
+  struct finding finding;
+  if (!report_next(&(struct report_reader){.rest = text}, &finding)) {
+    reason = "not a report";
+  } else if (build_made_report(&work->program, path, beside(path, "build"), &finding)) {
+    const char *input = beside(path, "input");
+    struct stat file;
+    bool known = stat(input, &file) == 0 && S_ISREG(file.st_mode);
+    bugs_add_unreproduced(work->bugs, work->kept->recipe, report, known ? input : NULL,
+                          known ? file.st_size : 0);
+  } else if (!work->reproduced[index]) {
+    reason =
+        format("%s in a build that has changed since, and it does not reproduce", finding.kind);
+  }
+  free(text);
+  free(report);
+  return reason;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
+  size_t count = kept->reports->count;
+  if (!count) return;
+  qsort((void *)kept->reports->items, count, sizeof(char *), by_name);
+  struct work work = {kept, bugs, checked(calloc(count, sizeof(bool))),
+                      build_of_program(kept->recipe, kept->named)};
+  bugs_close(bugs);
+  replay_inputs(&work);
+  bugs_close(bugs);
+  for (size_t i = 0; i < count; i++) {
+    const char *reason = take_report(&work, i);
+    if (reason) kept->set_aside(kept->reports->items[i], reason, kept->context);
+  }
+  bugs_identify(bugs, kept->recipe, kept->jobs);
+  free(work.reproduced);
+}

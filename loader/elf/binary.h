@@ -1,0 +1,24 @@
+/* What a program's or library's file says of how it was built. */
+#ifndef RETTOKEN_LOADER_ELF_BINARY_H
+#define RETTOKEN_LOADER_ELF_BINARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct image {
+  size_t units, checks, edges; /* units are object files that the plugin compiled */
+  unsigned flags;              /* of all the units */
+  const char *linker;          /* the dynamic one; NULL if there is none */
+  bool script, links_runtime;
+  bool other_sanitizer; /* such as ASan, which cannot share a process with the runtime */
+  bool other_server;    /* the fork server of AFL's own compilers */
+  bool shared_input;    /* a harness that takes a fuzzer's inputs from shared memory */
+};
+
+/* Fails if the file cannot be read. */
+struct image image_read(const char *path);
+
+/* "none" if it has no checks. */
+const char *image_mode(const struct image *image);
+
+#endif

@@ -1,0 +1,137 @@
+#include "engines/afl/plan.h"
+
+#include "elf/binary.h"
+#include "engines/afl/folders.h"
+#include "engines/afl/options.h"
+#include "findings/suspects.h"
+#include "target/environment.h"
+#include "target/run_options.h"
+#include "target/target.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* AFL++ takes names of up to 24 characters, and the secondary ones end in a number. */
+enum { LONGEST_NAME = 20 };
+
+/* The value of an option that goes to afl-fuzz, "" for a flag, or NULL. */
+static const char *passed(const struct afl_plan *plan, char letter) {
+  return afl_option_value(plan->extra.items, letter);
+}
+
+static void check_extra(const struct afl_plan *plan) {
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);)
+    if (!option.value) fail(STATUS_USAGE, "afl-fuzz's option -%c needs a value", option.letter);
+  if (reader.words && *reader.words)
+    fail(STATUS_USAGE, "'%s' belongs to no option; the program goes after --", *reader.words);
+  if (passed(plan, 'M') || passed(plan, 'S'))
+    fail(STATUS_USAGE, "rettoken fuzz sets -M and -S itself; use -j and --name");
+  if (plan->jobs > 1 && (passed(plan, 'f') || passed(plan, 'b')))
+    fail(STATUS_USAGE, "instances cannot share the file of -f or the core of -b; use -j 1");
+}
+
+/* The runtime cannot tell the file of -f from the program's other files. */
+static void name_input(const struct afl_plan *plan) {
+  const char *file = passed(plan, 'f');
+  if (file && !*environment_options().input && !strchr(file, '"'))
+    environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
+}
+
+/* Given another build with -c, AFL++ 4.40c and later run that one in the place of the program. Only
+ * a program with AFL's own fork server has none of our checks to lose. */
+static void check_cmplog(const struct afl_plan *plan) {
+  const char *program = target_find(*plan->command.items);
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);) {
+    if (option.letter != 'c' || is_one_of(option.value, "0|-") || file_is(option.value, program))
+      continue;
+    struct image image = image_read(program);
+    if (!image.other_server || run_is_command((char **)plan->command.items))
+      fail(STATUS_USAGE,
+           "with -c %s, newer versions of AFL++ run that build in the place of the program, "
+           "without rettoken's checks; leave -c out, or give that build an afl-fuzz -S instance "
+           "of its own in the same output folder",
+           option.value);
+  }
+}
+
+static void check_name(const char *name) {
+  bool good =
+      strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage|" SUSPECTS_FOLDER);
+  for (const char *at = name; *at; at++) good &= isalnum((unsigned char)*at) || strchr("_-", *at);
+  if (!good)
+    fail(STATUS_USAGE,
+         "bad --name '%s'; use up to %d letters, digits, _ and -, and not 'triage' or "
+         "'" SUSPECTS_FOLDER "'",
+         name, LONGEST_NAME);
+}
+
+void afl_plan_check_options(struct afl_plan *plan, bool has_name) {
+  plan->has_main = plan->jobs > 1 || has_name || passed(plan, 'F');
+  check_extra(plan);
+  check_name(plan->name);
+}
+
+void afl_plan_complete(struct afl_plan *plan) {
+  name_input(plan);
+  check_cmplog(plan);
+  if (!(plan->fuzzer = target_on_path("afl-fuzz")))
+    fail(STATUS_NOT_FOUND, "afl-fuzz is not on PATH; install AFL++ (Debian: afl++)");
+}
+
+static const char *seeds_for(const struct afl_plan *plan, const struct instance *instance) {
+  if (instance_has_results(instance->folder)) return "-";
+  if (!plan->seeds)
+    fail(STATUS_USAGE, "%s holds nothing to resume; name a folder of first inputs with -i",
+         instance->folder);
+  if (!is_folder(plan->seeds))
+    fail(STATUS_USAGE, "%s is not a folder; -i takes a folder of first inputs", plan->seeds);
+  /* On a new start afl-fuzz empties the instance's folder before it reads the seeds. */
+  char *seeds = realpath(plan->seeds, NULL), *folder = realpath(instance->folder, NULL);
+  const char *rest = seeds && folder ? after(seeds, folder) : NULL;
+  if (rest && (!*rest || *rest == '/'))
+    fail(STATUS_USAGE, "%s lies in the output folder; move it out", plan->seeds);
+  free(seeds);
+  free(folder);
+  return plan->seeds;
+}
+
+static void add_pair(struct arguments *words, const char *option, const char *value) {
+  arguments_add(words, option);
+  arguments_add(words, value);
+}
+
+struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
+  static const char *const schedules[] = {"explore", "fast", "coe", "exploit", "rare", "lin"};
+  struct instance instance = {.name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
+  instance.folder = format("%s/%s", plan->output, instance.name);
+  instance.log = format("%s.log", instance.folder);
+  struct arguments *words = &instance.words;
+  arguments_add(words, plan->fuzzer);
+  add_pair(words, "-i", seeds_for(plan, &instance));
+  add_pair(words, "-o", plan->output);
+  if (plan->has_main) add_pair(words, index ? "-S" : "-M", instance.name);
+  if (index && !passed(plan, 'p'))
+    add_pair(words, "-p", schedules[(index - 1) % LENGTH_OF(schedules)]);
+  struct afl_reader reader = {.words = plan->extra.items};
+  for (struct afl_option option; afl_option_next(&reader, &option);) {
+    if (index && option.letter == 'F') continue; /* Only a main instance takes it. */
+    arguments_add(words, format("-%c", option.letter));
+    if (option.valued) arguments_add(words, option.value);
+  }
+  arguments_add(words, "--");
+  for (size_t i = 0; i < plan->command.count; i++) arguments_add(words, plan->command.items[i]);
+  return instance;
+}
+
+void afl_divide_tmpdir(const struct campaign *campaign) {
+  const char *shared = getenv("AFL_TMPDIR");
+  for (unsigned i = 0; shared && *shared && i < campaign->count; i++)
+    if (!(campaign->instances[i].tmpdir = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
+      fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
+}

@@ -1,0 +1,29 @@
+/* Turns the options of `rettoken fuzz` into a command line for each instance of afl-fuzz. */
+#ifndef RETTOKEN_LOADER_ENGINES_AFL_PLAN_H
+#define RETTOKEN_LOADER_ENGINES_AFL_PLAN_H
+
+#include "engines/afl/campaign.h"
+
+struct afl_plan {
+  const char *fuzzer, *output, *name;
+  const char *seeds;      /* NULL if there are none */
+  struct arguments extra; /* for afl-fuzz */
+  struct arguments command;
+  unsigned jobs;
+  bool has_main; /* -M costs trimming, so an instance that is alone runs without it */
+};
+
+/* Fails if `extra` or `name` will not do for afl-fuzz, and sets `has_main`. `has_name` says that
+ * the user chose the name. */
+void afl_plan_check_options(struct afl_plan *plan, bool has_name);
+
+/* Call it once `command` is set. It finds afl-fuzz, and fails if that would not run the command. */
+void afl_plan_complete(struct afl_plan *plan);
+
+/* Instance 0 is the main one. */
+struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index);
+
+/* Gives each instance a folder of its own in AFL_TMPDIR, where all would use the same file name. */
+void afl_divide_tmpdir(const struct campaign *campaign);
+
+#endif

@@ -1,0 +1,118 @@
+#include "engines/afl/preflight.h"
+
+#include "elf/binary.h"
+#include "engines/afl/folders.h"
+#include "engines/afl/options.h"
+#include "engines/afl/recover.h"
+#include "replay/smoke_test.h"
+#include "target/allocator.h"
+#include "target/environment.h"
+#include "target/run_options.h"
+#include "util/child.h"
+#include "util/engine.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_SAMPLES = 8, DEEPEST_FOLDER = 16, TIMEOUT_MS = 5000 };
+
+struct samples {
+  struct arguments paths;
+  unsigned depth;
+};
+
+/* afl-fuzz takes seeds from subfolders too, and passes over empty files. */
+static void add_samples(const char *path, void *context) {
+  struct samples *samples = context;
+  struct stat status;
+  if (samples->paths.count == MOST_SAMPLES || stat(path, &status) != 0) return;
+  if (S_ISREG(status.st_mode) && status.st_size && access(path, R_OK) == 0)
+    arguments_add(&samples->paths, format("%s", path));
+  if (!S_ISDIR(status.st_mode) || samples->depth == DEEPEST_FOLDER) return;
+  samples->depth++;
+  folder_each(path, "*", add_samples, samples);
+  folder_each(path, ".[!.]*", add_samples, samples);
+  samples->depth--;
+}
+
+static struct arguments find_samples(const char *inputs) {
+  struct samples samples = {0};
+  if (instance_has_results(inputs)) {
+    add_samples(format("%s/_resume", inputs), &samples);
+    folder_each(format("%s/queue", inputs), "*", add_samples, &samples);
+  }
+  if (!samples.paths.count) add_samples(inputs, &samples);
+  if (!samples.paths.count)
+    fail(STATUS_FAILED, "%s holds no input; put at least one readable file that is not empty there",
+         inputs);
+  return samples.paths;
+}
+
+/* Whether inputs may reach the program in a way that a replay does not have. */
+static bool has_other_channel(const struct recipe *recipe) {
+  return getenv("AFL_CUSTOM_MUTATOR_LIBRARY") || getenv("AFL_PYTHON_MODULE") ||
+         (image_read(recipe->path).shared_input && environment_options().shared_input);
+}
+
+static void warn_of_allocator(const struct arguments *command, const struct recipe *recipe) {
+  const char *preload = engine_preload() ?: getenv("LD_PRELOAD");
+  if (run_is_command((char **)command->items))
+    preload = run_preload_list(preload);
+  else if (!image_read(recipe->path).links_runtime)
+    return;
+  const char *trouble = allocator_trouble(recipe->path, preload);
+  if (trouble) note("warning: %s", trouble);
+}
+
+static void try_command(const struct arguments *command, const struct arguments *extra,
+                        const char *inputs) {
+  struct arguments samples = find_samples(inputs);
+  struct recipe recipe = {.words = (char **)command->items,
+                          .fixed_file = afl_option_value(extra->items, 'f'),
+                          .extension = afl_option_value(extra->items, 'e'),
+                          .timeout = TIMEOUT_MS};
+  /* The program gets the environment that afl-fuzz would give it. */
+  recipe_set_variables(getenv("AFL_TARGET_ENV"));
+  if (!getenv("LD_BIND_LAZY")) set_variable("LD_BIND_NOW", "1");
+  recipe_complete(&recipe);
+  warn_of_allocator(command, &recipe);
+  /* A replay puts a new file in the place of that of -f, which will not do for a device or link. */
+  struct stat file;
+  if (recipe.fixed_file && lstat(recipe.fixed_file, &file) == 0 &&
+      (!S_ISREG(file.st_mode) || afl_option_value(extra->items, 'N')))
+    return;
+
+  struct probe probe = {.recipe = &recipe};
+  for (size_t i = 0; i < samples.count && !probe_is_content(&probe) && !probe.hung; i++)
+    probe_try(&probe, samples.items[i]);
+  const char *complaint = probe_complaint(&probe);
+  if (!complaint) return;
+  if (probe.unloaded || !has_other_channel(&recipe)) fail(STATUS_FAILED, "%s", complaint);
+  note("warning: triage cannot replay this campaign's crashes, since outside afl-fuzz %s",
+       complaint);
+}
+
+/* It has a process of its own, since a recipe changes the environment. */
+void preflight(const struct arguments *command, const struct arguments *extra, const char *inputs) {
+  fflush(NULL);
+  pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    try_command(command, extra, inputs);
+    exit(0);
+  }
+  int status;
+  if (child < 0 || waitpid(child, &status, 0) < 0)
+    fail(STATUS_FAILED, "cannot try the program: %s", strerror(errno));
+  if (WIFSIGNALED(status))
+    fail(STATUS_FAILED, "the trial of the program was ended by %s", child_describe(status));
+  if (status) exit(WEXITSTATUS(status));
+}

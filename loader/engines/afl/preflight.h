@@ -1,0 +1,13 @@
+/* Tries the command before a campaign starts. afl-fuzz would run a program that ignores its input
+ * for days, and says little about one that cannot load. */
+#ifndef RETTOKEN_LOADER_ENGINES_AFL_PREFLIGHT_H
+#define RETTOKEN_LOADER_ENGINES_AFL_PREFLIGHT_H
+
+#include "util/arguments.h"
+
+/* Exits with the cause if the campaign would check nothing, and warns if it would check less than
+ * it seems to. `extra` are afl-fuzz's options, and `inputs` is a folder of seeds or an instance's.
+ */
+void preflight(const struct arguments *command, const struct arguments *extra, const char *inputs);
+
+#endif

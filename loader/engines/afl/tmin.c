@@ -1,0 +1,172 @@
+#include "engines/afl/tmin.h"
+
+#include "engines/afl/protocol.h"
+#include "engines/afl/variables.h"
+#include "findings/signature.h"
+#include "findings/uninit_errors.h"
+#include "replay/replay.h"
+#include "target/target.h"
+#include "util/child.h"
+#include "util/files.h"
+#include "util/progress.h"
+#include "util/util.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* After this long the judge turns every candidate down, and afl-tmin ends with what it has. */
+enum { PATIENCE_MS = 120 * 1000, MARGIN_MS = 60 * 1000 };
+
+/* The old handshake, which every AFL++ takes, with a map of 64 KB. */
+#define HELLO 0xc001ffffU
+
+/* The case file holds these, and then the command, each ended by a zero byte. afl-tmin would
+ * replace the @@ if they were arguments. */
+enum { PREFIX, REACH, TIMEOUT, LEAKS, PATH, DIRECTORY, PRELOAD, FIXED_FILE, EXTENSION, FIELDS };
+
+static void write_case(const char *path, const struct bug *bug, const struct recipe *recipe) {
+  const char *fields[FIELDS] = {[PREFIX] = format("%" PRIu64, bug->prefix),
+                                [REACH] = format("%zu", bug->reach),
+                                [TIMEOUT] = format("%u", recipe->timeout),
+                                [LEAKS] = recipe->leaks ? "1" : NULL,
+                                [PATH] = recipe->path,
+                                [DIRECTORY] = recipe->directory,
+                                [PRELOAD] = recipe->preload,
+                                [FIXED_FILE] = recipe->fixed_file,
+                                [EXTENSION] = recipe->extension};
+  FILE *file = file_create_stream(path);
+  for (size_t i = 0; i < FIELDS; i++) fprintf(file, "%s%c", fields[i] ? fields[i] : "", 0);
+  for (char **word = recipe->words; *word; word++) fprintf(file, "%s%c", *word, 0);
+  file_close_stream(file, path);
+}
+
+struct trial {
+  struct recipe recipe;
+  uint64_t prefix;
+  size_t reach;
+  bool same_bug;
+};
+
+static struct trial read_case(const char *path) {
+  struct arguments words = {0};
+  FILE *file = fopen(path, "re");
+  char *word = NULL;
+  for (size_t capacity = 0; file && getdelim(&word, &capacity, 0, file) > 0;)
+    arguments_add(&words, *word || words.count >= FIELDS ? checked(strdup(word)) : NULL);
+  free(word);
+  if (file) fclose(file);
+  const char **fields = words.items;
+  if (words.count <= FIELDS || !fields[PREFIX] || !fields[REACH] || !fields[TIMEOUT])
+    fail(STATUS_USAGE, "%s is not a case of `rettoken triage --minimize`", path);
+  return (struct trial){.recipe = {.words = (char **)fields + FIELDS,
+                                   .path = fields[PATH],
+                                   .directory = fields[DIRECTORY],
+                                   .preload = fields[PRELOAD],
+                                   .fixed_file = fields[FIXED_FILE],
+                                   .extension = fields[EXTENSION],
+                                   .timeout = strtoul(fields[TIMEOUT], NULL, 10),
+                                   .leaks = fields[LEAKS] != NULL},
+                        .prefix = strtoull(fields[PREFIX], NULL, 10),
+                        .reach = strtoul(fields[REACH], NULL, 10) % (TRACE_DEPTH + 1)};
+}
+
+static void weigh(const struct replay *replay, void *context) {
+  struct trial *trial = context;
+  if (replay->ending != ENDING_FINDING) return;
+  char *text = checked(strdup(replay->report));
+  struct report_reader reader = {.rest = text};
+  for (struct finding finding; report_next(&reader, &finding);)
+    trial->same_bug |= signature_trace(&finding).prefix[trial->reach] == trial->prefix;
+  free(text);
+}
+
+static bool answer(uint32_t word) {
+  return write(AFL_STATUS_FD, &word, sizeof word) == sizeof word;
+}
+
+static bool await_request(void) {
+  struct pollfd watched[2] = {{.fd = AFL_CONTROL_FD, .events = POLLIN}};
+  while (!watched->revents) child_quit_on(child_wait(watched, 1, UINT64_MAX));
+  uint32_t request;
+  return read(AFL_CONTROL_FD, &request, sizeof request) == sizeof request;
+}
+
+int judge_command(char **words) {
+  if (!words[0] || !words[1] || fcntl(AFL_CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0 ||
+      fcntl(AFL_STATUS_FD, F_SETFD, FD_CLOEXEC) != 0)
+    fail(STATUS_USAGE, "this command serves `rettoken triage --minimize`; use that");
+  child_init();
+  struct trial trial = read_case(words[0]);
+  struct pool *pool = pool_open(&trial.recipe, 1, REPLAY_PLAIN, weigh, &trial);
+  uint64_t deadline = clock_now() + PATIENCE_MS;
+  for (bool heard = answer(HELLO); heard && await_request() && answer(getpid());) {
+    trial.same_bug = false;
+    if (clock_now() < deadline) pool_submit(pool, words[1], 0);
+    pool_drain(pool);
+    heard = answer(trial.same_bug ? SIGABRT : 0);
+  }
+  return 0;
+}
+
+/* The judge is killed at the end, so its scratch folder goes inside ours. */
+static void prepare(const void *scratch) {
+  afl_set_sanitizer_options();
+  unsetenv("AFL_TMIN_EXACT");
+  unsetenv("AFL_PRELOAD");
+  unsetenv("AFL_CRASH_EXITCODE");
+  set_variable("TMPDIR", scratch);
+}
+
+const char *tmin_require(void) {
+  const char *path = target_on_path("afl-tmin");
+  if (!path)
+    fail(STATUS_NOT_FOUND, "--minimize needs afl-tmin on PATH; install AFL++ (Debian: afl++)");
+  return path;
+}
+
+void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
+  if (is_one_of(bug->kind, USE_KIND)) {
+    progress_clear();
+    note("--minimize skips the " USE_KIND
+         " at %s, since each of its many tries would need Memcheck",
+         bug->location);
+    return;
+  }
+  if (bug->unreproduced) {
+    progress_clear();
+    note("--minimize skips the %s at %s, since it does not reproduce", bug->kind, bug->location);
+    return;
+  }
+  const char *scratch = scratch_path(""), *description = scratch_path("case");
+  const char *result = scratch_path(format("minimized-%s", bug->id));
+  write_case(description, bug, recipe);
+  /* The judge times each replay itself. */
+  const char *timeout = format("%u", recipe->timeout + MARGIN_MS);
+  const char *words[] = {tool,        "-i",       path_in(NULL, bug->input),
+                         "-o",        result,     "-t",
+                         timeout,     "-m",       "none",
+                         "--",        own_path(), JUDGE_COMMAND,
+                         description, "@@",       NULL};
+  char *output;
+  int status = child_run((struct launch){.words = words,
+                                         .directory = scratch,
+                                         .stop_signal = SIGINT,
+                                         .prepare = prepare,
+                                         .context = scratch},
+                         PATIENCE_MS + 2 * ((uint64_t)recipe->timeout + MARGIN_MS), &output);
+  struct stat file;
+  if (status == 0 && stat(result, &file) == 0 && file.st_size) {
+    bug->minimized = result;
+    bug->minimized_size = file.st_size;
+  } else {
+    progress_clear();
+    note("afl-tmin could not shrink %s (%s); it may not fail the same way each time", bug->input,
+         child_describe(status));
+  }
+  free(output);
+}

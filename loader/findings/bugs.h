@@ -1,0 +1,49 @@
+/* A *bug* is a group of findings with one signature. It is what triage lists. */
+#ifndef RETTOKEN_LOADER_FINDINGS_BUGS_H
+#define RETTOKEN_LOADER_FINDINGS_BUGS_H
+
+#include "findings/report.h"
+
+enum { BUG_FRAMES = 16 };
+
+struct bug {
+  char id[17];
+  const char *kind, *access;
+  size_t access_size;
+  const char *location;            /* FILE:LINE, or else MODULE+0xOFFSET, or else "unknown" */
+  struct frame frames[BUG_FRAMES]; /* the own ones, from the one to blame on */
+  size_t depth;
+  const char *origin; /* "heap" or "stack" for an uninitialised value; or NULL */
+  struct frame origin_frames[BUG_FRAMES];
+  size_t origin_depth;
+  size_t count;      /* of findings */
+  bool unreproduced; /* only a report that the campaign kept shows it */
+  bool closed;       /* further findings change nothing */
+  const char *input; /* the smallest; NULL if a kept report has none */
+  size_t input_size;
+  uint64_t prefix; /* trace.prefix[reach] of that input */
+  size_t reach;
+
+  /* Files in the scratch folder, and then in the results folder; NULL where there is none. */
+  const char *report, *kept_input, *minimized;
+  size_t minimized_size;
+};
+
+/* Starts zeroed, but for `frames`. */
+struct bugs {
+  unsigned frames;    /* how many make an identity */
+  struct bug **items; /* the most frequent first */
+  size_t count;
+
+  struct stack **stacks;
+  size_t stack_count;
+  void *stacks_by_trace;
+};
+
+/* FILE:LINE, or else MODULE+0xOFFSET. */
+const char *frame_location(const struct frame *frame);
+
+/* One line, such as "heap-buffer-overflow (WRITE of size 1) in parse". */
+const char *bug_title(const struct bug *bug);
+
+#endif

@@ -1,0 +1,141 @@
+#include "findings/print.h"
+
+#include "util/files.h"
+#include "util/json.h"
+#include "util/util.h"
+
+#include <inttypes.h>
+
+/* It rises when a field goes, or changes its meaning. */
+enum { SCHEMA_VERSION = 1 };
+
+enum { FRAMES_SHOWN = 4, DOUBTS_SHOWN = 10 };
+
+static void print_frame(FILE *out, const char *label, const struct frame *frame, const char *here) {
+  const char *place = frame_location(frame);
+  say(out, "   %-10s %s%s%s", label, after(place, here) ?: place, frame->function ? " in " : "",
+      frame->function ?: "");
+}
+
+static void print_doubts(FILE *out, const struct doubts *doubts, const char *here) {
+  if (!doubts->count) return;
+  fputs("Unconfirmed suspects, which may well be harmless:\n", out);
+  for (size_t i = 0; i < doubts->count && i < DOUBTS_SHOWN; i++) {
+    const struct suspect_case *first = doubts->items[i].first;
+    size_t others = doubts->items[i].count - 1;
+    say(out, "   input      %s%s", first->input, others ? format(", and %zu more", others) : "");
+    if (first->place) say(out, "     at       %s", after(first->place, here) ?: first->place);
+    say(out, "     because  %s", first->reason);
+  }
+  if (doubts->count > DOUBTS_SHOWN)
+    say(out, "   and %zu more; --json lists them all", doubts->count - DOUBTS_SHOWN);
+  fputc('\n', out);
+}
+
+void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts) {
+  const char *here = format("%s/", path_in(NULL, "."));
+  for (size_t i = 0; i < bugs->count; i++) {
+    const struct bug *bug = bugs->items[i];
+    say(out, "%zu. %s, %s", i + 1, bug_title(bug),
+        bug->unreproduced ? UNREPRODUCED_TEXT
+                          : format("seen %zu time%s", bug->count, plural(bug->count)));
+    for (size_t j = 0; j < bug->depth && j < FRAMES_SHOWN; j++)
+      print_frame(out, j ? "from" : "at", &bug->frames[j], here);
+    if (bug->origin_depth)
+      print_frame(out, format("%s from", bug->origin), bug->origin_frames, here);
+    if (!bug->input)
+      say(out, "   input      unknown");
+    else
+      say(out, "   input      %s (%zu byte%s)", bug->kept_input ?: bug->input, bug->input_size,
+          plural(bug->input_size));
+    if (bug->minimized)
+      say(out, "   minimized  %s (%zu byte%s)", bug->minimized, bug->minimized_size,
+          plural(bug->minimized_size));
+    if (bug->report) say(out, "   report     %s", bug->report);
+    fputc('\n', out);
+  }
+  print_doubts(out, doubts, here);
+}
+
+static void write_source(struct json *json, const struct frame *frame) {
+  json_string(json, "function", frame->function);
+  json_string(json, "file", frame->file);
+  json_positive(json, "line", frame->line);
+}
+
+static void write_frames(struct json *json, const struct frame *frames, size_t depth) {
+  json_array(json, "frames");
+  for (const struct frame *frame = frames; frame < frames + depth; frame++) {
+    json_object(json, NULL);
+    write_source(json, frame);
+    json_string(json, "module", frame->module);
+    json_string(json, "offset", frame->module ? format("0x%" PRIx64, frame->offset) : NULL);
+    json_end(json, 1);
+  }
+  json_end(json, 1);
+}
+
+static void write_origin(struct json *json, const struct bug *bug) {
+  if (!bug->origin) {
+    json_string(json, "origin", NULL);
+    return;
+  }
+  json_object(json, "origin");
+  json_string(json, "kind", bug->origin);
+  json_string(json, "location", bug->origin_depth ? frame_location(bug->origin_frames) : "unknown");
+  write_frames(json, bug->origin_frames, bug->origin_depth);
+  json_end(json, 1);
+}
+
+static void write_command(struct json *json, const struct recipe *recipe) {
+  json_string(json, "directory", recipe->directory);
+  json_array(json, "command");
+  for (char **word = recipe->words; *word; word++) json_string(json, NULL, *word);
+  json_end(json, 1);
+}
+
+static void write_bug(struct json *json, const struct bug *bug, const struct recipe *recipe) {
+  json_object(json, NULL);
+  json_positive(json, "schema", SCHEMA_VERSION);
+  json_string(json, "status", "confirmed");
+  json_string(json, "id", bug->id);
+  json_string(json, "kind", bug->kind);
+  json_string(json, "location", bug->location);
+  write_source(json, bug->depth ? bug->frames : &(struct frame){0});
+  json_string(json, "access", bug->access);
+  json_positive(json, "access_size", bug->access_size);
+  json_positive(json, "count", bug->count);
+  json_boolean(json, "reproduced", !bug->unreproduced);
+  write_frames(json, bug->frames, bug->depth);
+  write_origin(json, bug);
+  json_string(json, "input", bug->kept_input ?: bug->input);
+  json_positive(json, "input_size", bug->input_size);
+  json_string(json, "original", bug->input);
+  json_string(json, "minimized", bug->minimized);
+  json_string(json, "report", bug->report);
+  write_command(json, recipe);
+  json_end(json, 1);
+}
+
+static void write_doubt(struct json *json, const struct doubt *doubt, const struct recipe *recipe) {
+  json_object(json, NULL);
+  json_positive(json, "schema", SCHEMA_VERSION);
+  json_string(json, "status", "unconfirmed");
+  json_string(json, "kind", DOUBT_KIND);
+  json_string(json, "location", doubt->first->place ?: "unknown");
+  json_string(json, "reason", doubt->first->reason);
+  json_positive(json, "count", doubt->count);
+  json_string(json, "input", doubt->first->input);
+  json_positive(json, "input_size", doubt->first->size);
+  write_command(json, recipe);
+  json_end(json, 1);
+}
+
+void print_json(FILE *out, const struct bugs *bugs, const struct doubts *doubts,
+                const struct recipe *recipe) {
+  struct json json = {.out = out};
+  json_array(&json, NULL);
+  for (size_t i = 0; i < bugs->count; i++) write_bug(&json, bugs->items[i], recipe);
+  for (size_t i = 0; i < doubts->count; i++) write_doubt(&json, &doubts->items[i], recipe);
+  json_end(&json, 1);
+}

@@ -1,0 +1,45 @@
+/* Reads the reports of rettoken's runtime, and of the sanitizers whose shape they have. */
+#ifndef RETTOKEN_LOADER_FINDINGS_REPORT_H
+#define RETTOKEN_LOADER_FINDINGS_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Followed by a signal's name, this line stands in for the report of a crash that left none. */
+#define BARE_SIGNAL_LINE "The program left no report, and was ended by SIG"
+#define LEAK_KIND "memory-leak"
+
+enum { MAX_FRAMES = 64 };
+
+struct frame {
+  uint64_t pc;
+  const char *function, *file, *module; /* each may be NULL */
+  unsigned line;                        /* 0 if unknown */
+  uint64_t offset;                      /* in the module */
+};
+
+/* One error, or one place that leaks. */
+struct finding {
+  char kind[64];      /* not empty; only letters, digits, - and _ */
+  const char *access; /* "READ", "WRITE" or NULL */
+  size_t access_size; /* 0 if unknown */
+  size_t depth;
+  struct frame frames[MAX_FRAMES];
+};
+
+struct report_reader {
+  char *rest; /* of the text, which is cut up in place; the frames point into it */
+  bool in_leaks, saw_direct_leak;
+};
+
+/* Finds a report's one error, or else its direct leaks in turn. Indirect leaks count only where
+ * there are no direct ones, as in a cycle. Any text is safe to read. */
+bool report_next(struct report_reader *reader, struct finding *finding);
+
+/* Reads one line of a stack, which is cut up in place. */
+bool report_parse_frame(char *line, struct frame *frame);
+
+bool report_has_finding(const char *text);
+
+#endif

@@ -1,0 +1,131 @@
+#include "findings/signature.h"
+
+#include "elf/system_libraries.h"
+#include "util/hash.h"
+#include "util/util.h"
+
+#include <string.h>
+
+enum { PAGE_OFFSET_MASK = 0xfff };
+
+static uint64_t hash_address(const struct frame *frame) {
+  return hash_number(hash_text(HASH_START, frame->module ? basename(frame->module) : ""),
+                     frame->offset);
+}
+
+static uint64_t hash_function(const struct frame *frame) {
+  return frame->function ? hash_text(HASH_START, frame->function) : hash_address(frame);
+}
+
+static uint64_t hash_line(const struct frame *frame) {
+  if (!frame->file) return hash_address(frame);
+  return hash_number(hash_text(hash_function(frame), basename(frame->file)), frame->line);
+}
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+  for (; text && *prefixes; prefixes++)
+    if (after(text, *prefixes)) return true;
+  return false;
+}
+
+bool frame_is_in_runtime(const struct frame *frame) {
+  return frame->module && after(basename(frame->module), "libminshadow.so");
+}
+
+bool frame_is_in_system(const struct frame *frame) {
+  return frame->module &&
+         (is_system_library(frame->module) || after(basename(frame->module), "vgpreload_"));
+}
+
+bool frame_is_own(const struct frame *frame) {
+  static const char *const functions[] = {
+      "__interceptor_", "___interceptor_", "__asan",       "__lsan",          "__msan", "__ubsan",
+      "__sanitizer",    "__rettoken_",     "operator new", "operator delete", NULL};
+  static const char *const folders[] = {"/usr/include/", "/usr/lib/gcc/", NULL};
+  if (frame->module ? frame_is_in_system(frame) : !frame->file) return false;
+  if (frame->file && strstr(frame->file, "/include/c++/")) return false;
+  return !starts_with_any(frame->function, functions) && !starts_with_any(frame->file, folders) &&
+         !(frame->function && is_one_of(frame->function, "_start"));
+}
+
+/* A stack overflows at any point of a cycle, so only the set of frames that recur counts. Returns
+ * its hash, or 0 for other findings; `top` gets the first of them. */
+static uint64_t hash_cycle(const struct finding *finding, uint64_t (*hash)(const struct frame *),
+                           size_t *top) {
+  if (strcmp(finding->kind, "stack-overflow") != 0) return 0;
+  uint64_t hashes[MAX_FRAMES], sum = 0;
+  for (size_t i = 0; i < finding->depth; i++) {
+    hashes[i] = hash(&finding->frames[i]);
+    size_t earlier = 0;
+    for (size_t j = 0; j < i; j++) earlier += hashes[j] == hashes[i];
+    /* The third time, since the frames on top of the cycle can repeat one by chance. */
+    if (earlier != 2 || !frame_is_own(&finding->frames[i])) continue;
+    if (!sum) *top = i;
+    sum += hashes[i];
+  }
+  return sum;
+}
+
+struct trace signature_trace(const struct finding *raw) {
+  size_t top, count = 0;
+  uint64_t cycle = hash_cycle(raw, hash_address, &top);
+  uint64_t hash = hash_number(hash_text(HASH_START, raw->kind), cycle);
+  struct trace trace = {{hash}};
+  for (size_t i = 0; !cycle && i < raw->depth && count < TRACE_DEPTH; i++)
+    if (frame_is_own(&raw->frames[i]))
+      trace.prefix[++count] = hash = hash_number(hash, hash_address(&raw->frames[i]));
+  while (count < TRACE_DEPTH) trace.prefix[++count] = hash;
+  return trace;
+}
+
+/* A symbolized frame names no module, and its address differs from run to run except within the
+ * page. Inlining and recursion both repeat an address, so runs of equal addresses are paired.
+ * Returns how many of the frames were matched; `reach` gets the own raw frames down to each. */
+static size_t adopt_modules(struct finding *named, const struct finding *raw, size_t *reach) {
+  size_t next = 0, own = 0, i = 0;
+  const struct frame *partner = NULL;
+  for (; i < named->depth; i++) {
+    struct frame *frame = &named->frames[i];
+    if (!partner || frame->pc != frame[-1].pc) {
+      if (next == raw->depth) break;
+      partner = &raw->frames[next];
+      for (; next < raw->depth && raw->frames[next].pc == partner->pc; next++)
+        own += frame_is_own(&raw->frames[next]);
+    }
+    if (partner->module && ((frame->pc ^ partner->pc) & PAGE_OFFSET_MASK)) break;
+    frame->module = partner->module;
+    frame->offset = partner->offset;
+    reach[i] = own;
+  }
+  return i;
+}
+
+bool signature_identify(struct finding *named, const struct finding *raw, unsigned frames,
+                        struct identity *identity) {
+  if (strcmp(named->kind, raw->kind) != 0) return false;
+  size_t reach[MAX_FRAMES], matched = adopt_modules(named, raw, reach);
+  *identity = (struct identity){hash_text(HASH_START, named->kind), named->depth, TRACE_DEPTH};
+  uint64_t cycle = hash_cycle(named, hash_function, &identity->top), callee = 0;
+  if (cycle) {
+    identity->id = hash_number(identity->id, cycle);
+    return true;
+  }
+  unsigned taken = 0;
+  for (size_t i = 0; i < named->depth && taken < frames; i++) {
+    const struct frame *frame = &named->frames[i];
+    if (!frame_is_own(frame) || hash_function(frame) == callee) continue;
+    if (i >= matched) return false;
+    if (!taken) identity->top = i;
+    callee = hash_function(frame);
+    identity->id = hash_number(identity->id, taken ? callee : hash_line(frame));
+    if (++taken == frames && reach[i] && reach[i] < TRACE_DEPTH) identity->reach = reach[i];
+  }
+  return true;
+}
+
+struct identity signature_of_named(const struct finding *named, unsigned frames) {
+  struct finding copy = *named;
+  struct identity identity = {0};
+  signature_identify(&copy, named, frames, &identity);
+  return identity;
+}

@@ -1,0 +1,118 @@
+#include "replay/memcheck.h"
+
+#include "elf/binary.h"
+#include "elf/libraries.h"
+#include "rettoken-abi.h"
+#include "target/target.h"
+#include "util/child.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STARTUP_MS = 10 * 1000, SLOWDOWN = 20 };
+
+#define PREFIX "memcheck."
+
+const char *memcheck_find(void) {
+  const char *path = target_on_path("valgrind");
+  return path ? path_in(NULL, path) : NULL;
+}
+
+bool memcheck_suits(const char *program) {
+  struct image image = image_read(program);
+  char *listing = image.linker ? library_listing(program) : NULL;
+  for (struct library library; library_next(&listing, &library);)
+    image.flags |= image_read(library.path).flags;
+  return image.flags & RETTOKEN_UNIT_UNINIT;
+}
+
+/* Valgrind expands % in the names of its files. */
+static const char *file_option(const char *option, const char *folder, const char *extension) {
+  const char *text = format("%s=", option);
+  for (size_t length; *folder; folder += length) {
+    length = *folder == '%' ? 1 : strcspn(folder, "%");
+    text = format("%s%s%.*s", text, *folder == '%' ? "%" : "", (int)length, folder);
+  }
+  return format("%s/" PREFIX "%%p.%s", text, extension);
+}
+
+struct arguments memcheck_words(const char *folder, const char *program,
+                                const char *const *arguments) {
+  static const char *const options[] = {
+      "--command-line-only=yes", /* so neither VALGRIND_OPTS nor .valgrindrc is read */
+      "--tool=memcheck",
+      "--soname-synonyms=somalloc=nouserintercepts", /* the heap stays the runtime's */
+      "--track-origins=yes",
+      "--error-limit=no",
+      "--num-callers=50",
+      "--keep-debuginfo=yes",
+      "--show-leak-kinds=none",
+      "--run-libc-freeres=no",
+      "--run-cxx-freeres=no",
+      "--vgdb=no",
+      "--xml=yes",
+      "-v", /* twice, for the modules' addresses */
+      "-v",
+  };
+  struct arguments words = {0};
+  arguments_add(&words, memcheck_find());
+  for (size_t i = 0; i < LENGTH_OF(options); i++) arguments_add(&words, options[i]);
+  arguments_add(&words, file_option("--log-file", folder, "log"));
+  arguments_add(&words, file_option("--xml-file", folder, "xml"));
+  /* Such a command only leads to the program, as libtool's scripts do. */
+  if (!image_read(program).units && !memcheck_suits(program))
+    arguments_add(&words, "--trace-children=yes");
+  arguments_add(&words, path_in(NULL, program));
+  while (*arguments) arguments_add(&words, *arguments++);
+  return words;
+}
+
+/* Valgrind would ask those servers about every library, in every run. */
+void memcheck_prepare(void) { unsetenv("DEBUGINFOD_URLS"); }
+
+uint64_t memcheck_limit(uint64_t timeout) { return STARTUP_MS + SLOWDOWN * timeout; }
+
+static int is_ours(const struct dirent *entry) { return after(entry->d_name, PREFIX) != NULL; }
+
+/* In order of process id, since a child's log does not repeat the modules of its parent's. */
+char *memcheck_collect(const char *folder) {
+  char *text;
+  size_t size;
+  FILE *out = checked(open_memstream(&text, &size));
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, is_ours, versionsort);
+  for (int i = 0; i < count; i++) {
+    char *path = format("%s/%s", folder, entries[i]->d_name);
+    char *part = ftell(out) < LONGEST_TRANSCRIPT ? file_head(path, LONGEST_TRANSCRIPT) : NULL;
+    if (part) fprintf(out, "%s\n", part);
+    free(part);
+    free(path);
+    free(entries[i]);
+  }
+  free(entries);
+  fclose(out);
+  return checked(text);
+}
+
+char *memcheck_trouble(const struct transcript *transcript, int status, const char *errors,
+                       int native_status) {
+  if (transcript->unknown_instruction)
+    return format("Valgrind met an instruction that it does not know; build for an older "
+                  "processor, without -march=native or AVX-512");
+  /* A process that executes another program does not finish either. */
+  bool broke_off = transcript->finished < transcript->started && (status || transcript->complaint);
+  bool failed = broke_off || !transcript->started;
+  if (!failed && (!status || native_status == STATUS_UNKNOWN || status == native_status))
+    return NULL;
+  char *end = child_describe(status), *last = text_last_line(errors);
+  const char *words = failed && transcript->complaint ? transcript->complaint : last;
+  char *trouble = format("%s (%s%s%.160s)",
+                         failed ? "Valgrind failed" : "the program fails only under Valgrind", end,
+                         *words ? ", after: " : "", words);
+  free(last);
+  free(end);
+  return trouble;
+}

@@ -1,0 +1,259 @@
+#include "replay/replay.h"
+
+#include "elf/binary.h"
+#include "findings/report.h"
+#include "findings/suspects.h"
+#include "replay/fills.h"
+#include "replay/memcheck.h"
+#include "target/environment.h"
+#include "util/child.h"
+#include "util/files.h"
+#include "util/util.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ERRORS_KEPT = 64 << 10, SYMBOLIZER_MS = 60 * 1000 };
+
+/* Reports go to files, since a program may close stderr, flood it, or echo its input there. */
+#define LOG_NAME "rettoken-report"
+
+struct slot {
+  const struct pool *pool;
+  const char *folder, *copy, *suspect_log; /* the folder is emptied for each replay */
+  struct arguments words;
+
+  pid_t child; /* 0 if the slot is free */
+  int pipe;    /* from its stderr; -1 once that has ended */
+  int stream;  /* its stdin, or 0 */
+  uint64_t deadline;
+  char *input;
+  size_t size, tag;
+  size_t errors_length;
+  char errors[2 * ERRORS_KEPT + 1];
+};
+
+struct pool {
+  const struct recipe *recipe;
+  enum manner manner;
+  void (*done)(const struct replay *, void *);
+  void *context;
+  unsigned jobs, busy;
+  bool on_stdin;
+  struct touch *touch; /* NULL if nobody asks */
+  struct pollfd *watched;
+  struct slot slots[];
+};
+
+struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
+                       void (*done)(const struct replay *, void *), void *context) {
+  if (recipe->fixed_file) jobs = 1;
+  struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
+  *pool = (struct pool){
+      .recipe = recipe, .manner = manner, .done = done, .context = context, .jobs = jobs};
+  /* Without a fuzzer's shared memory a harness reads stdin, even if its command has @@. */
+  pool->on_stdin =
+      (!recipe->fixed_file && !recipe_names_input(recipe)) || image_read(recipe->path).shared_input;
+  pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
+  for (unsigned i = 0; i < jobs; i++) {
+    struct slot *slot = &pool->slots[i];
+    slot->pool = pool;
+    slot->folder = scratch_path(format("slot-%03u", i));
+    slot->copy = recipe->fixed_file  ? recipe->fixed_file
+                 : recipe->extension ? format("%s/input.%s", slot->folder, recipe->extension)
+                                     : format("%s/input", slot->folder);
+    slot->words = recipe_words_for(recipe, slot->copy);
+    if (manner == REPLAY_MEMCHECK)
+      slot->words = memcheck_words(slot->folder, recipe->path, slot->words.items + 1);
+    slot->suspect_log = format("%s/rettoken-suspects", slot->folder);
+    slot->pipe = -1;
+  }
+  return pool;
+}
+
+void pool_watch(struct pool *pool, struct touch *touch) { pool->touch = touch; }
+
+static void prepare(const void *context) {
+  const struct slot *slot = context;
+  const struct recipe *recipe = slot->pool->recipe;
+  enum manner manner = slot->pool->manner;
+  environment_for_replay(format("%s/" LOG_NAME, slot->folder), manner == REPLAY_SYMBOLIZED,
+                         recipe->leaks && manner != REPLAY_MEMCHECK);
+  environment_log_suspects(slot->suspect_log);
+  if (manner == REPLAY_OPPOSITE_FILL) suspects_use_opposite_fill();
+  if (manner == REPLAY_RARE_FILL) suspects_use_rare_fill(slot->copy);
+  if (manner == REPLAY_MEMCHECK) memcheck_prepare();
+  if (recipe->preload) set_variable("LD_PRELOAD", recipe->preload);
+}
+
+static uint64_t limit_of(const struct pool *pool) {
+  uint64_t timeout = pool->recipe->timeout;
+  if (pool->manner == REPLAY_MEMCHECK) return memcheck_limit(timeout);
+  return timeout + (pool->manner == REPLAY_SYMBOLIZED ? SYMBOLIZER_MS : 0);
+}
+
+static void start(struct slot *slot) {
+  bool native = slot->pool->manner != REPLAY_MEMCHECK;
+  const struct recipe *recipe = slot->pool->recipe;
+  int errors[2];
+  slot->stream = slot->pool->on_stdin ? touch_open_stream(slot->copy) : 0;
+  if (slot->pool->touch && (recipe->fixed_file || recipe_names_input(recipe)))
+    touch_watch_file(slot->pool->touch, slot->copy);
+  if (slot->stream < 0 || pipe2(errors, O_CLOEXEC) != 0)
+    fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
+  slot->child = child_start(&(struct launch){.words = slot->words.items,
+                                             .path = native ? recipe->path : NULL,
+                                             .directory = recipe->directory,
+                                             .input = slot->stream,
+                                             .errors = errors[1],
+                                             .prepare = prepare,
+                                             .context = slot});
+  close(errors[1]);
+  fcntl(slot->pipe = errors[0], F_SETFL, O_NONBLOCK);
+  slot->errors_length = 0;
+  slot->deadline = clock_now() + limit_of(slot->pool);
+}
+
+static void close_pipe(struct slot *slot) {
+  if (slot->pipe >= 0) close(slot->pipe);
+  slot->pipe = -1;
+}
+
+/* One read takes all that a pipe can hold. */
+static void read_errors(struct slot *slot) {
+  if (slot->pipe < 0) return;
+  if (slot->errors_length > ERRORS_KEPT) {
+    memmove(slot->errors, slot->errors + slot->errors_length - ERRORS_KEPT, ERRORS_KEPT);
+    slot->errors_length = ERRORS_KEPT;
+  }
+  char *fresh = slot->errors + slot->errors_length;
+  ssize_t got = read(slot->pipe, fresh, ERRORS_KEPT);
+  if (got == 0) close_pipe(slot);
+  for (ssize_t i = 0; i < got; i++, slot->errors_length++)
+    if (!fresh[i]) fresh[i] = ' ';
+}
+
+struct logs {
+  char *report;
+  long author;
+};
+
+/* Of several processes, take the youngest: the others may only have passed its failure on. */
+static void consider_log(const char *path, void *context) {
+  struct logs *logs = context;
+  long author = strtol(strrchr(path, '.') + 1, NULL, 10);
+  char *text = author > logs->author ? file_head(path, LONGEST_REPORT) : NULL;
+  if (text && report_has_finding(text)) {
+    free(logs->report);
+    *logs = (struct logs){text, author};
+  } else {
+    free(text);
+  }
+}
+
+/* A new string, or NULL if the program ran cleanly. */
+static char *find_report(struct slot *slot, int status, bool hung) {
+  struct logs logs = {0};
+  folder_each(slot->folder, LOG_NAME ".*", consider_log, &logs);
+  if (logs.report || hung) return logs.report;
+  if (WIFEXITED(status) && WEXITSTATUS(status) != REPORTED_STATUS) return NULL;
+  /* A program that has dropped its rights cannot write the log, and reports to stderr. */
+  if (report_has_finding(slot->errors)) {
+    char *report = checked(strdup(slot->errors));
+    *slot->errors = 0;
+    return report;
+  }
+  if (WIFEXITED(status)) return NULL;
+  char *name = child_describe(status), *report = format(BARE_SIGNAL_LINE "%s.\n", name + 3);
+  free(name);
+  return report;
+}
+
+static void finish(struct pool *pool, struct slot *slot, int status, bool hung) {
+  read_errors(slot);
+  close_pipe(slot);
+  if (pool->touch) touch_collect(pool->touch, slot->stream);
+  if (slot->stream) close(slot->stream);
+  slot->errors[slot->errors_length] = 0;
+  bool native = pool->manner != REPLAY_MEMCHECK;
+  char *report = native ? find_report(slot, status, hung) : memcheck_collect(slot->folder);
+  char *suspects = file_head(slot->suspect_log, LONGEST_SUSPECT_LOG);
+  enum ending ending = native && report ? ENDING_FINDING : hung ? ENDING_HANG : ENDING_CLEAN;
+  pool->done(&(struct replay){slot->input, slot->size, slot->tag, ending, status, report,
+                              slot->errors, suspects ?: ""},
+             pool->context);
+  free(suspects);
+  free(report);
+  free(slot->input);
+  slot->child = 0;
+  pool->busy--;
+}
+
+static void step(struct pool *pool) {
+  uint64_t deadline = UINT64_MAX;
+  for (unsigned i = 0; i < pool->jobs; i++) {
+    const struct slot *slot = &pool->slots[i];
+    pool->watched[i] = (struct pollfd){.fd = slot->pipe, .events = POLLIN};
+    if (slot->child && slot->deadline < deadline) deadline = slot->deadline;
+  }
+  child_quit_on(child_wait(pool->watched, pool->jobs, deadline));
+  for (unsigned i = 0; i < pool->jobs; i++) {
+    struct slot *slot = &pool->slots[i];
+    int status;
+    if (!slot->child) continue;
+    if (pool->watched[i].revents) read_errors(slot);
+    if (child_ended(slot->child, &status))
+      finish(pool, slot, status, false);
+    else if (clock_now() >= slot->deadline)
+      finish(pool, slot, child_kill(slot->child), true);
+  }
+}
+
+/* Returns why the input cannot be read, as an errno value, or 0. */
+static int copy_input(struct slot *slot, const char *input) {
+  struct stat status;
+  if (stat(input, &status) != 0 || access(input, R_OK) != 0) return errno;
+  if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+  if (!(slot->size = status.st_size)) return 0;
+  folder_remove(slot->folder);
+  mkdir(slot->folder, 0700);
+  return file_copy(input, slot->copy);
+}
+
+void pool_submit(struct pool *pool, const char *input, size_t tag) {
+  struct slot *slot = pool->slots;
+  while (slot->child) slot++;
+  int error = copy_input(slot, input);
+  if (error || !slot->size) {
+    enum ending ending = error ? ENDING_UNREADABLE : ENDING_EMPTY;
+    pool->done(&(struct replay){input, 0, tag, ending, error, NULL, "", ""}, pool->context);
+    return;
+  }
+  slot->input = checked(strdup(input));
+  slot->tag = tag;
+  start(slot);
+  for (pool->busy++; pool->busy == pool->jobs;) step(pool);
+}
+
+void pool_drain(struct pool *pool) {
+  while (pool->busy) step(pool);
+}
+
+char *replay_reason(const struct replay *replay, const struct recipe *recipe) {
+  if (replay->ending == ENDING_EMPTY) return format("empty");
+  if (replay->ending == ENDING_HANG) return format("hangs (over %u ms)", recipe->timeout);
+  if (replay->ending == ENDING_UNREADABLE)
+    return format("unreadable (%s)",
+                  replay->status == ESPIPE ? "not a regular file" : strerror(replay->status));
+  char *end = child_describe(replay->status);
+  char *words = text_last_line(replay->status ? replay->errors : "");
+  char *reason = format("does not reproduce (%s%s%.160s)", end, *words ? ", after: " : "", words);
+  free(words);
+  free(end);
+  return reason;
+}

@@ -1,0 +1,32 @@
+/* How to run the program on one input. */
+#ifndef RETTOKEN_LOADER_TARGET_INVOCATION_H
+#define RETTOKEN_LOADER_TARGET_INVOCATION_H
+
+#include "util/arguments.h"
+
+#include <stdbool.h>
+
+struct recipe {
+  char **words;           /* as typed; with no @@ and no fixed file, the input is on stdin */
+  const char *path;       /* absolute, of the program */
+  const char *directory;  /* absolute, to run it in */
+  const char *preload;    /* for LD_PRELOAD, or NULL */
+  const char *fixed_file; /* absolute, where the program expects its input; or NULL */
+  const char *extension;  /* of the file that @@ stands for, or NULL */
+  unsigned timeout;       /* in milliseconds */
+  bool leaks;
+};
+
+/* Given `words` and maybe `directory`, finds the program, and decides what to preload. A leading
+ * `rettoken run` is taken off. */
+void recipe_complete(struct recipe *recipe);
+
+bool recipe_names_input(const struct recipe *recipe);
+
+/* The words with `input` in the place of @@. */
+struct arguments recipe_words_for(const struct recipe *recipe, const char *input);
+
+/* The words as they would be typed in a shell, for people to read. */
+char *recipe_text(const struct recipe *recipe);
+
+#endif

@@ -1,0 +1,111 @@
+#include "target/run_options.h"
+
+#include "common/options.h"
+#include "options/settings.h"
+#include "target/plan.h"
+#include "target/variants.h"
+#include "util/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool confirm;
+
+static void require_valid(const char *text, const char *origin) {
+  char error[256];
+  if (!options_parse(&options, text, OPTION_OWN, error, sizeof error))
+    fail(STATUS_USAGE, "%s: %s", origin, error);
+}
+
+static void take_confirm(const struct setting *row, const char *value) {
+  (void)row, (void)value;
+  confirm = true;
+}
+
+static void take_coverage(const struct setting *row, const char *value) {
+  char *names = format("%s", row->argument);
+  enum coverage_source source = COVERAGE_AUTO;
+  while (names && strcmp(strsep(&names, "|"), value) != 0) source++;
+  if (!is_one_of(value, row->argument))
+    fail(STATUS_USAGE, "--coverage=%s is not a source of coverage; use one of %s", value,
+         row->argument);
+  plan_choose(source);
+}
+
+static void take_library(const struct setting *row, const char *value) {
+  (void)row;
+  plan_add_library(value);
+}
+
+static void take_variant(const struct setting *row, const char *value) {
+  (void)row;
+  variants_add(value);
+}
+
+/* Appends to RETTOKEN_OPTIONS, where the last value of a key wins. */
+static void take_runtime_key(const struct setting *row, const char *value) {
+  const char *quote = "";
+  if (strpbrk(value, ":, \t\n\v\f\r") || *value == '"' || *value == '\'')
+    quote = strchr(value, '"') ? "'" : "\"";
+  if (*quote && strchr(value, *quote))
+    fail(STATUS_USAGE, "--%s: a value cannot hold both kinds of quote", row->key);
+  const char *pair = format("%s=%s%s%s", row->key, quote, value, quote);
+  require_valid(pair, format("--%s", row->key));
+  const char *earlier = getenv("RETTOKEN_OPTIONS");
+  set_variable("RETTOKEN_OPTIONS", earlier && *earlier ? format("%s:%s", earlier, pair) : pair);
+}
+
+/* Takes --flag, --key=value or --key value; returns how many words that was. */
+static int take_option(char **words) {
+  char *attached = checked(strdup(words[0]));
+  const char *name = strsep(&attached, "="), *key = after(name, "--");
+  const struct setting *row = settings();
+  while (row->key && !(key && strcmp(key, row->key) == 0)) row++;
+  if (!row->key)
+    fail(STATUS_USAGE, "unknown option '%s'; `rettoken run --help` lists the options", name);
+  if (attached && !row->argument) fail(STATUS_USAGE, "%s takes no value; write it alone", name);
+  bool separate = row->argument && !attached;
+  const char *value = separate ? words[1] : attached ?: "";
+  if (!value || (separate && after(value, "--")))
+    fail(STATUS_USAGE, "%s needs a value; write %s=%s", name, name, row->argument);
+
+  void (*take)(const struct setting *, const char *) = take_runtime_key;
+#define OPTION(option, argument, initial, help)                                                    \
+  if (strcmp(row->key, #option) == 0) take = take_##option;
+#include "options/run-options.def"
+  take(row, value);
+  return 1 + separate;
+}
+
+const char *run_preload_list(const char *earlier) {
+  const char *lib = library_folder(), *list = format("%s/libminshadow.so", lib);
+  if (strpbrk(lib, " :"))
+    fail(STATUS_FAILED, "LD_PRELOAD cannot name %s; move rettoken to a path with no space or colon",
+         list);
+  char *rest = checked(strdup(earlier ? earlier : ""));
+  for (const char *entry; (entry = strsep(&rest, " :"));)
+    if (*entry && strcmp(basename(entry), "libminshadow.so") != 0)
+      list = format("%s:%s", list, entry);
+  return list;
+}
+
+char **run_take_options(char **words) {
+  require_valid(getenv("RETTOKEN_OPTIONS"), "RETTOKEN_OPTIONS");
+  while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
+  if (*words && **words == '-') words++;
+  if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
+  return words;
+}
+
+bool run_is_command(char *const *words) {
+  return words[0] && words[1] && is_one_of(basename(words[0]), "rettoken") &&
+         is_one_of(words[1], "run");
+}
+
+bool run_has_flag(char *const *words, const char *flags) {
+  for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++)
+    if (is_one_of(*words, flags)) return true;
+  return false;
+}
+
+bool run_wants_confirm(void) { return confirm; }

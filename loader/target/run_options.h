@@ -1,0 +1,27 @@
+/* Carries out the options of `rettoken run`. Other commands need them too, since the command that
+ * they are given may start with `rettoken run`. */
+#ifndef RETTOKEN_LOADER_TARGET_RUN_OPTIONS_H
+#define RETTOKEN_LOADER_TARGET_RUN_OPTIONS_H
+
+#include <stdbool.h>
+
+#define CONFIRM_UNDER_FUZZER                                                                       \
+  "--confirm is for one input, not for a fuzzer; leave it out, and `rettoken triage` confirms "    \
+  "the campaign's suspects"
+
+/* Whether the words start with `rettoken run`. */
+bool run_is_command(char *const *words);
+
+/* Whether the options that follow "run" include one of the |-separated `flags`. */
+bool run_has_flag(char *const *words, const char *flags);
+
+/* Moves the options that follow "run" into RETTOKEN_OPTIONS, and returns the program's words. */
+char **run_take_options(char **words);
+
+/* The value for LD_PRELOAD: the runtime, and then the entries of `earlier`, which may be NULL. */
+const char *run_preload_list(const char *earlier);
+
+/* Whether the options that were taken include --confirm. */
+bool run_wants_confirm(void);
+
+#endif

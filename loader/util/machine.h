@@ -1,0 +1,12 @@
+/* Settings of the machine that bear on fuzzing. They are only ever read. */
+#ifndef RETTOKEN_LOADER_UTIL_MACHINE_H
+#define RETTOKEN_LOADER_UTIL_MACHINE_H
+
+/* How many this process may use. */
+unsigned machine_cores(void);
+
+/* What is unfavourable about the setting, and the remedy; NULL if nothing is. */
+const char *machine_core_pattern_trouble(void);
+const char *machine_governor_trouble(void);
+
+#endif

@@ -1,0 +1,121 @@
+/* rettoken-gcc and rettoken-g++: run COMPILER with the plugin and without GCC's own ASan. What a
+ * link needs is in link.specs. */
+#include "util/arguments.h"
+#include "util/util.h"
+#include "wrappers/clang_flags.h"
+#include "wrappers/sanitizers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct request {
+  struct arguments passed; /* what GCC gets of the user's command */
+  const char *mode;        /* from the command, or NULL */
+  bool unchecked;          /* -fno-sanitize=address */
+  bool fuzzing_build;      /* -fsanitize=fuzzer or fuzzer-no-link */
+  bool fuzzer_main;        /* -fsanitize=fuzzer */
+};
+
+/* Takes what rettoken provides or replaces out of a -fsanitize= or -fno-sanitize= list. */
+static void take_sanitizers(struct request *request, const char *list, bool on) {
+  char *rest = checked(strdup(list));
+  for (const char *name; (name = strsep(&rest, ","));) {
+    if (is_one_of(name, "address")) {
+      request->unchecked = !on;
+    } else if (is_one_of(name, "fuzzer|fuzzer-no-link")) {
+      request->fuzzing_build = on;
+      if (is_one_of(name, "fuzzer")) request->fuzzer_main = on;
+    } else if (on && is_one_of(name, "thread|hwaddress|kernel-address|kernel-hwaddress")) {
+      fail(STATUS_FAILED, "-fsanitize=%s cannot be combined with rettoken; remove it", name);
+    } else if (is_one_of(name, "memory")) {
+      if (on)
+        fail(STATUS_FAILED, "GCC has no -fsanitize=memory; remove it, and build with "
+                            "RETTOKEN_MODE=uninit to find uninitialised reads");
+    } else if (!is_one_of(name, "leak|pointer-compare|pointer-subtract")) {
+      add_for_gcc(&request->passed, format("-f%ssanitize=%s", on ? "" : "no-", name));
+    }
+  }
+}
+
+static bool is_redundant(const char *argument) {
+  const char *plugin = after(argument, "-fplugin=");
+  if (plugin) return is_one_of(basename(plugin), "rettoken|rettoken.so");
+  return is_one_of(argument, "-lasan|-Wl,-lasan|-static-libasan|-shared-libasan");
+}
+
+static bool names_fuzzing_engine(const char *argument) {
+  return is_one_of(argument, "-lFuzzingEngine") ||
+         (!after(argument, "-") && is_one_of(basename(argument), "librettoken-fuzzer.a"));
+}
+
+static void take_argument(struct request *request, const char *argument) {
+  const char *value;
+  if ((value = after(argument, "-fsanitize=")))
+    take_sanitizers(request, value, true);
+  else if ((value = after(argument, "-fno-sanitize=")))
+    take_sanitizers(request, value, false);
+  else if ((value = after(argument, "-fplugin-arg-rettoken-mode=")))
+    request->mode = value;
+  else if (names_fuzzing_engine(argument))
+    request->fuzzer_main = true;
+  else if (!is_redundant(argument))
+    add_for_gcc(&request->passed, argument);
+}
+
+static struct request read_request(const struct arguments *given) {
+  struct request request = {0};
+  for (size_t i = 0; i < given->count && given->items[i]; i++) {
+    const char *argument = given->items[i], *next = given->items[i + 1];
+    if (i + 1 == given->count ||
+        !is_one_of(argument, "-o|-l|-MF|-MQ|-MT|-Xassembler|-Xlinker|-Xpreprocessor")) {
+      take_argument(&request, argument);
+      continue;
+    }
+    i++; /* The next word is this option's value, whatever it looks like. */
+    if (is_one_of(format("%s %s", argument, next), "-l asan|-Xlinker -lasan")) continue;
+    arguments_add(&request.passed, argument);
+    arguments_add(&request.passed, next);
+  }
+  return request;
+}
+
+static const char *choose_mode(const struct request *request) {
+  const char *source = request->mode ? "-fplugin-arg-rettoken-mode" : "RETTOKEN_MODE";
+  const char *mode = request->mode ? request->mode : getenv(source);
+  if (!mode || (!*mode && !request->mode)) mode = "token";
+  if (is_one_of(mode, "token|lite|shadow|tree|uninit|none"))
+    return request->unchecked ? "none" : mode;
+  fail(STATUS_FAILED, "%s=%s is not a mode; use token, lite, shadow, tree, uninit or none", source,
+       mode);
+}
+
+int main(int argc, char **argv) {
+  struct arguments given = {0}, command = {0};
+  for (int i = 1; i < argc; i++) arguments_expand(&given, argv[i]);
+  struct request request = read_request(&given);
+  const char *lib = library_folder(), *mode = choose_mode(&request);
+  warn_of_idle_requests(&given, mode);
+
+  arguments_add(&command, COMPILER);
+  arguments_add(&command, format("-fplugin=%s/rettoken.so", lib));
+  arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", mode));
+  arguments_add(&command, format("-idirafter%s/rettoken/include", lib));
+  arguments_add(&command, format("-specs=%s/rettoken/link.specs", lib));
+  if (request.fuzzer_main) arguments_add(&command, format("-specs=%s/rettoken/fuzzer.specs", lib));
+  if (request.fuzzing_build) arguments_add(&command, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
+  if (is_switched_on("AFL_USE_UBSAN")) { /* Before the user's flags, which may take checks out. */
+    arguments_add(&command, "-fsanitize=undefined");
+    arguments_add(&command, "-fno-sanitize-recover=undefined");
+  }
+  if (given.response_files) /* They may hold more than exec accepts. */
+    arguments_add(&command, arguments_as_response_file(&request.passed));
+  else
+    for (size_t i = 0; i < request.passed.count; i++)
+      arguments_add(&command, request.passed.items[i]);
+
+  if (setenv("RETTOKEN_LIBDIR", lib, true) == 0) execv(COMPILER, (char *const *)command.items);
+  fail(STATUS_CANNOT_RUN, "cannot run %s, which the plugin was built for: %s", COMPILER,
+       strerror(errno));
+}
