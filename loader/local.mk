@@ -22,9 +22,9 @@ bin_rettoken_SOURCES += loader/commands/triage/build.c loader/commands/triage/bu
   loader/commands/triage/kept.h loader/commands/triage/results.c loader/commands/triage/results.h \
   loader/commands/triage/triage.c loader/commands/triage/triage.h
 bin_rettoken_SOURCES += loader/elf/binary.c loader/elf/binary.h loader/elf/eh_frame.c \
-  loader/elf/eh_frame.h loader/elf/libraries.c loader/elf/libraries.h loader/elf/sections.c \
-  loader/elf/sections.h loader/elf/segments.c loader/elf/segments.h loader/elf/system_libraries.c \
-  loader/elf/system_libraries.h
+  loader/elf/eh_frame.h loader/elf/file.c loader/elf/file.h loader/elf/libraries.c \
+  loader/elf/libraries.h loader/elf/sections.c loader/elf/sections.h loader/elf/segments.c \
+  loader/elf/segments.h loader/elf/system_libraries.c loader/elf/system_libraries.h
 bin_rettoken_SOURCES += loader/engines/afl/campaign.c loader/engines/afl/campaign.h \
   loader/engines/afl/client.c loader/engines/afl/client.h loader/engines/afl/folders.c \
   loader/engines/afl/folders.h loader/engines/afl/marker.S loader/engines/afl/options.c \
@@ -63,11 +63,11 @@ bin_rettoken_SOURCES += loader/util/arguments.c loader/util/arguments.h loader/u
   loader/util/escape.c loader/util/escape.h loader/util/files.c loader/util/files.h \
   loader/util/hash.h loader/util/json.c loader/util/json.h loader/util/machine.c \
   loader/util/machine.h loader/util/progress.c loader/util/progress.h loader/util/util.c \
-  loader/util/util.h
+  loader/util/util.h loader/util/xml.c loader/util/xml.h
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 # The archive libsupc++ gives the demangler without the rest of the C++ library.
-bin_rettoken_LDADD = -lZydis $(BACKTRACE_ARCHIVE) -lsupc++
+bin_rettoken_LDADD = -lZydis -lelf -lexpat $(BACKTRACE_ARCHIVE) -lsupc++
 bin_rettoken_gcc_SOURCES = $(wrapper_sources)
 bin_rettoken_gcc_CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CC)"'
 bin_rettoken_g___SOURCES = $(wrapper_sources)

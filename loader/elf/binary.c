@@ -6,27 +6,8 @@
 #include "util/files.h"
 #include "util/util.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool holds(struct section section, const char *string) {
-  return section.bytes && memmem(section.bytes, section.size, string, strlen(string) + 1);
-}
-
-static bool needs(struct section dynamic, struct section names, const char *library) {
-  size_t length = strlen(library) + 1;
-  Elf64_Dyn entry;
-  for (size_t at = 0; dynamic.bytes && names.bytes && at + sizeof entry <= dynamic.size;
-       at += sizeof entry) {
-    memcpy(&entry, dynamic.bytes + at, sizeof entry);
-    size_t name = entry.d_un.d_val;
-    if (entry.d_tag == DT_NEEDED && name < names.size && length <= names.size - name &&
-        memcmp(names.bytes + name, library, length) == 0)
-      return true;
-  }
-  return false;
-}
 
 static bool is_script(const char *path) {
   char *start = file_head(path, 2);
@@ -35,31 +16,41 @@ static bool is_script(const char *path) {
   return found;
 }
 
+static void read_units(const struct elf_file *file, struct image *image) {
+  struct section units = section_find(file, "rettoken_units");
+  for (uint32_t unit; units.bytes && (image->units + 1) * sizeof unit <= units.size;
+       image->units++) {
+    memcpy(&unit, units.bytes + image->units * sizeof unit, sizeof unit);
+    image->flags |= unit;
+  }
+  image->shared_input = image->flags & RETTOKEN_UNIT_INPUT;
+}
+
+static void find_other_instrumentation(const struct elf_file *file, struct image *image) {
+  /* The names are put together here because afl-fuzz searches the file that it runs for them. If it
+   * found them in the loader, it would take the exit statuses 23 and 86 for crashes. */
+  for (const char *letter = "amtl"; *letter; letter++)
+    image->other_sanitizer |= section_holds(file, ".dynstr", format("__%csan_init", *letter));
+  image->other_server = section_holds(file, ".rodata", engine_server_marker()) ||
+                        section_holds(file, ".text", engine_server_marker());
+  /* AFL's compilers leave no mark for input in shared memory. A harness that takes it has a
+   * persistent loop, and they do mark that. */
+  image->shared_input = image->other_server && section_holds(file, ".rodata", engine_loop_marker());
+}
+
 struct image image_read(const char *path) {
-  struct section units = section_read(path, "rettoken_units"),
-                 names = section_read(path, ".dynstr"), linker = section_read(path, ".interp");
+  struct elf_file file = elf_file_open(path);
+  struct section linker = section_find(&file, ".interp");
   struct image image = {
-      .checks = section_read(path, "rettoken_checks").size,
-      .edges = section_read(path, "rettoken_edges").size,
+      .checks = section_find(&file, "rettoken_checks").size,
+      .edges = section_find(&file, "rettoken_edges").size,
       .linker = linker.bytes ? checked(strndup((const char *)linker.bytes, linker.size)) : NULL,
       .script = is_script(path),
-      .links_runtime = needs(section_read(path, ".dynamic"), names, "libminshadow.so"),
+      .links_runtime = elf_file_needs(&file, "libminshadow.so"),
   };
-  for (uint32_t unit; units.bytes && (image.units + 1) * sizeof unit <= units.size; image.units++) {
-    memcpy(&unit, units.bytes + image.units * sizeof unit, sizeof unit);
-    image.flags |= unit;
-  }
-  image.shared_input = image.flags & RETTOKEN_UNIT_INPUT;
-  if (image.units || image.links_runtime) return image;
-  /* If afl-fuzz saw these names whole in the loader, it would take the exit statuses 23 and 86 of
-   * every program for crashes. */
-  for (const char *letter = "amtl"; *letter; letter++)
-    image.other_sanitizer |= holds(names, format("__%csan_init", *letter));
-  image.other_server = holds(section_read(path, ".rodata"), engine_server_marker()) ||
-                       holds(section_read(path, ".text"), engine_server_marker());
-  /* AFL's compilers mark only the loop, which such a harness has. */
-  image.shared_input =
-      image.other_server && holds(section_read(path, ".rodata"), engine_loop_marker());
+  read_units(&file, &image);
+  if (!image.units && !image.links_runtime) find_other_instrumentation(&file, &image);
+  elf_file_close(&file);
   return image;
 }
 

@@ -7,14 +7,14 @@ enum { WORD = 0, ULEB = 1, U2 = 2, U4 = 3, U8 = 4, SLEB = 9, S2 = 10, S4 = 11, S
 enum { FORMAT_MASK = 0x0f, FROM_HERE = 0x10, FROM_INDEX = 0x30, BASE_MASK = 0x70, OMITTED = 0xff };
 
 struct reader {
-  const struct elf *elf;
+  const struct segments *elf;
   uint64_t at;
   bool failed; /* from then on all reads give 0 */
 };
 
 static uint64_t take(struct reader *reader, size_t size) {
   uint64_t value = 0;
-  reader->failed = reader->failed || !elf_read(reader->elf, reader->at, &value, size);
+  reader->failed = reader->failed || !segments_read(reader->elf, reader->at, &value, size);
   reader->at += size;
   return value;
 }
@@ -107,7 +107,7 @@ static bool read_entry(struct reader reader, struct frame *frame, uint64_t *tabl
   return !reader.failed;
 }
 
-void frames_read(const struct elf *elf, struct buffer *frames, struct buffer *pads) {
+void frames_read(const struct segments *elf, struct buffer *frames, struct buffer *pads) {
   struct reader index = {elf, elf->unwind_index, false};
   if (!index.at || take(&index, 1) != 1) return;
   unsigned of_section = take(&index, 1), of_count = take(&index, 1), of_rows = take(&index, 1);

@@ -11,6 +11,6 @@ struct frame {
 
 /* Adds frames, by address, and landing pads as uint64_t. The frames lie within the file's code and
  * do not overlap. */
-void frames_read(const struct elf *elf, struct buffer *frames, struct buffer *pads);
+void frames_read(const struct segments *elf, struct buffer *frames, struct buffer *pads);
 
 #endif

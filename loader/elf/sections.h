@@ -1,26 +1,27 @@
-/* The named sections of 64-bit ELF files. */
+/* An ELF file's sections, by name, and the symbols and dependencies that they list. A file that is
+ * not of 64 bits, or whose section headers are missing or damaged, has no sections. */
 #ifndef RETTOKEN_LOADER_ELF_SECTIONS_H
 #define RETTOKEN_LOADER_ELF_SECTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "elf/file.h"
 
 struct section {
   const unsigned char *bytes; /* NULL if it is missing, or takes no room in the file */
   size_t size;                /* 0 if it is missing */
 };
 
-/* A file that is damaged, or of another kind, has no sections. */
-struct section section_find(const unsigned char *file, size_t size, const char *name);
+struct section section_find(const struct elf_file *file, const char *name);
+
+/* Whether the section holds the string, with its zero byte, anywhere. */
+bool section_holds(const struct elf_file *file, const char *name, const char *string);
 
 /* Whether the dynamic symbol table defines a function of that name. */
-bool section_exports(const unsigned char *file, size_t size, const char *name);
+bool elf_file_exports(const struct elf_file *file, const char *function);
 
-/* Whether either symbol table defines a function of that name. */
-bool section_defines(const unsigned char *file, size_t size, const char *name);
+/* Whether either symbol table does. */
+bool elf_file_defines(const struct elf_file *file, const char *function);
 
-/* These fail if the file cannot be read. It stays mapped. */
-struct section section_of_whole_file(const char *path);
-struct section section_read(const char *path, const char *name);
+/* Whether a DT_NEEDED entry names the library. */
+bool elf_file_needs(const struct elf_file *file, const char *library);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef RETTOKEN_LOADER_ELF_SEGMENTS_H
 #define RETTOKEN_LOADER_ELF_SEGMENTS_H
 
+#include "elf/file.h"
 #include "util/buffer.h"
 
-#include <elf.h>
 #include <stdbool.h>
 
 struct elf_import {
@@ -13,25 +13,25 @@ struct elf_import {
   const char *name;
 };
 
-struct elf {
-  const unsigned char *file;
-  struct buffer segments; /* of Elf64_Phdr: those that are loaded */
-  struct buffer imports;  /* of elf_import, by slot */
-  Elf64_Phdr code;
+struct segments {
+  const struct elf_file *file;
+  struct buffer loaded;  /* of GElf_Phdr: those that are loaded */
+  struct buffer imports; /* of elf_import, by slot */
+  GElf_Phdr code;
   uint64_t unwind_index; /* .eh_frame_hdr */
   bool fixed;            /* it is not position-independent */
 };
 
 /* Returns what rules the file out, or NULL. It must be closed either way. */
-const char *elf_open(struct elf *elf, const unsigned char *file, size_t size);
-void elf_close(struct elf *elf);
+const char *segments_open(struct segments *elf, const struct elf_file *file);
+void segments_close(struct segments *elf);
 
 /* The file's bytes for an address, and how many follow in its segment; NULL and 0 if none. */
-const unsigned char *elf_bytes(const struct elf *elf, uint64_t address, size_t *room);
-bool elf_read(const struct elf *elf, uint64_t address, void *into, size_t size);
-bool elf_is_constant(const struct elf *elf, uint64_t address);
+const unsigned char *segments_bytes(const struct segments *elf, uint64_t address, size_t *room);
+bool segments_read(const struct segments *elf, uint64_t address, void *into, size_t size);
+bool segments_is_constant(const struct segments *elf, uint64_t address);
 
 /* NULL if no import has that slot. */
-const char *elf_import_at(const struct elf *elf, uint64_t slot);
+const char *segments_import_at(const struct segments *elf, uint64_t slot);
 
 #endif

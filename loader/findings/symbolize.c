@@ -37,11 +37,11 @@ static void ignore_error(void *data, const char *message, int number) {
 
 static bool has_demangler(const char *path) {
   if (access(path, R_OK) != 0) return false;
-  struct section file = section_of_whole_file(path);
-  struct section names = section_find(file.bytes, file.size, ".dynstr");
-  static const char library[] = "libstdc++.so.6";
-  return names.bytes && (memmem(names.bytes, names.size, library, sizeof library) ||
-                         section_exports(file.bytes, file.size, "__cxa_demangle"));
+  struct elf_file file = elf_file_open(path);
+  bool found = section_holds(&file, ".dynstr", "libstdc++.so.6") ||
+               elf_file_exports(&file, "__cxa_demangle");
+  elf_file_close(&file);
+  return found;
 }
 
 static bool loads_demangler(const char *path, const char *directory) {

@@ -3,6 +3,7 @@
 #include "findings/signature.h"
 #include "rettoken-abi.h"
 #include "util/util.h"
+#include "util/xml.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ struct reader {
   FILE *excerpt;
   unsigned long pid;
   struct use_filter filter;
+  struct xml error; /* the <error> that is being read */
 };
 
 static char *take_line(struct reader *reader) {
@@ -21,26 +23,22 @@ static char *take_line(struct reader *reader) {
   return line ? line + strspn(line, " ") : NULL;
 }
 
-/* Copies to the excerpt what has been taken since `start`. */
-static void keep(struct reader *reader, const char *start) {
-  const char *text = reader->transcript->text, *from = reader->original + (start - text);
-  fwrite(from, 1, reader->rest ? (size_t)(reader->rest - start) : strlen(from), reader->excerpt);
+/* The lines that have been taken since `start`, as they stand in the original. */
+static const char *taken_since(const struct reader *reader, const char *start, size_t *size) {
+  const char *from = reader->original + (start - reader->transcript->text);
+  *size = reader->rest ? (size_t)(reader->rest - start) : strlen(from);
+  return from;
 }
 
-/* If the line starts with `tag`, the text up to the next one, decoded in place. */
-static char *content(char *line, const char *tag) {
-  static const char *const entities[] = {"&&amp;", "<&lt;", ">&gt;"};
-  if (!after(line, tag)) return NULL;
-  char *start = line + strlen(tag), *out = start;
-  for (const char *in = start; *in && *in != '<';) {
-    size_t i = 0;
-    while (i < LENGTH_OF(entities) && !after(in, entities[i] + 1)) i++;
-    bool entity = i < LENGTH_OF(entities);
-    *out++ = *(entity ? entities[i] : in);
-    in += entity ? strlen(entities[i] + 1) : 1;
-  }
-  *out = 0;
-  return start;
+/* Copies those lines to the excerpt. */
+static void keep(struct reader *reader, const char *start) {
+  size_t size;
+  const char *text = taken_since(reader, start, &size);
+  fwrite(text, 1, size, reader->excerpt);
+}
+
+static bool is_named(const struct xml_element *element, const char *name) {
+  return strcmp(element->name, name) == 0;
 }
 
 static uint64_t bias_of(const struct transcript *transcript, const char *path) {
@@ -49,26 +47,25 @@ static uint64_t bias_of(const struct transcript *transcript, const char *path) {
   return 0;
 }
 
-/* The file's line follows the folder's, so there is room to join the two where they stand. */
-static const char *join(char *folder, char *file) {
-  if (!folder || *file == '/') return file;
-  char *end = strchr(folder, 0);
-  *end = '/';
-  memmove(end + 1, file, strlen(file) + 1);
-  return folder;
+/* Makes a <file> a whole path, with the <dir> that comes just before it. */
+static const char *path_of(struct xml_element *file) {
+  if (is_named(file - 1, "dir") && *file->text != '/') {
+    char *path = format("%s/%s", file[-1].text, file->text);
+    free(file->text);
+    file->text = path;
+  }
+  return file->text;
 }
 
-static struct frame read_frame(struct reader *reader) {
+static struct frame read_frame(const struct reader *reader, struct xml_element *element) {
   struct frame frame = {0};
-  char *folder = NULL;
-  for (char *line, *value; (line = take_line(reader)) && !after(line, "</frame>");) {
-    if ((value = content(line, "<file>"))) frame.file = join(folder, value);
-    folder = value ? NULL : content(line, "<dir>");
-    if (value) continue; /* the line has been written over */
-    if ((value = content(line, "<ip>"))) frame.pc = strtoull(value, NULL, 16);
-    if ((value = content(line, "<obj>"))) frame.module = value;
-    if ((value = content(line, "<fn>"))) frame.function = value;
-    if ((value = content(line, "<line>"))) frame.line = strtoul(value, NULL, 10);
+  for (struct xml_element *at = element + 1, *end = xml_end_of(&reader->error, element); at < end;
+       at++) {
+    if (is_named(at, "ip")) frame.pc = strtoull(at->text, NULL, 16);
+    if (is_named(at, "obj")) frame.module = at->text;
+    if (is_named(at, "fn")) frame.function = at->text;
+    if (is_named(at, "file")) frame.file = path_of(at);
+    if (is_named(at, "line")) frame.line = strtoul(at->text, NULL, 10);
   }
   if (frame.module) frame.offset = frame.pc - bias_of(reader->transcript, frame.module);
   /* Without its module, a reader of the report would take such a frame for the program's. */
@@ -79,13 +76,15 @@ static struct frame read_frame(struct reader *reader) {
 
 /* Of the runtime's frames, keeps only the C library function that the program called. Returns
  * whether the program called one of the plugin's entries instead. */
-static bool read_stack(struct reader *reader, struct finding *stack) {
+static bool read_stack(const struct reader *reader, struct xml_element *element,
+                       struct finding *stack) {
   bool by_entry = false, in_program = false;
   struct frame callee = {0};
   stack->depth = 0;
-  for (char *line; (line = take_line(reader)) && !after(line, "</stack>");) {
-    if (!after(line, "<frame>")) continue;
-    struct frame frame = read_frame(reader);
+  const struct xml_element *end = xml_end_of(&reader->error, element);
+  for (struct xml_element *at = element + 1; at < end; at = xml_end_of(&reader->error, at)) {
+    if (!is_named(at, "frame")) continue;
+    struct frame frame = read_frame(reader, at);
     if (frame_is_in_runtime(&frame)) {
       if (in_program) continue;
       by_entry |= frame.function && strstr(frame.function, RETTOKEN_ENTRY_PREFIX);
@@ -107,26 +106,74 @@ static bool is_use(const char *kind, const char *what) {
          (is_one_of(kind, "SyscallParam") && strstr(what, " uninitialised byte"));
 }
 
-/* A stack belongs to the remark before it, and the first one to the error itself. */
-static void read_error(struct reader *reader, const char *start) {
-  struct use use = {.pid = reader->pid, .what = ""};
+/* Returns whether the <error> is about an uninitialised value. Its first <stack> is the error's
+ * own, and each further one belongs to the <auxwhat> before it. */
+static bool describe_error(const struct reader *reader, struct use *use) {
+  const struct xml *xml = &reader->error;
   const char *kind = "", *remark = NULL;
-  for (char *line, *value; (line = take_line(reader)) && !after(line, "</error>");) {
-    if ((value = content(line, "<kind>"))) kind = value;
-    if ((value = content(line, "<what>"))) use.what = value;
-    if ((value = content(line, "<auxwhat>"))) remark = value;
-    if (!after(line, "<stack>")) continue;
+  if (!xml->count) return false;
+  for (struct xml_element *at = xml->elements + 1; at < xml->elements + xml->count;
+       at = xml_end_of(xml, at)) {
+    if (is_named(at, "kind")) kind = at->text;
+    if (is_named(at, "what")) use->what = at->text;
+    if (is_named(at, "auxwhat")) remark = at->text;
+    if (!is_named(at, "stack")) continue;
     const char *source = remark ? after(remark, "Uninitialised value was created") : NULL;
-    if (!remark) read_stack(reader, &use.at);
+    if (!remark) read_stack(reader, at, &use->at);
     if (!source) continue;
-    bool on_stack = read_stack(reader, &use.origin) || strstr(source, "stack allocation");
-    snprintf(use.origin.kind, sizeof use.origin.kind, "%s", on_stack ? "stack" : "heap");
+    bool on_stack = read_stack(reader, at, &use->origin) || strstr(source, "stack allocation");
+    snprintf(use->origin.kind, sizeof use->origin.kind, "%s", on_stack ? "stack" : "heap");
   }
-  if (!is_use(kind, use.what) || !use_admit(&reader->filter, &use)) return;
+  return is_use(kind, use->what);
+}
+
+/* Parses the lines that have been taken since `start`. A value ends with its line. */
+static struct xml parse_taken(const struct reader *reader, const char *start) {
+  size_t size;
+  const char *text = taken_since(reader, start, &size);
+  struct xml xml = xml_read(text, size);
+  for (size_t i = 0; i < xml.count; i++) *strchrnul(xml.elements[i].text, '\n') = 0;
+  return xml;
+}
+
+/* Takes the remaining lines of an <error>. Returns false if the next process's log starts first,
+ * because this one was killed as it wrote. */
+static bool take_error_lines(struct reader *reader) {
+  while (reader->rest) {
+    if (after(reader->rest, "==") || after(reader->rest, "--")) return false;
+    if (after(take_line(reader), "</error>")) break;
+  }
+  return true;
+}
+
+static void read_error(struct reader *reader, const char *start) {
+  bool cut_short = !take_error_lines(reader);
+  reader->error = parse_taken(reader, start);
+  struct use use = {.pid = reader->pid, .what = ""};
+  if (!describe_error(reader, &use) || !use_admit(&reader->filter, &use)) {
+    xml_free(&reader->error);
+    return;
+  }
   struct transcript *transcript = reader->transcript;
   transcript->uses = checked(reallocarray(transcript->uses, transcript->use_count + 1, sizeof use));
   transcript->uses[transcript->use_count++] = use;
+  BUFFER_PUSH(&transcript->parsed, struct xml, reader->error.elements, reader->error.count);
   keep(reader, start);
+  if (cut_short) fputs("</error>\n", reader->excerpt);
+}
+
+/* Reads a line that starts with <pid> or <state>. */
+static void read_process(struct reader *reader, const char *line) {
+  struct xml xml = parse_taken(reader, line);
+  const char *value = xml.count ? xml.elements->text : "";
+  if (after(line, "<pid>")) {
+    reader->pid = strtoul(value, NULL, 10);
+    keep(reader, line);
+  } else {
+    reader->transcript->started += is_one_of(value, "RUNNING");
+    reader->transcript->finished += is_one_of(value, "FINISHED");
+  }
+  xml_free(&xml);
 }
 
 /* What follows "==PID== " or "--PID-- ", if the line has that. */
@@ -163,18 +210,12 @@ struct transcript transcript_read(const char *text) {
   struct reader reader = {.transcript = &transcript, .original = text, .rest = transcript.text};
   reader.excerpt = checked(open_memstream(&transcript.excerpt, &excerpt_size));
   for (char *line; (line = take_line(&reader));) {
-    const char *pid = after(line, "<pid>");
-    if (pid) {
-      reader.pid = strtoul(pid, NULL, 10);
-      keep(&reader, line);
-    } else if (after(line, "<error>")) {
+    if (after(line, "<error>"))
       read_error(&reader, line);
-    } else if (after(line, "<state>")) {
-      transcript.started += after(line, "<state>RUNNING") != NULL;
-      transcript.finished += after(line, "<state>FINISHED") != NULL;
-    } else {
+    else if (after(line, "<pid>") || after(line, "<state>"))
+      read_process(&reader, line);
+    else
       read_message(&reader, line);
-    }
   }
   fclose(reader.excerpt);
   checked(transcript.excerpt);
@@ -182,6 +223,8 @@ struct transcript transcript_read(const char *text) {
 }
 
 void transcript_free(struct transcript *transcript) {
+  BUFFER_EACH(&transcript->parsed, struct xml, xml) { xml_free(xml); }
+  buffer_free(&transcript->parsed);
   free(transcript->uses);
   free(transcript->modules);
   free(transcript->excerpt);

@@ -4,6 +4,7 @@
 #define RETTOKEN_LOADER_REPLAY_MEMCHECK_OUTPUT_H
 
 #include "findings/uninit_errors.h"
+#include "util/buffer.h"
 
 struct module {
   const char *path;
@@ -20,7 +21,9 @@ struct transcript {
   bool unknown_instruction;
   char *excerpt; /* a short transcript with the same uses */
 
+  /* What the strings above point into. */
   char *text;
+  struct buffer parsed; /* of struct xml */
 };
 
 /* Any text is safe to read, and it may break off anywhere. */

@@ -52,13 +52,13 @@ const char *code_import(const struct code *code, const struct instruction *it) {
     address = place_meant(address, &is);
     for (int skipped = 0;; skipped++, address += is.length) {
       size_t room;
-      const unsigned char *bytes = elf_bytes(code->elf, address, &room);
+      const unsigned char *bytes = segments_bytes(code->elf, address, &room);
       if (!bytes || !decode(bytes, room, &is)) return NULL;
       if (is.form != FORM_PADDING || skipped) break;
     }
   }
   if ((is.flow != FLOW_INDIRECT && is.flow != FLOW_CALL_INDIRECT) || !is.distance_at) return NULL;
-  return elf_import_at(code->elf, place_meant(address, &is));
+  return segments_import_at(code->elf, place_meant(address, &is));
 }
 
 /* No function takes or returns flags under the ABI, but within a file hand-written code may. */

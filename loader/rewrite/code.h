@@ -50,7 +50,7 @@ struct instruction {
 };
 
 struct code {
-  const struct elf *elf;
+  const struct segments *elf;
   uint64_t start, size;
   const unsigned char *bytes;
   uint8_t *marks;
@@ -59,7 +59,7 @@ struct code {
 };
 
 /* False if the file's unwind tables cover no code. */
-bool survey_code(struct code *code, const struct elf *elf);
+bool survey_code(struct code *code, const struct segments *elf);
 /* Marks what an instruction refers to. `function` is the one that holds it, or NULL. */
 void survey_references(struct code *code, struct function *function, uint64_t place,
                        const struct decoded *is);

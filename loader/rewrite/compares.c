@@ -69,9 +69,10 @@ static bool find_text(const struct code *code, const struct instruction *it,
   bool limit_known = !bounded || known_value(code, it, RDX, &limit);
   if (!limit_known || limit > LONGEST_WORD) limit = LONGEST_WORD;
   for (unsigned side = RSI; side <= RDI; side++) {
-    if (!known_value(code, it, side, &address) || !elf_is_constant(code->elf, address)) continue;
+    if (!known_value(code, it, side, &address) || !segments_is_constant(code->elf, address))
+      continue;
     size_t size;
-    const char *text = (const char *)elf_bytes(code->elf, address, &size);
+    const char *text = (const char *)segments_bytes(code->elf, address, &size);
     if (size > limit) size = limit;
     if (!is_memory || !limit_known) size = strnlen(text, size);
     if (size < 2) continue;

@@ -68,14 +68,14 @@ static void plan_code(struct code *code, struct buffer *plan, struct plan_image 
   image->words = move_to(plan, &items);
 }
 
-const char *software_plan(const unsigned char *file, size_t size, struct buffer *plan,
+const char *software_plan(const struct elf_file *file, struct buffer *plan,
                           struct plan_image *image) {
-  struct elf elf;
+  struct segments elf;
   struct code code = {0};
-  const char *problem = elf_open(&elf, file, size);
+  const char *problem = segments_open(&elf, file);
   if (!problem && survey_code(&code, &elf)) plan_code(&code, plan, image);
   if (!problem && !image->counters) problem = "no unwind tables describe its code";
   code_free(&code);
-  elf_close(&elf);
+  segments_close(&elf);
   return problem;
 }

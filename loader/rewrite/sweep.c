@@ -76,7 +76,7 @@ static void note_arrival(struct code *code, uint64_t place, bool likely) {
  * long it is, but it most likely ends where the next thing with a name starts. */
 static void read_table(struct code *code, const struct table *table, uint64_t next_named) {
   int32_t distance;
-  for (uint64_t at = table->address; elf_read(code->elf, at, &distance, sizeof distance);
+  for (uint64_t at = table->address; segments_read(code->elf, at, &distance, sizeof distance);
        at += sizeof distance) {
     uint64_t place = table->address + distance - code->start;
     if (place > code->size || (at >= next_named && !code_has(code, place, MARK_SURVEYED))) return;
@@ -98,10 +98,10 @@ static void read_tables(struct code *code, struct buffer *tables) {
 /* Relocations and exported symbols lie in loaded segments too, so this sees their addresses. */
 static void read_pointers(struct code *code) {
   size_t step = code->elf->fixed ? 1 : sizeof(uint64_t);
-  BUFFER_EACH(&code->elf->segments, const Elf64_Phdr, segment) {
+  BUFFER_EACH(&code->elf->loaded, const GElf_Phdr, segment) {
     for (uint64_t at = -segment->p_vaddr % step, value; at + sizeof value <= segment->p_filesz;
          at += step) {
-      memcpy(&value, code->elf->file + segment->p_offset + at, sizeof value);
+      memcpy(&value, code->elf->file->bytes + segment->p_offset + at, sizeof value);
       if (value - code->start >= code->size) continue;
       const struct function *function = code_function(code, value - code->start);
       note_arrival(code, value - code->start, function && function->jumps_indirectly);
@@ -112,11 +112,11 @@ static void read_pointers(struct code *code) {
 static bool list_functions(struct code *code, const struct buffer *frames) {
   size_t count = BUFFER_COUNT(frames, struct frame);
   if (!count) return false;
-  const Elf64_Phdr *segment = &code->elf->code;
+  const GElf_Phdr *segment = &code->elf->code;
   code->start = BUFFER_AT(frames, struct frame, 0)->start;
   code->size = BUFFER_AT(frames, struct frame, count - 1)->end - code->start;
   if (code->size > LARGEST_CODE) return false;
-  code->bytes = code->elf->file + segment->p_offset + (code->start - segment->p_vaddr);
+  code->bytes = code->elf->file->bytes + segment->p_offset + (code->start - segment->p_vaddr);
   code->marks = checked(calloc(code->size, 1));
   BUFFER_EACH(frames, const struct frame, frame) {
     uint64_t start = frame->start - code->start;
@@ -128,7 +128,7 @@ static bool list_functions(struct code *code, const struct buffer *frames) {
   return code->functions.size;
 }
 
-bool survey_code(struct code *code, const struct elf *elf) {
+bool survey_code(struct code *code, const struct segments *elf) {
   *code = (struct code){.elf = elf};
   struct buffer frames = {0}, pads = {0}, tables = {0};
   frames_read(elf, &frames, &pads);

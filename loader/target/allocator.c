@@ -10,8 +10,10 @@
 #define UNCHECKED "so the heap is unchecked, unless that malloc passes each call on; "
 
 static bool defines_malloc(const char *path) {
-  struct section file = section_of_whole_file(path);
-  return file.bytes && section_defines(file.bytes, file.size, "malloc");
+  struct elf_file file = elf_file_open(path);
+  bool found = elf_file_defines(&file, "malloc");
+  elf_file_close(&file);
+  return found;
 }
 
 const char *allocator_trouble(const char *program, const char *preload) {

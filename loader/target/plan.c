@@ -1,8 +1,8 @@
 #include "target/plan.h"
 
 #include "elf/binary.h"
+#include "elf/file.h"
 #include "elf/libraries.h"
-#include "elf/sections.h"
 #include "rewrite/software.h"
 #include "target/hardware.h"
 #include "util/engine.h"
@@ -53,10 +53,11 @@ static enum coverage_source resolve(const struct image *image) {
 /* Under auto the program may yet have libraries with coverage, so it runs all the same. */
 static void patch(const char *path, enum coverage_source source, struct buffer *plan,
                   struct plan_image *image) {
-  struct section file = section_of_whole_file(path);
+  struct elf_file file = elf_file_open(path);
   const char *problem = image_read(path).units
                             ? "it was built with the plugin, so use --coverage=compiled"
-                            : software_plan(file.bytes, file.size, plan, image);
+                            : software_plan(&file, plan, image);
+  elf_file_close(&file);
   if (problem && source == COVERAGE_SOFTWARE)
     fail(STATUS_CANNOT_RUN, "cannot give %s software coverage: %s", path, problem);
   if (problem) note("%s gets no software coverage: %s", path, problem);

@@ -1,9 +1,9 @@
 #include "target/target.h"
 
 #include "elf/binary.h"
+#include "elf/file.h"
 #include "util/util.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -56,25 +56,29 @@ static void require_unprivileged(int file, const char *path) {
          path);
 }
 
-static void require_dynamic_x86_64(int file, const char *path) {
-  Elf64_Ehdr header;
-  if (pread(file, &header, sizeof header, 0) != sizeof header ||
-      memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-    fail(STATUS_CANNOT_RUN, "%s is neither an ELF program nor a script that starts with #!", path);
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64)
-    fail(STATUS_CANNOT_RUN, "%s is %s; rettoken runs only x86-64 programs", path,
-         header.e_ident[EI_CLASS] == ELFCLASS32 ? "a 32-bit program" : "for another processor");
-  for (size_t i = 0; i < header.e_phnum; i++) {
-    Elf64_Phdr segment;
-    if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
-        sizeof segment)
+static bool names_dynamic_linker(const struct elf_file *file, const char *path) {
+  for (size_t i = 0; i < file->header.e_phnum; i++) {
+    GElf_Phdr segment;
+    if (!elf_file_segment(file, i, &segment))
       fail(STATUS_CANNOT_RUN, "%s is truncated or damaged; build it again", path);
-    if (segment.p_type == PT_INTERP) return;
+    if (segment.p_type == PT_INTERP) return true;
   }
-  fail(STATUS_CANNOT_RUN,
-       "%s is statically linked or not a program, so the runtime cannot be loaded into it; link it "
-       "without -static",
-       path);
+  return false;
+}
+
+static void require_dynamic_x86_64(const char *path) {
+  struct elf_file file = elf_file_open(path);
+  if (!file.handle)
+    fail(STATUS_CANNOT_RUN, "%s is neither an ELF program nor a script that starts with #!", path);
+  if (!elf_file_is_x86_64(&file))
+    fail(STATUS_CANNOT_RUN, "%s is %s; rettoken runs only x86-64 programs", path,
+         file.class == ELFCLASS32 ? "a 32-bit program" : "for another processor");
+  if (!names_dynamic_linker(&file, path))
+    fail(STATUS_CANNOT_RUN,
+         "%s is statically linked or not a program, so the runtime cannot be loaded into it; link "
+         "it without -static",
+         path);
+  elf_file_close(&file);
 }
 
 /* The program that a script's first line names; NULL for other files. */
@@ -111,7 +115,7 @@ void target_require_preloadable(const char *path) {
     const char *interpreter = interpreter_of(file);
     if (!interpreter) {
       require_unprivileged(file, path);
-      require_dynamic_x86_64(file, path);
+      require_dynamic_x86_64(path);
     }
     close(file);
     path = interpreter;

@@ -45,16 +45,25 @@ static struct variant *built_as(const char *path) {
   return variant;
 }
 
+/* The plugin sums up each object's code in a way that does not depend on the mode. */
+static bool have_same_shape(const char *path, const char *other_path) {
+  struct elf_file file = elf_file_open(path), other = elf_file_open(other_path);
+  struct section ours = section_find(&file, RETTOKEN_SHAPE_SECTION);
+  struct section theirs = section_find(&other, RETTOKEN_SHAPE_SECTION);
+  bool same = ours.bytes && theirs.bytes && ours.size == theirs.size &&
+              memcmp(ours.bytes, theirs.bytes, ours.size) == 0;
+  elf_file_close(&other);
+  elf_file_close(&file);
+  return same;
+}
+
 static void require_same_program(const char *program, const struct variant *variant) {
   target_require_preloadable(variant->path);
   const char *mode = built_as(variant->path)->mode;
   if (mode != variant->mode)
     fail(STATUS_USAGE, "%s was built in mode %s, not %s; build it with RETTOKEN_MODE=%s",
          variant->path, mode, variant->mode, variant->mode);
-  struct section ours = section_read(program, RETTOKEN_SHAPE_SECTION);
-  struct section theirs = section_read(variant->path, RETTOKEN_SHAPE_SECTION);
-  if (!ours.bytes || !theirs.bytes || ours.size != theirs.size ||
-      memcmp(ours.bytes, theirs.bytes, ours.size) != 0)
+  if (!have_same_shape(program, variant->path))
     fail(STATUS_USAGE,
          "%s is not the same program as %s; build both from the same source with the same flags, "
          "changing only RETTOKEN_MODE",

@@ -16,6 +16,11 @@ static inline void *zeroed(size_t size) {
   return block;
 }
 
+/* A copy of the input that may be written to. */
+static inline uint8_t *writable(const uint8_t *data, size_t size) {
+  return memcpy(zeroed(size ? size : 1), data, size);
+}
+
 /* The input up to its first zero byte. */
 static inline char *as_string(const uint8_t *data, size_t size) {
   size_t length = strnlen((const char *)data, size);

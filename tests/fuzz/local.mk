@@ -28,14 +28,14 @@ tests/fuzz/report: harness_flags = $(loader_cppflags)
 tests/fuzz/response: loader/util/arguments.c $(loader_common)
 tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c
-tests/fuzz/sections: loader/elf/sections.c $(loader_common)
-tests/fuzz/sections: harness_flags = $(loader_cppflags)
+tests/fuzz/sections: loader/elf/sections.c loader/elf/file.c $(loader_common)
+tests/fuzz/sections: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lelf
 tests/fuzz/software: $(wildcard $(srcdir)/loader/rewrite/*.c) loader/elf/segments.c \
-  loader/elf/eh_frame.c loader/util/buffer.c $(loader_common)
-tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis
+  loader/elf/eh_frame.c loader/elf/file.c loader/util/buffer.c $(loader_common)
+tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis -lelf
 tests/fuzz/transcript: loader/replay/memcheck_output.c loader/findings/uninit_errors.c \
-  loader/findings/suspects.c $(report_sources)
-tests/fuzz/transcript: harness_flags = $(loader_cppflags)
+  loader/findings/suspects.c loader/util/xml.c loader/util/buffer.c $(report_sources)
+tests/fuzz/transcript: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lexpat
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
 # builds a harness afresh each time, with the plugin of the moment.

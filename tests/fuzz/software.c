@@ -18,7 +18,9 @@ static void check_patches(const struct plan_patch *patches, const struct plan_im
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct buffer plan = {0};
   struct plan_image image = {0};
-  if (!software_plan(data, size, &plan, &image)) {
+  uint8_t *bytes = writable(data, size);
+  struct elf_file file = elf_file_from_memory(bytes, size);
+  if (!software_plan(&file, &plan, &image)) {
     check_patches((const void *)(plan.bytes + image.patches.offset), &image);
     const uint32_t *links = (const void *)(plan.bytes + image.links.offset);
     for (size_t i = 0; i < image.links.size / sizeof *links; i++)
@@ -28,5 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       assert(twins[i - 1].original < twins[i].original && twins[i - 1].copy < twins[i].copy);
   }
   buffer_free(&plan);
+  elf_file_close(&file);
+  free(bytes);
   return 0;
 }

@@ -1,8 +1,8 @@
 #include "commands/doctor/checks.h"
 
 #include "elf/binary.h"
+#include "elf/file.h"
 #include "elf/libraries.h"
-#include "elf/sections.h"
 #include "elf/system_libraries.h"
 #include "rettoken-abi.h"
 #include "rewrite/software.h"
@@ -53,11 +53,12 @@ static bool check_libraries(const char *path, const struct image *image) {
 }
 
 static void check_patches(const char *path) {
-  struct section file = section_of_whole_file(path);
+  struct elf_file file = elf_file_open(path);
   struct buffer plan = {0};
   struct plan_image found = {0};
-  const char *problem = software_plan(file.bytes, file.size, &plan, &found);
+  const char *problem = software_plan(&file, &plan, &found);
   buffer_free(&plan);
+  elf_file_close(&file);
   if (problem)
     diagnose(HEALTH_WARNING, "edges", "it can have no software coverage: %s", problem);
   else
