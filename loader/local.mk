@@ -3,9 +3,9 @@ bin_PROGRAMS += bin/rettoken bin/rettoken-gcc bin/rettoken-g++
 loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
   -DLIBDIR_FROM_BINDIR="\"$$(realpath -m --relative-to='$(bindir)' '$(libdir)')\""
 loader_common = loader/util/util.c loader/util/util.h loader/util/escape.c loader/util/escape.h
-wrapper_sources = loader/wrappers/wrapper.c loader/util/arguments.c loader/util/arguments.h \
-  loader/wrappers/clang_flags.c loader/wrappers/clang_flags.h loader/wrappers/sanitizers.c loader/wrappers/sanitizers.h \
-  $(loader_common)
+wrapper_sources = loader/wrappers/wrapper.c loader/wrappers/clang_flags.c \
+  loader/wrappers/clang_flags.h loader/wrappers/sanitizers.c loader/wrappers/sanitizers.h \
+  loader/util/arguments.c loader/util/mode_names.c $(loader_common)
 
 bin_rettoken_SOURCES = loader/main.c $(common_sources) $(perf_sources)
 bin_rettoken_SOURCES += loader/commands/doctor/build.c loader/commands/doctor/checks.h \
@@ -62,8 +62,8 @@ bin_rettoken_SOURCES += loader/util/arguments.c loader/util/arguments.h loader/u
   loader/util/buffer.h loader/util/child.c loader/util/child.h loader/util/engine.h \
   loader/util/escape.c loader/util/escape.h loader/util/files.c loader/util/files.h \
   loader/util/hash.h loader/util/json.c loader/util/json.h loader/util/machine.c \
-  loader/util/machine.h loader/util/progress.c loader/util/progress.h loader/util/util.c \
-  loader/util/util.h loader/util/xml.c loader/util/xml.h
+  loader/util/machine.h loader/util/mode_names.c loader/util/mode_names.h loader/util/progress.c \
+  loader/util/progress.h loader/util/util.c loader/util/util.h loader/util/xml.c loader/util/xml.h
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 # The archive libsupc++ gives the demangler without the rest of the C++ library.
@@ -74,7 +74,14 @@ bin_rettoken_g___SOURCES = $(wrapper_sources)
 bin_rettoken_g___CPPFLAGS = $(loader_cppflags) -DCOMPILER='"$(TARGET_CXX)"'
 
 completiondir = $(datadir)/bash-completion/completions
-dist_completion_DATA = loader/completion/rettoken
+completion_DATA = share/bash-completion/completions/rettoken
+CLEANFILES += $(completion_DATA)
+EXTRA_DIST += loader/completion/rettoken.in
+
+# The template's first line is for the linter; the installed file is sourced, not executed.
+share/bash-completion/completions/rettoken: loader/completion/rettoken.in man/print-options
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && modes=$$(man/print-options variants) && \
+	sed -e 1d -e "s/@VARIANT_MODES@/$$modes/" $< >$@
 
 # These have configure's paths compiled in.
 $(bin_rettoken_OBJECTS) $(bin_rettoken_gcc_OBJECTS) $(bin_rettoken_g___OBJECTS): Makefile

@@ -1,7 +1,9 @@
 /* Prints the option tables as mdoc: `print-options COMMAND` for that command's manual, and
- * `print-options keys` for libminshadow(7). */
+ * `print-options keys` for libminshadow(7). `print-options variants` prints the modes that
+ * --variant takes, for the bash completion. */
 #include "../loader/options/settings.h"
 #include "../loader/options/syntax.h"
+#include "modes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -55,7 +57,21 @@ static void print_command(const struct syntax *syntax) {
   puts(".El");
 }
 
+static void print_variant_modes(void) {
+  const char *separator = "";
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++) {
+    if (!mode_row_of(mode)->variant) continue;
+    printf("%s%s", separator, mode_row_of(mode)->name);
+    separator = " ";
+  }
+  putchar('\n');
+}
+
 int main(int argc, char **argv) {
+  if (argc > 1 && strcmp(argv[1], "variants") == 0) {
+    print_variant_modes();
+    return fflush(stdout) != 0;
+  }
   const struct syntax *commands[] = {&fuzz_syntax, &triage_syntax, &doctor_syntax, NULL};
   for (const struct syntax **syntax = commands; argc > 1 && *syntax; syntax++) {
     if (strcmp(argv[1], (*syntax)->command) != 0) continue;

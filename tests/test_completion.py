@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TESTS, Tools, must
+from support import Tools, must
 
 SCRIPT = """source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
 _rettoken "$1" "${COMP_WORDS[-1]}"; printf '%s\\n' "${COMPREPLY[@]}" """
@@ -42,6 +42,6 @@ def test_offers(tools: Tools, tmp_path: Path, line: str, offers: str) -> None:
     (tmp_path / "file").touch()
     (tmp_path / "folder").mkdir()
     words = re.findall(r"=|[^= ]+", line) + [""] * (line[-1:] in ("", " "))
-    completion = TESTS.parent / "loader" / "completion" / "rettoken"
+    completion = tools.loader.parents[1] / "share/bash-completion/completions/rettoken"
     outcome = must("bash", "-c", SCRIPT, "bash", completion, tools.loader, *words, cwd=tmp_path)
     assert (sorted(outcome.stdout.split()), outcome.stderr) == (offers.split(), "")

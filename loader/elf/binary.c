@@ -54,10 +54,6 @@ struct image image_read(const char *path) {
   return image;
 }
 
-const char *image_mode(const struct image *image) {
-  if (image->flags & RETTOKEN_UNIT_UNINIT) return "uninit";
-#define MODE(name, flag)                                                                           \
-  if (image->flags & (flag)) return #name;
-  RETTOKEN_MODES(MODE)
-  return "none";
+const struct mode_row *image_mode(const struct image *image) {
+  return mode_row_of(mode_of(image->flags));
 }

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_ELF_BINARY_H
 #define RETTOKEN_LOADER_ELF_BINARY_H
 
+#include "modes.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,7 +19,7 @@ struct image {
 /* Fails if the file cannot be read. */
 struct image image_read(const char *path);
 
-/* "none" if it has no checks. */
-const char *image_mode(const struct image *image);
+/* The mode that it is said to be in, which is mode none if it has no checks. */
+const struct mode_row *image_mode(const struct image *image);
 
 #endif

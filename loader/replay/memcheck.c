@@ -2,7 +2,7 @@
 
 #include "elf/binary.h"
 #include "elf/libraries.h"
-#include "rettoken-abi.h"
+#include "modes.h"
 #include "target/target.h"
 #include "util/child.h"
 #include "util/files.h"
@@ -26,7 +26,9 @@ bool memcheck_suits(const char *program) {
   char *listing = image.linker ? library_listing(program) : NULL;
   for (struct library library; library_next(&listing, &library);)
     image.flags |= image_read(library.path).flags;
-  return image.flags & RETTOKEN_UNIT_UNINIT;
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+    if (mode_row_of(mode)->probes && mode_is_present(mode, image.flags)) return true;
+  return false;
 }
 
 /* Valgrind expands % in the names of its files. */

@@ -4,45 +4,36 @@
 #include "elf/sections.h"
 #include "rettoken-abi.h"
 #include "target/target.h"
+#include "util/mode_names.h"
 #include "util/util.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static struct variant {
-  const char *mode;
-  unsigned flag;
-  const char *path;
-} variants[] = {
-#define MODE(name, flag) {#name, flag, NULL},
-    RETTOKEN_MODES(MODE){0}};
+static const char *paths[MODE_COUNT]; /* NULL for a mode without a build */
+
+static const char *name_of(enum mode mode) { return mode_row_of(mode)->name; }
 
 void variants_add(const char *argument) {
   char *path = checked(strdup(argument));
-  const char *mode = strsep(&path, "=");
-  struct variant *variant = variants;
-  while (variant->mode && strcmp(variant->mode, mode) != 0) variant++;
-  if (!path || !*path || !variant->mode)
-    fail(STATUS_USAGE, "--variant %s: write MODE=PATH, where MODE is token, lite, shadow or tree",
-         argument);
-  if (variant->path) fail(STATUS_USAGE, "--variant names mode %s twice; keep one", mode);
-  variant->path = path;
+  enum mode mode = mode_named(strsep(&path, "="));
+  if (!path || !*path || mode == MODE_COUNT || !mode_row_of(mode)->variant)
+    fail(STATUS_USAGE, "--variant %s: write MODE=PATH, where MODE is %s", argument,
+         mode_names(true));
+  if (paths[mode]) fail(STATUS_USAGE, "--variant names mode %s twice; keep one", name_of(mode));
+  paths[mode] = path;
 }
 
-/* The row for the mode that a program was built in. */
-static struct variant *built_as(const char *path) {
-  unsigned flags = image_read(path).flags;
-  if (flags & RETTOKEN_UNIT_UNINIT)
-    fail(STATUS_USAGE, "%s is in mode uninit, which cannot take part in switching; fuzz it alone",
-         path);
-  struct variant *variant = variants;
-  while (variant->mode && !(flags & variant->flag)) variant++;
-  if (!variant->mode)
+/* The mode that a program was built in. Fails if runs cannot switch to or from that mode. */
+static enum mode built_as(const char *path) {
+  enum mode mode = mode_of(image_read(path).flags);
+  if (mode_row_of(mode)->checks == CHECKS_NONE)
     fail(STATUS_USAGE,
-         "%s has no checks, so it cannot take part in switching; build it with "
-         "rettoken-gcc",
-         path);
-  return variant;
+         "%s has no checks, so it cannot take part in switching; build it with rettoken-gcc", path);
+  if (!mode_row_of(mode)->variant)
+    fail(STATUS_USAGE, "%s is in mode %s, which cannot take part in switching; fuzz it alone", path,
+         name_of(mode));
+  return mode;
 }
 
 /* The plugin sums up each object's code in a way that does not depend on the mode. */
@@ -57,30 +48,33 @@ static bool have_same_shape(const char *path, const char *other_path) {
   return same;
 }
 
-static void require_same_program(const char *program, const struct variant *variant) {
-  target_require_preloadable(variant->path);
-  const char *mode = built_as(variant->path)->mode;
-  if (mode != variant->mode)
-    fail(STATUS_USAGE, "%s was built in mode %s, not %s; build it with RETTOKEN_MODE=%s",
-         variant->path, mode, variant->mode, variant->mode);
-  if (!have_same_shape(program, variant->path))
+static void require_same_program(const char *program, enum mode mode) {
+  const char *path = paths[mode];
+  target_require_preloadable(path);
+  enum mode actual = built_as(path);
+  if (actual != mode)
+    fail(STATUS_USAGE, "%s was built in mode %s, not %s; build it with RETTOKEN_MODE=%s", path,
+         name_of(actual), name_of(mode), name_of(mode));
+  if (!have_same_shape(program, path))
     fail(STATUS_USAGE,
          "%s is not the same program as %s; build both from the same source with the same flags, "
          "changing only RETTOKEN_MODE",
-         variant->path, program);
+         path, program);
+}
+
+static const char *variable_for(enum mode mode) {
+  return format(RETTOKEN_VARIANT_PREFIX "%s", name_of(mode));
 }
 
 void variants_announce(const char *program) {
   bool any = false;
-  for (const struct variant *variant = variants; variant->mode; variant++) {
-    unsetenv(format(RETTOKEN_VARIANT_PREFIX "%s", variant->mode));
-    if (variant->path) require_same_program(program, variant);
-    any |= variant->path != NULL;
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++) {
+    unsetenv(variable_for(mode));
+    if (paths[mode]) require_same_program(program, mode);
+    any |= paths[mode] != NULL;
   }
   if (!any) return;
-  built_as(program)->path = program;
-  for (const struct variant *variant = variants; variant->mode; variant++)
-    if (variant->path)
-      set_variable(format(RETTOKEN_VARIANT_PREFIX "%s", variant->mode),
-                   checked(realpath(variant->path, NULL)));
+  paths[built_as(program)] = program;
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+    if (paths[mode]) set_variable(variable_for(mode), checked(realpath(paths[mode], NULL)));
 }

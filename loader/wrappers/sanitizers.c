@@ -72,17 +72,18 @@ static bool is_real_build(const struct arguments *given) {
   return names_a_file;
 }
 
-void warn_of_idle_requests(const struct arguments *given, const char *mode) {
+void warn_of_idle_requests(const struct arguments *given, const struct mode_row *mode) {
   if (is_switched_on("AFL_QUIET") || !is_real_build(given)) return;
   for (size_t i = 0; i < given->count; i++) {
     const char *argument = given->items[i], *parameter = after(argument, "--param=") ?: argument;
     for (size_t row = 0; row < LENGTH_OF(idle_flags); row++) check_flag(argument, &idle_flags[row]);
-    if (is_one_of(parameter, shadow_parameters) && !is_one_of(mode, "shadow|none"))
+    if (is_one_of(parameter, shadow_parameters) && mode->checks != CHECKS_ASAN &&
+        mode->checks != CHECKS_NONE)
       warn_once(format("--param=%s", parameter), "remove it, or build with RETTOKEN_MODE=shadow");
   }
   for (size_t i = 0; i < LENGTH_OF(idle_variables); i++) {
     const struct idle_variable *variable = &idle_variables[i];
-    bool is_met = is_one_of(variable->name, "AFL_USE_MSAN") && is_one_of(mode, "uninit");
+    bool is_met = is_one_of(variable->name, "AFL_USE_MSAN") && mode->probes;
     if (is_switched_on(variable->name) && !is_met) warn_once(variable->name, variable->remedy);
   }
 }

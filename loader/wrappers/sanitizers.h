@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_WRAPPERS_SANITIZERS_H
 #define RETTOKEN_LOADER_WRAPPERS_SANITIZERS_H
 
+#include "modes.h"
 #include "util/arguments.h"
 
 #include <stdbool.h>
@@ -11,6 +12,6 @@ bool is_switched_on(const char *variable);
 
 /* Prints one warning, with the remedy, for each request in the command or the environment that has
  * no effect in this mode. Queries and configure's probes get none. */
-void warn_of_idle_requests(const struct arguments *given, const char *mode);
+void warn_of_idle_requests(const struct arguments *given, const struct mode_row *mode);
 
 #endif

@@ -1,6 +1,7 @@
 /* rettoken-gcc and rettoken-g++: run COMPILER with the plugin and without GCC's own ASan. What a
  * link needs is in link.specs. */
 #include "util/arguments.h"
+#include "util/mode_names.h"
 #include "util/util.h"
 #include "wrappers/clang_flags.h"
 #include "wrappers/sanitizers.h"
@@ -81,26 +82,27 @@ static struct request read_request(const struct arguments *given) {
   return request;
 }
 
-static const char *choose_mode(const struct request *request) {
+/* The default is the first row of modes.def. */
+static const struct mode_row *choose_mode(const struct request *request) {
   const char *source = request->mode ? "-fplugin-arg-rettoken-mode" : "RETTOKEN_MODE";
-  const char *mode = request->mode ? request->mode : getenv(source);
-  if (!mode || (!*mode && !request->mode)) mode = "token";
-  if (is_one_of(mode, "token|lite|shadow|tree|uninit|none"))
-    return request->unchecked ? "none" : mode;
-  fail(STATUS_FAILED, "%s=%s is not a mode; use token, lite, shadow, tree, uninit or none", source,
-       mode);
+  const char *name = request->mode ? request->mode : getenv(source);
+  enum mode mode = !name || (!*name && !request->mode) ? 0 : mode_named(name);
+  if (mode == MODE_COUNT)
+    fail(STATUS_FAILED, "%s=%s is not a mode; use %s", source, name, mode_names(false));
+  return mode_row_of(request->unchecked ? MODE_NONE : mode);
 }
 
 int main(int argc, char **argv) {
   struct arguments given = {0}, command = {0};
   for (int i = 1; i < argc; i++) arguments_expand(&given, argv[i]);
   struct request request = read_request(&given);
-  const char *lib = library_folder(), *mode = choose_mode(&request);
+  const char *lib = library_folder();
+  const struct mode_row *mode = choose_mode(&request);
   warn_of_idle_requests(&given, mode);
 
   arguments_add(&command, COMPILER);
   arguments_add(&command, format("-fplugin=%s/rettoken.so", lib));
-  arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", mode));
+  arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", mode->name));
   arguments_add(&command, format("-idirafter%s/rettoken/include", lib));
   arguments_add(&command, format("-specs=%s/rettoken/link.specs", lib));
   if (request.fuzzer_main) arguments_add(&command, format("-specs=%s/rettoken/fuzzer.specs", lib));

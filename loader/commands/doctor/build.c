@@ -22,8 +22,9 @@ static void check_library(const char *name, const char *path) {
   if (is_one_of(basename(name), "libminshadow.so")) return;
   struct image image = image_read(path);
   if (image.units)
-    diagnose(HEALTH_OK, "library", "%s: mode %s, %zu check%s, %zu edge%s", name, image_mode(&image),
-             image.checks, plural(image.checks), image.edges, plural(image.edges));
+    diagnose(HEALTH_OK, "library", "%s: mode %s, %zu check%s, %zu edge%s", name,
+             image_mode(&image)->name, image.checks, plural(image.checks), image.edges,
+             plural(image.edges));
   else if (is_system_library(name))
     diagnose(HEALTH_NOTE, "library", "%s is uninstrumented, as is usual for the system's", name);
   else
@@ -74,9 +75,9 @@ static void check_instrumentation(const char *path, const struct image *image) {
     check_patches(path);
     return;
   }
-  bool checks = !is_one_of(image_mode(image), "none");
+  bool checks = image_mode(image)->checks != CHECKS_NONE;
   diagnose(checks ? HEALTH_OK : HEALTH_WARNING, "mode", "%s, in %zu object file%s",
-           image_mode(image), image->units, plural(image->units));
+           image_mode(image)->name, image->units, plural(image->units));
   diagnose(image->checks ? HEALTH_OK : HEALTH_WARNING, "checks", "%zu", image->checks);
   diagnose(image->edges ? HEALTH_OK : HEALTH_WARNING, "edges", "%zu%s", image->edges,
            image->edges ? "" : ", so its own code gives a fuzzer no coverage");
