@@ -18,7 +18,7 @@ static const struct command {
     {"fuzz", "Run a campaign of afl-fuzz, and list the bugs that it found.", fuzz_command},
     {"triage", "Replay crashes, and group them into bugs.", triage_command},
     {"doctor", "Say what works on this machine or with a program, and why not.", doctor_command},
-    {JUDGE_COMMAND, NULL, judge_command},
+    {ORACLE_COMMAND, NULL, oracle_command},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* What a program's or library's file says of how it was built. */
+/* What a *binary*, the file of a program or a library, says of how it was built. */
 #ifndef RETTOKEN_LOADER_ELF_BINARY_H
 #define RETTOKEN_LOADER_ELF_BINARY_H
 
@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct image {
+struct binary {
   size_t units, checks, edges; /* units are object files that the plugin compiled */
   unsigned flags;              /* of all the units */
   const char *linker;          /* the dynamic one; NULL if there is none */
@@ -17,9 +17,9 @@ struct image {
 };
 
 /* Fails if the file cannot be read. */
-struct image image_read(const char *path);
+struct binary binary_read(const char *path);
 
 /* The mode that it is said to be in, which is mode none if it has no checks. */
-const struct mode_row *image_mode(const struct image *image);
+const struct mode_row *binary_mode(const struct binary *binary);
 
 #endif

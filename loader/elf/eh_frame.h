@@ -1,16 +1,17 @@
-/* Functions and their landing pads, from the tables that exceptions are thrown with. */
+/* Finds a file's functions, and the landing pads at which exceptions arrive, in its unwind tables.
+ * These survive `strip`. Each frame description entry (FDE) of .eh_frame covers one function. */
 #ifndef RETTOKEN_LOADER_ELF_EH_FRAME_H
 #define RETTOKEN_LOADER_ELF_EH_FRAME_H
 
 #include "elf/segments.h"
 
-struct frame {
+struct fde {
   uint64_t start, end;
-  bool pads_unknown; /* its table of landing pads could not be read */
+  bool landing_pads_unknown; /* its table of landing pads could not be read */
 };
 
-/* Adds frames, by address, and landing pads as uint64_t. The frames lie within the file's code and
- * do not overlap. */
-void frames_read(const struct segments *elf, struct buffer *frames, struct buffer *pads);
+/* Adds the FDEs, by address, and the landing pads as uint64_t. The FDEs lie within the file's code
+ * and do not overlap. */
+void eh_frame_read(const struct segments *elf, struct buffer *fdes, struct buffer *landing_pads);
 
 #endif

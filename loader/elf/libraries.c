@@ -29,9 +29,10 @@ bool library_next(char **listing, struct library *library) {
   return false;
 }
 
-/* Not child_run, whose signal mask would pass to the program that this process becomes. */
+/* This avoids `child_run`, which blocks signals for good. `rettoken run` goes on to execute the
+ * program, which would inherit that mask. */
 char *library_listing(const char *program) {
-  char *words[] = {(char *)image_read(program).linker, "--list", realpath(program, NULL), NULL};
+  char *words[] = {(char *)binary_read(program).linker, "--list", realpath(program, NULL), NULL};
   int ends[2];
   pid_t child;
   posix_spawn_file_actions_t actions;
@@ -56,7 +57,7 @@ static void set_preload(const void *preload) {
 
 char *library_listing_in(const char *program, const char *directory, const char *preload) {
   char *real = realpath(program, NULL), *listing = format("%s", "");
-  const char *words[] = {image_read(program).linker, "--list", real ?: program, NULL};
+  const char *words[] = {binary_read(program).linker, "--list", real ?: program, NULL};
   struct launch launch = {
       .words = words, .directory = directory, .prepare = set_preload, .context = preload};
   if (words[0] && child_run(launch, LINKER_LIMIT_MS, &listing) != 0) *listing = 0;

@@ -15,8 +15,8 @@ char *library_listing(const char *program);
  * `preload` are the program's folder and LD_PRELOAD; NULL stands for ours. */
 char *library_listing_in(const char *program, const char *directory, const char *preload);
 
-/* Takes the next library off such a listing, for which no code of theirs has run. It writes to the
- * text. */
+/* Takes the next library off such a listing, which is cut up in place. Listing runs none of the
+ * libraries' code. */
 bool library_next(char **listing, struct library *library);
 
 /* The real path for a library's path, or for its name in the program, with or without ".so" and a

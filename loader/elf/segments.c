@@ -103,7 +103,7 @@ const char *segments_open(struct segments *elf, const struct elf_file *file) {
     const char *problem = segment.p_type == PT_LOAD ? add_segment(elf, &segment) : NULL;
     if (problem) return problem;
     if (segment.p_type == PT_DYNAMIC) dynamic = segment.p_vaddr;
-    if (segment.p_type == PT_GNU_EH_FRAME) elf->unwind_index = segment.p_vaddr;
+    if (segment.p_type == PT_GNU_EH_FRAME) elf->eh_frame_hdr = segment.p_vaddr;
   }
   return dynamic ? read_dynamic(elf, dynamic) : "it is not dynamically linked";
 }

@@ -1,5 +1,6 @@
-/* A program or library as the dynamic linker sees it. Section headers are not needed. Addresses are
- * the file's own, and nothing in the file is trusted. */
+/* A program or library as the dynamic linker sees it: through its program headers, so section
+ * headers are not needed. Addresses are those that the file was linked for, and nothing in the file
+ * is trusted. */
 #ifndef RETTOKEN_LOADER_ELF_SEGMENTS_H
 #define RETTOKEN_LOADER_ELF_SEGMENTS_H
 
@@ -18,11 +19,11 @@ struct segments {
   struct buffer loaded;  /* of GElf_Phdr: those that are loaded */
   struct buffer imports; /* of elf_import, by slot */
   GElf_Phdr code;
-  uint64_t unwind_index; /* .eh_frame_hdr */
+  uint64_t eh_frame_hdr; /* .eh_frame_hdr */
   bool fixed;            /* it is not position-independent */
 };
 
-/* Returns what rules the file out, or NULL. It must be closed either way. */
+/* Returns why the file's code cannot be rewritten, or NULL. Call `segments_close` either way. */
 const char *segments_open(struct segments *elf, const struct elf_file *file);
 void segments_close(struct segments *elf);
 

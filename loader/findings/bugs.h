@@ -11,7 +11,7 @@ struct bug {
   const char *kind, *access;
   size_t access_size;
   const char *location;            /* FILE:LINE, or else MODULE+0xOFFSET, or else "unknown" */
-  struct frame frames[BUG_FRAMES]; /* the own ones, from the one to blame on */
+  struct frame frames[BUG_FRAMES]; /* the program's own, from the one to blame outwards */
   size_t depth;
   const char *origin; /* "heap" or "stack" for an uninitialised value; or NULL */
   struct frame origin_frames[BUG_FRAMES];
@@ -21,8 +21,8 @@ struct bug {
   bool closed;       /* further findings change nothing */
   const char *input; /* the smallest; NULL if a kept report has none */
   size_t input_size;
-  uint64_t prefix; /* trace.prefix[reach] of that input */
-  size_t reach;
+  uint64_t prefix; /* stack_hash.prefix[prefix_depth] of that input */
+  size_t prefix_depth;
 
   /* Files in the scratch folder, and then in the results folder; NULL where there is none. */
   const char *report, *kept_input, *minimized;
@@ -31,13 +31,13 @@ struct bug {
 
 /* Starts zeroed, but for `frames`. */
 struct bugs {
-  unsigned frames;    /* how many make an identity */
+  unsigned frames;    /* how many make a signature */
   struct bug **items; /* the most frequent first */
   size_t count;
 
   struct stack **stacks;
   size_t stack_count;
-  void *stacks_by_trace;
+  void *stacks_by_hash;
 };
 
 /* FILE:LINE, or else MODULE+0xOFFSET. */

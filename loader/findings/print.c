@@ -6,10 +6,10 @@
 
 #include <inttypes.h>
 
-/* It rises when a field goes, or changes its meaning. */
+/* The JSON's schema. It rises when a field is removed, or changes its meaning. */
 enum { SCHEMA_VERSION = 1 };
 
-enum { FRAMES_SHOWN = 4, DOUBTS_SHOWN = 10 };
+enum { FRAMES_SHOWN = 4, UNCONFIRMED_SHOWN = 10 };
 
 static void print_frame(FILE *out, const char *label, const struct frame *frame, const char *here) {
   const char *place = frame_location(frame);
@@ -17,22 +17,23 @@ static void print_frame(FILE *out, const char *label, const struct frame *frame,
       frame->function ?: "");
 }
 
-static void print_doubts(FILE *out, const struct doubts *doubts, const char *here) {
-  if (!doubts->count) return;
+static void print_unconfirmed(FILE *out, const struct unconfirmed_groups *unconfirmed,
+                              const char *here) {
+  if (!unconfirmed->count) return;
   fputs("Unconfirmed suspects, which may well be harmless:\n", out);
-  for (size_t i = 0; i < doubts->count && i < DOUBTS_SHOWN; i++) {
-    const struct suspect_case *first = doubts->items[i].first;
-    size_t others = doubts->items[i].count - 1;
+  for (size_t i = 0; i < unconfirmed->count && i < UNCONFIRMED_SHOWN; i++) {
+    const struct suspect_input *first = unconfirmed->items[i].first;
+    size_t others = unconfirmed->items[i].count - 1;
     say(out, "   input      %s%s", first->input, others ? format(", and %zu more", others) : "");
     if (first->place) say(out, "     at       %s", after(first->place, here) ?: first->place);
     say(out, "     because  %s", first->reason);
   }
-  if (doubts->count > DOUBTS_SHOWN)
-    say(out, "   and %zu more; --json lists them all", doubts->count - DOUBTS_SHOWN);
+  if (unconfirmed->count > UNCONFIRMED_SHOWN)
+    say(out, "   and %zu more; --json lists them all", unconfirmed->count - UNCONFIRMED_SHOWN);
   fputc('\n', out);
 }
 
-void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts) {
+void print_text(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed) {
   const char *here = format("%s/", path_in(NULL, "."));
   for (size_t i = 0; i < bugs->count; i++) {
     const struct bug *bug = bugs->items[i];
@@ -54,7 +55,7 @@ void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts)
     if (bug->report) say(out, "   report     %s", bug->report);
     fputc('\n', out);
   }
-  print_doubts(out, doubts, here);
+  print_unconfirmed(out, unconfirmed, here);
 }
 
 static void write_source(struct json *json, const struct frame *frame) {
@@ -87,14 +88,15 @@ static void write_origin(struct json *json, const struct bug *bug) {
   json_end(json, 1);
 }
 
-static void write_command(struct json *json, const struct recipe *recipe) {
-  json_string(json, "directory", recipe->directory);
+static void write_command(struct json *json, const struct invocation *invocation) {
+  json_string(json, "directory", invocation->directory);
   json_array(json, "command");
-  for (char **word = recipe->words; *word; word++) json_string(json, NULL, *word);
+  for (char **word = invocation->words; *word; word++) json_string(json, NULL, *word);
   json_end(json, 1);
 }
 
-static void write_bug(struct json *json, const struct bug *bug, const struct recipe *recipe) {
+static void write_bug(struct json *json, const struct bug *bug,
+                      const struct invocation *invocation) {
   json_object(json, NULL);
   json_positive(json, "schema", SCHEMA_VERSION);
   json_string(json, "status", "confirmed");
@@ -113,29 +115,31 @@ static void write_bug(struct json *json, const struct bug *bug, const struct rec
   json_string(json, "original", bug->input);
   json_string(json, "minimized", bug->minimized);
   json_string(json, "report", bug->report);
-  write_command(json, recipe);
+  write_command(json, invocation);
   json_end(json, 1);
 }
 
-static void write_doubt(struct json *json, const struct doubt *doubt, const struct recipe *recipe) {
+static void write_group(struct json *json, const struct unconfirmed_group *group,
+                        const struct invocation *invocation) {
   json_object(json, NULL);
   json_positive(json, "schema", SCHEMA_VERSION);
   json_string(json, "status", "unconfirmed");
-  json_string(json, "kind", DOUBT_KIND);
-  json_string(json, "location", doubt->first->place ?: "unknown");
-  json_string(json, "reason", doubt->first->reason);
-  json_positive(json, "count", doubt->count);
-  json_string(json, "input", doubt->first->input);
-  json_positive(json, "input_size", doubt->first->size);
-  write_command(json, recipe);
+  json_string(json, "kind", UNCONFIRMED_KIND);
+  json_string(json, "location", group->first->place ?: "unknown");
+  json_string(json, "reason", group->first->reason);
+  json_positive(json, "count", group->count);
+  json_string(json, "input", group->first->input);
+  json_positive(json, "input_size", group->first->size);
+  write_command(json, invocation);
   json_end(json, 1);
 }
 
-void print_json(FILE *out, const struct bugs *bugs, const struct doubts *doubts,
-                const struct recipe *recipe) {
+void print_json(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed,
+                const struct invocation *invocation) {
   struct json json = {.out = out};
   json_array(&json, NULL);
-  for (size_t i = 0; i < bugs->count; i++) write_bug(&json, bugs->items[i], recipe);
-  for (size_t i = 0; i < doubts->count; i++) write_doubt(&json, &doubts->items[i], recipe);
+  for (size_t i = 0; i < bugs->count; i++) write_bug(&json, bugs->items[i], invocation);
+  for (size_t i = 0; i < unconfirmed->count; i++)
+    write_group(&json, &unconfirmed->items[i], invocation);
   json_end(&json, 1);
 }

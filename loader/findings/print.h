@@ -9,12 +9,12 @@
 
 #include <stdio.h>
 
-#define DOUBT_KIND "unconfirmed-suspect"
+#define UNCONFIRMED_KIND "unconfirmed-suspect"
 #define UNREPRODUCED_TEXT "seen while fuzzing, but does not reproduce"
 
-void print_text(FILE *out, const struct bugs *bugs, const struct doubts *doubts);
-void print_json(FILE *out, const struct bugs *bugs, const struct doubts *doubts,
-                const struct recipe *recipe);
-void print_sarif(FILE *out, const struct bugs *bugs, const struct doubts *doubts);
+void print_text(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed);
+void print_json(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed,
+                const struct invocation *invocation);
+void print_sarif(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed);
 
 #endif

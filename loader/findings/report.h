@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Followed by a signal's name, this line stands in for the report of a crash that left none. */
+/* For a crash that left no report, a replay makes one up: this line, and the signal's name. */
 #define BARE_SIGNAL_LINE "The program left no report, and was ended by SIG"
 #define LEAK_KIND "memory-leak"
 

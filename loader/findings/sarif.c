@@ -148,27 +148,28 @@ static void write_tool(struct json *json, const struct bugs *bugs) {
   json_end(json, 3);
 }
 
-static void write_doubts(struct json *json, const struct doubts *doubts) {
+static void write_unconfirmed(struct json *json, const struct unconfirmed_groups *unconfirmed) {
   json_array(json, "invocations");
   json_object(json, NULL);
   json_boolean(json, "executionSuccessful", true);
   json_array(json, "toolExecutionNotifications");
-  for (const struct doubt *doubt = doubts->items; doubt < doubts->items + doubts->count; doubt++) {
+  for (const struct unconfirmed_group *group = unconfirmed->items;
+       group < unconfirmed->items + unconfirmed->count; group++) {
     json_object(json, NULL);
     json_object(json, "descriptor");
-    json_string(json, "id", DOUBT_KIND);
+    json_string(json, "id", UNCONFIRMED_KIND);
     json_end(json, 1);
     json_string(json, "level", "warning");
     write_message(json, "message",
                   format("unconfirmed suspect at %s in %zu input%s, such as %s: %s",
-                         doubt->first->place ?: "an unknown place", doubt->count,
-                         plural(doubt->count), doubt->first->input, doubt->first->reason));
+                         group->first->place ?: "an unknown place", group->count,
+                         plural(group->count), group->first->input, group->first->reason));
     json_end(json, 1);
   }
   json_end(json, 3);
 }
 
-void print_sarif(FILE *out, const struct bugs *bugs, const struct doubts *doubts) {
+void print_sarif(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed) {
   const char *here = path_in(NULL, "."), *root = here[1] ? format("%s/", here) : here;
   char *root_uri = percent_encoded(root);
   struct json json = {.out = out};
@@ -178,7 +179,7 @@ void print_sarif(FILE *out, const struct bugs *bugs, const struct doubts *doubts
   json_array(&json, "runs");
   json_object(&json, NULL);
   write_tool(&json, bugs);
-  if (doubts->count) write_doubts(&json, doubts);
+  if (unconfirmed->count) write_unconfirmed(&json, unconfirmed);
   json_object(&json, "originalUriBaseIds");
   json_object(&json, ROOT_ID);
   json_string(&json, "uri", format("file://%s", root_uri));

@@ -58,7 +58,8 @@ static uint64_t hash_cycle(const struct finding *finding, uint64_t (*hash)(const
     hashes[i] = hash(&finding->frames[i]);
     size_t earlier = 0;
     for (size_t j = 0; j < i; j++) earlier += hashes[j] == hashes[i];
-    /* The third time, since the frames on top of the cycle can repeat one by chance. */
+    /* Count a frame where it appears for the third time. Twice is not enough, since a frame on top
+     * of the cycle can repeat one by chance. */
     if (earlier != 2 || !frame_is_own(&finding->frames[i])) continue;
     if (!sum) *top = i;
     sum += hashes[i];
@@ -66,26 +67,28 @@ static uint64_t hash_cycle(const struct finding *finding, uint64_t (*hash)(const
   return sum;
 }
 
-struct trace signature_trace(const struct finding *raw) {
+struct stack_hash stack_hash_of(const struct finding *raw) {
   size_t top, count = 0;
   uint64_t cycle = hash_cycle(raw, hash_address, &top);
   uint64_t hash = hash_number(hash_text(HASH_START, raw->kind), cycle);
-  struct trace trace = {{hash}};
-  for (size_t i = 0; !cycle && i < raw->depth && count < TRACE_DEPTH; i++)
+  struct stack_hash result = {{hash}};
+  for (size_t i = 0; !cycle && i < raw->depth && count < HASHED_FRAMES; i++)
     if (frame_is_own(&raw->frames[i]))
-      trace.prefix[++count] = hash = hash_number(hash, hash_address(&raw->frames[i]));
-  while (count < TRACE_DEPTH) trace.prefix[++count] = hash;
-  return trace;
+      result.prefix[++count] = hash = hash_number(hash, hash_address(&raw->frames[i]));
+  while (count < HASHED_FRAMES) result.prefix[++count] = hash;
+  return result;
 }
 
-/* A symbolized frame names no module, and its address differs from run to run except within the
- * page. Inlining and recursion both repeat an address, so runs of equal addresses are paired.
- * Returns how many of the frames were matched; `reach` gets the own raw frames down to each. */
-static size_t adopt_modules(struct finding *named, const struct finding *raw, size_t *reach) {
+/* Copies modules and offsets from a raw stack to the symbolized stack of another run, which names
+ * none. Only an address's offset within its page is the same in both runs. Inlining and recursion
+ * both repeat an address, so runs of equal addresses are paired. Returns how many frames were
+ * matched; `prefix_depth` gets, for each, the number of own raw frames down to it. */
+static size_t adopt_modules(struct finding *symbolized, const struct finding *raw,
+                            size_t *prefix_depth) {
   size_t next = 0, own = 0, i = 0;
   const struct frame *partner = NULL;
-  for (; i < named->depth; i++) {
-    struct frame *frame = &named->frames[i];
+  for (; i < symbolized->depth; i++) {
+    struct frame *frame = &symbolized->frames[i];
     if (!partner || frame->pc != frame[-1].pc) {
       if (next == raw->depth) break;
       partner = &raw->frames[next];
@@ -95,37 +98,39 @@ static size_t adopt_modules(struct finding *named, const struct finding *raw, si
     if (partner->module && ((frame->pc ^ partner->pc) & PAGE_OFFSET_MASK)) break;
     frame->module = partner->module;
     frame->offset = partner->offset;
-    reach[i] = own;
+    prefix_depth[i] = own;
   }
   return i;
 }
 
-bool signature_identify(struct finding *named, const struct finding *raw, unsigned frames,
-                        struct identity *identity) {
-  if (strcmp(named->kind, raw->kind) != 0) return false;
-  size_t reach[MAX_FRAMES], matched = adopt_modules(named, raw, reach);
-  *identity = (struct identity){hash_text(HASH_START, named->kind), named->depth, TRACE_DEPTH};
-  uint64_t cycle = hash_cycle(named, hash_function, &identity->top), callee = 0;
+bool signature_identify(struct finding *symbolized, const struct finding *raw, unsigned frames,
+                        struct signature *signature) {
+  if (strcmp(symbolized->kind, raw->kind) != 0) return false;
+  size_t prefix_depth[MAX_FRAMES], matched = adopt_modules(symbolized, raw, prefix_depth);
+  *signature =
+      (struct signature){hash_text(HASH_START, symbolized->kind), symbolized->depth, HASHED_FRAMES};
+  uint64_t cycle = hash_cycle(symbolized, hash_function, &signature->top), callee = 0;
   if (cycle) {
-    identity->id = hash_number(identity->id, cycle);
+    signature->id = hash_number(signature->id, cycle);
     return true;
   }
   unsigned taken = 0;
-  for (size_t i = 0; i < named->depth && taken < frames; i++) {
-    const struct frame *frame = &named->frames[i];
+  for (size_t i = 0; i < symbolized->depth && taken < frames; i++) {
+    const struct frame *frame = &symbolized->frames[i];
     if (!frame_is_own(frame) || hash_function(frame) == callee) continue;
     if (i >= matched) return false;
-    if (!taken) identity->top = i;
+    if (!taken) signature->top = i;
     callee = hash_function(frame);
-    identity->id = hash_number(identity->id, taken ? callee : hash_line(frame));
-    if (++taken == frames && reach[i] && reach[i] < TRACE_DEPTH) identity->reach = reach[i];
+    signature->id = hash_number(signature->id, taken ? callee : hash_line(frame));
+    if (++taken == frames && prefix_depth[i] && prefix_depth[i] < HASHED_FRAMES)
+      signature->prefix_depth = prefix_depth[i];
   }
   return true;
 }
 
-struct identity signature_of_named(const struct finding *named, unsigned frames) {
-  struct finding copy = *named;
-  struct identity identity = {0};
-  signature_identify(&copy, named, frames, &identity);
-  return identity;
+struct signature signature_of_symbolized(const struct finding *symbolized, unsigned frames) {
+  struct finding copy = *symbolized;
+  struct signature signature = {0};
+  signature_identify(&copy, symbolized, frames, &signature);
+  return signature;
 }

@@ -1,4 +1,5 @@
-/* A *case* is one content that raised suspects, under however many names. */
+/* The inputs that raised suspects, and how far each has been confirmed. Files with the same content
+ * count as one input, since the runtime saves an input once for each of its suspects. */
 #ifndef RETTOKEN_LOADER_FINDINGS_SUSPECT_INPUTS_H
 #define RETTOKEN_LOADER_FINDINGS_SUSPECT_INPUTS_H
 
@@ -6,55 +7,55 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum case_state { CASE_OPEN, CASE_CONFIRMED, CASE_HARMLESS, CASE_UNCONFIRMED };
+enum suspect_state { SUSPECT_OPEN, SUSPECT_CONFIRMED, SUSPECT_HARMLESS, SUSPECT_UNCONFIRMED };
 
-struct suspect_case {
+struct suspect_input {
   uint64_t content; /* a hash */
   char *input;
   size_t size;
   unsigned long try; /* the lowest among its names */
   bool strong;       /* under any of them */
   bool unnamed;      /* it was given under a name that is no suspect's, too */
-  uint32_t *sites;   /* the first stands for the case */
+  uint32_t *sites;   /* the first is the one that is reported */
   size_t site_count;
-  size_t turn; /* how many cases of that site come before it */
+  size_t round; /* how many open inputs of that site come before it */
 
-  enum case_state state;
+  enum suspect_state state;
   int native_status;
   char *place;        /* of the first site, or NULL */
-  const char *reason; /* for CASE_UNCONFIRMED */
+  const char *reason; /* for SUSPECT_UNCONFIRMED */
 };
 
 /* Starts zeroed. */
-struct cases {
-  struct suspect_case **items;
+struct suspect_inputs {
+  struct suspect_input **items;
   size_t count;
   void *by_content;
 };
 
 /* Takes a saved suspect, or any other input that logged one. */
-struct suspect_case *cases_add(struct cases *cases, const char *input);
+struct suspect_input *suspect_inputs_add(struct suspect_inputs *suspect_inputs, const char *input);
 
-bool case_has_site(const struct suspect_case *item, uint32_t site);
-void case_add_site(struct suspect_case *item, uint32_t site);
+bool suspect_input_has_site(const struct suspect_input *item, uint32_t site);
+void suspect_input_add_site(struct suspect_input *item, uint32_t site);
 
-/* First tries come before retries, and among them each site has a turn before any has another. So
- * a triage that is cut short has seen the most sites. */
-void cases_sort(struct cases *cases);
+/* Orders the inputs for Memcheck, so that a triage that is cut short has seen the most sites. First
+ * tries come before retries, and among them every site gets one input before any gets a second. */
+void suspect_inputs_sort(struct suspect_inputs *suspect_inputs);
 
-size_t cases_count(const struct cases *cases, enum case_state state);
+size_t suspect_inputs_count(const struct suspect_inputs *suspect_inputs, enum suspect_state state);
 
-/* The unconfirmed cases that share a site and a reason. */
-struct doubt {
-  const struct suspect_case *first;
+/* The unconfirmed inputs that share a site and a reason. They are listed as one. */
+struct unconfirmed_group {
+  const struct suspect_input *first;
   size_t count;
 };
 
-struct doubts {
-  struct doubt *items;
+struct unconfirmed_groups {
+  struct unconfirmed_group *items;
   size_t count;
 };
 
-struct doubts cases_doubts(const struct cases *cases);
+struct unconfirmed_groups suspect_inputs_unconfirmed(const struct suspect_inputs *suspect_inputs);
 
 #endif

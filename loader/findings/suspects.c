@@ -25,10 +25,10 @@ bool suspect_name_parse(const char *path, struct suspect_name *name) {
   return digits && is_one_of(rest + digits, ".strong|.weak");
 }
 
-bool suspect_log_next(char **log, struct sighting *sighting) {
+bool suspect_log_next(char **log, struct suspect_log_entry *entry) {
   for (const char *line; (line = strsep(log, "\n"));) {
-    const char *rest = after_key(line, &sighting->site);
-    if (rest && (sighting->place = after(rest, " "))) return true;
+    const char *rest = after_key(line, &entry->site);
+    if (rest && (entry->place = after(rest, " "))) return true;
   }
   return false;
 }

@@ -52,8 +52,9 @@ static bool loads_demangler(const char *path, const char *directory) {
   return false;
 }
 
-/* NULL if the module is no readable file. A state cannot be freed, so each is made once. */
-static const struct module *module_at(const char *path, const struct recipe *recipe) {
+/* NULL if the module is no readable file. libbacktrace cannot free its state, so each module's is
+ * made once, and kept. */
+static const struct module *module_at(const char *path, const struct invocation *invocation) {
   static struct module *modules;
   for (const struct module *module = modules; module; module = module->next)
     if (strcmp(module->path, path) == 0) return module;
@@ -62,23 +63,24 @@ static const struct module *module_at(const char *path, const struct recipe *rec
   struct module *module = checked(malloc(sizeof *module));
   path = format("%s", path);
   *module = (struct module){path, backtrace_create_state(path, false, ignore_error, NULL),
-                            loads_demangler(path, recipe->directory), modules};
+                            loads_demangler(path, invocation->directory), modules};
   return modules = module;
 }
 
-static const struct module *module_of(const struct frame *frame, const struct recipe *recipe) {
-  return frame->module && frame_is_own(frame) ? module_at(frame->module, recipe) : NULL;
+static const struct module *module_of(const struct frame *frame,
+                                      const struct invocation *invocation) {
+  return frame->module && frame_is_own(frame) ? module_at(frame->module, invocation) : NULL;
 }
 
 /* The runtime borrows the demangler of the program's C++ library. Without a shared one, as after
  * -static-libstdc++, a replay shows mangled names, and the bug's id is made from those. */
-static bool replay_demangles(const char *report, const struct recipe *recipe) {
-  const struct module *module = module_at(recipe->path, recipe);
+static bool replay_demangles(const char *report, const struct invocation *invocation) {
+  const struct module *module = module_at(invocation->path, invocation);
   bool found = module && module->demangler;
   char *text = format("%s", report), *rest = text;
   struct frame frame;
   for (char *line; !found && (line = strsep(&rest, "\n"));)
-    found = report_parse_frame(line, &frame) && (module = module_of(&frame, recipe)) &&
+    found = report_parse_frame(line, &frame) && (module = module_of(&frame, invocation)) &&
             module->demangler;
   free(text);
   return found;
@@ -90,8 +92,9 @@ static int take_first_base(struct dl_phdr_info *info, size_t size, void *base) {
   return 1;
 }
 
-/* libbacktrace takes a state's file for this process's executable. So it puts a file that can be
- * loaded anywhere at our own base, and leaves any other where it was linked. */
+/* The address at which libbacktrace expects a frame. It assumes that the file it reads is this
+ * process's executable. So it places a position-independent file at our own base, and any other
+ * where it was linked. */
 static uintptr_t address_of(const struct frame *frame) {
   uintptr_t base = 0;
   if (frame->pc != frame->offset) dl_iterate_phdr(take_first_base, &base);
@@ -139,17 +142,17 @@ static void print_place(struct place *place, const struct frame *frame,
   if (place->number == first) print_frame(place, place->symbol, frame->file, (int)frame->line);
 }
 
-char *symbolize_report(const char *report, const struct recipe *recipe) {
+char *symbolize_report(const char *report, const struct invocation *invocation) {
   char *text;
   size_t size;
   struct place place = {.out = checked(open_memstream(&text, &size)),
-                        .demangle = replay_demangles(report, recipe)};
+                        .demangle = replay_demangles(report, invocation)};
   while (*report) {
     int length = (int)strcspn(report, "\n");
     char *line = format("%.*s", length, report);
     struct frame frame;
     if (report_parse_frame(line, &frame)) {
-      print_place(&place, &frame, module_of(&frame, recipe));
+      print_place(&place, &frame, module_of(&frame, invocation));
     } else {
       fprintf(place.out, "%.*s\n", length, report);
       place.number = 0;

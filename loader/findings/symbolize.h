@@ -7,6 +7,6 @@
 
 /* The report with functions, files and lines for the program's own frames, as a new string. The
  * modules must be the files that made the report. */
-char *symbolize_report(const char *report, const struct recipe *recipe);
+char *symbolize_report(const char *report, const struct invocation *invocation);
 
 #endif

@@ -7,32 +7,35 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* As many as tell two bugs apart by default. It also sees through a wrapper of malloc. */
+/* How many frames the filter compares: as many as tell two bugs apart by default. That is enough to
+ * see past a program's wrapper of malloc. */
 enum { TELLING_FRAMES = 3 };
 
-/* NULL if there is none. */
+/* The top frame that is the program's own, or NULL. */
 static const struct frame *first_own(const struct finding *finding) {
   for (size_t i = 0; i < finding->depth; i++)
     if (frame_is_own(&finding->frames[i])) return &finding->frames[i];
   return NULL;
 }
 
-struct finding use_blame(const struct use *use) {
-  struct finding blamed = first_own(&use->at) || !first_own(&use->origin) ? use->at : use->origin;
-  memcpy(blamed.kind, USE_KIND, sizeof USE_KIND);
+struct finding uninit_error_blame(const struct uninit_error *error) {
+  struct finding blamed =
+      first_own(&error->at) || !first_own(&error->origin) ? error->at : error->origin;
+  memcpy(blamed.kind, UNINIT_KIND, sizeof UNINIT_KIND);
   return blamed;
 }
 
-bool use_admit(struct use_filter *filter, const struct use *use) {
-  struct finding blamed = use_blame(use);
-  uint64_t place = signature_of_named(&blamed, TELLING_FRAMES).id;
-  uint64_t origin = signature_trace(&use->origin).prefix[TELLING_FRAMES];
+bool uninit_error_admit(struct uninit_error_filter *filter, const struct uninit_error *error) {
+  struct finding blamed = uninit_error_blame(error);
+  uint64_t place = signature_of_symbolized(&blamed, TELLING_FRAMES).id;
+  uint64_t origin = stack_hash_of(&error->origin).prefix[TELLING_FRAMES];
   size_t earlier = 0;
   for (size_t i = 0; i < filter->count; i++) {
     if (filter->places[i] == place) return false;
     earlier += filter->origins[i] == origin;
   }
-  if (filter->count == MOST_USES || earlier >= (first_own(&use->at) ? MOST_USES_PER_ORIGIN : 1))
+  if (filter->count == MOST_ERRORS ||
+      earlier >= (first_own(&error->at) ? MOST_ERRORS_PER_ORIGIN : 1))
     return false;
   filter->places[filter->count] = place;
   filter->origins[filter->count++] = origin;
@@ -75,18 +78,18 @@ static void print_stack(FILE *out, const struct finding *stack, const char *stri
   fputs(stack->depth ? "\n" : "    <empty stack>\n\n", out);
 }
 
-void use_print(FILE *out, const struct use *use, const char *strip_prefix) {
+void uninit_error_print(FILE *out, const struct uninit_error *error, const char *strip_prefix) {
   fputs("=================================================================\n", out);
-  say(out, "==%lu==ERROR: AddressSanitizer: " USE_KIND " at pc 0x%012" PRIx64, use->pid,
-      use->at.depth ? use->at.frames->pc : 0);
-  say(out, "Memcheck: %s", use->what);
-  print_stack(out, &use->at, strip_prefix);
-  if (*use->origin.kind) {
-    say(out, "  Uninitialized value was created by a %s allocation", use->origin.kind);
-    print_stack(out, &use->origin, strip_prefix);
+  say(out, "==%lu==ERROR: AddressSanitizer: " UNINIT_KIND " at pc 0x%012" PRIx64, error->pid,
+      error->at.depth ? error->at.frames->pc : 0);
+  say(out, "Memcheck: %s", error->what);
+  print_stack(out, &error->at, strip_prefix);
+  if (*error->origin.kind) {
+    say(out, "  Uninitialized value was created by a %s allocation", error->origin.kind);
+    print_stack(out, &error->origin, strip_prefix);
   }
-  fputs("SUMMARY: AddressSanitizer: " USE_KIND, out);
-  const struct frame *top = first_own(&use->at) ?: first_own(&use->origin);
+  fputs("SUMMARY: AddressSanitizer: " UNINIT_KIND, out);
+  const struct frame *top = first_own(&error->at) ?: first_own(&error->origin);
   if (top) {
     fputc(' ', out);
     print_place(out, top, strip_prefix);

@@ -20,7 +20,7 @@ bool cmdline_parse(struct cmdline *line, const struct syntax *syntax, char **wor
 /* The value that was given, or else the default. */
 const char *cmdline_text(const struct cmdline *line, size_t row);
 
-/* The same as a number from 1 to `most`; 0 if there is neither. */
+/* That value as a number from 1 to `most`; 0 if the option has no value and no default. */
 unsigned cmdline_number(const struct cmdline *line, size_t row, unsigned most);
 
 /* Prints an option's help, indented and wrapped. */

@@ -11,7 +11,8 @@ static void use_fill(unsigned fill) {
 
 void suspects_use_opposite_fill(void) { use_fill(environment_options().malloc_fill_byte ^ 0xff); }
 
-/* A high one, since small numbers are common, but below the mark. */
+/* Picks a high value, since small numbers are common in data, but one below 0xf7, the byte that
+ * marks a token. */
 void suspects_use_rare_fill(const char *input) {
   enum { HIGHEST = 0xed, LOWEST = 0x81 };
   size_t counts[256] = {0};

@@ -12,17 +12,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void touch_watch_file(struct touch *touch, const char *path) {
-  if (touch->seen) return;
-  if (!touch->events) touch->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-  if (touch->events >= 0 && inotify_add_watch(touch->events, path, IN_OPEN) >= 0) return;
+void input_watch_file(struct input_watch *watch, const char *path) {
+  if (watch->seen) return;
+  if (!watch->events) watch->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+  if (watch->events >= 0 && inotify_add_watch(watch->events, path, IN_OPEN) >= 0) return;
   note("cannot see whether the program reads its input (inotify: %s)", strerror(errno));
-  touch->seen = true;
+  watch->seen = true;
 }
 
-/* inotify does not hear of mmap, but the access time does. A file in memory keeps that time however
- * the disks are mounted. */
-int touch_open_stream(const char *path) {
+/* A program may read or map its standard input. inotify does not see mmap, but both change the
+ * file's access time. The copy is in memory, where that time is kept even if the disks are mounted
+ * with noatime. */
+int input_watch_open_stream(const char *path) {
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return -1;
   int stream = memfd_create("input", MFD_CLOEXEC);
@@ -36,11 +37,11 @@ int touch_open_stream(const char *path) {
   return -1;
 }
 
-void touch_collect(struct touch *touch, int stream) {
+void input_watch_collect(struct input_watch *watch, int stream) {
   struct stat status;
-  if (stream && fstat(stream, &status) == 0 && status.st_atime) touch->seen = true;
+  if (stream && fstat(stream, &status) == 0 && status.st_atime) watch->seen = true;
   /* The events of a file have no name, so they are all of one size. */
   for (struct inotify_event event;
-       !touch->seen && touch->events && read(touch->events, &event, sizeof event) > 0;)
-    touch->seen = event.mask & IN_OPEN;
+       !watch->seen && watch->events && read(watch->events, &event, sizeof event) > 0;)
+    watch->seen = event.mask & IN_OPEN;
 }

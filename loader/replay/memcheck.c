@@ -21,13 +21,13 @@ const char *memcheck_find(void) {
   return path ? path_in(NULL, path) : NULL;
 }
 
-bool memcheck_suits(const char *program) {
-  struct image image = image_read(program);
-  char *listing = image.linker ? library_listing(program) : NULL;
+bool has_uninit_code(const char *program) {
+  struct binary binary = binary_read(program);
+  char *listing = binary.linker ? library_listing(program) : NULL;
   for (struct library library; library_next(&listing, &library);)
-    image.flags |= image_read(library.path).flags;
+    binary.flags |= binary_read(library.path).flags;
   for (enum mode mode = 0; mode < MODE_COUNT; mode++)
-    if (mode_row_of(mode)->probes && mode_is_present(mode, image.flags)) return true;
+    if (mode_row_of(mode)->probes && mode_is_present(mode, binary.flags)) return true;
   return false;
 }
 
@@ -64,15 +64,16 @@ struct arguments memcheck_words(const char *folder, const char *program,
   for (size_t i = 0; i < LENGTH_OF(options); i++) arguments_add(&words, options[i]);
   arguments_add(&words, file_option("--log-file", folder, "log"));
   arguments_add(&words, file_option("--xml-file", folder, "xml"));
-  /* Such a command only leads to the program, as libtool's scripts do. */
-  if (!image_read(program).units && !memcheck_suits(program))
+  /* A command with no instrumented code can only be a launcher, such as libtool's scripts. Valgrind
+   * must follow it to the program. */
+  if (!binary_read(program).units && !has_uninit_code(program))
     arguments_add(&words, "--trace-children=yes");
   arguments_add(&words, path_in(NULL, program));
   while (*arguments) arguments_add(&words, *arguments++);
   return words;
 }
 
-/* Valgrind would ask those servers about every library, in every run. */
+/* With this variable, Valgrind would ask debuginfod servers about every library, in every run. */
 void memcheck_prepare(void) { unsetenv("DEBUGINFOD_URLS"); }
 
 uint64_t memcheck_limit(uint64_t timeout) { return STARTUP_MS + SLOWDOWN * timeout; }
@@ -88,7 +89,8 @@ char *memcheck_collect(const char *folder) {
   int count = scandir(folder, &entries, is_ours, versionsort);
   for (int i = 0; i < count; i++) {
     char *path = format("%s/%s", folder, entries[i]->d_name);
-    char *part = ftell(out) < LONGEST_TRANSCRIPT ? file_head(path, LONGEST_TRANSCRIPT) : NULL;
+    char *part =
+        ftell(out) < LONGEST_MEMCHECK_OUTPUT ? file_head(path, LONGEST_MEMCHECK_OUTPUT) : NULL;
     if (part) fprintf(out, "%s\n", part);
     free(part);
     free(path);
@@ -99,18 +101,19 @@ char *memcheck_collect(const char *folder) {
   return checked(text);
 }
 
-char *memcheck_trouble(const struct transcript *transcript, int status, const char *errors,
+char *memcheck_trouble(const struct memcheck_output *output, int status, const char *errors,
                        int native_status) {
-  if (transcript->unknown_instruction)
+  if (output->unknown_instruction)
     return format("Valgrind met an instruction that it does not know; build for an older "
                   "processor, without -march=native or AVX-512");
-  /* A process that executes another program does not finish either. */
-  bool broke_off = transcript->finished < transcript->started && (status || transcript->complaint);
-  bool failed = broke_off || !transcript->started;
+  /* A process that executes another program never reports that it finished, so an unfinished one is
+   * a failure only together with a bad status or a complaint. */
+  bool broke_off = output->finished < output->started && (status || output->complaint);
+  bool failed = broke_off || !output->started;
   if (!failed && (!status || native_status == STATUS_UNKNOWN || status == native_status))
     return NULL;
   char *end = child_describe(status), *last = text_last_line(errors);
-  const char *words = failed && transcript->complaint ? transcript->complaint : last;
+  const char *words = failed && output->complaint ? output->complaint : last;
   char *trouble = format("%s (%s%s%.160s)",
                          failed ? "Valgrind failed" : "the program fails only under Valgrind", end,
                          *words ? ", after: " : "", words);

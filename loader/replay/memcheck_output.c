@@ -9,13 +9,13 @@
 #include <string.h>
 
 struct reader {
-  struct transcript *transcript;
-  const char *original; /* of the transcript's text, which is cut up in place */
+  struct memcheck_output *output;
+  const char *original; /* the text as it was; the output's copy is cut up in place */
   char *rest;
   FILE *excerpt;
   unsigned long pid;
-  struct use_filter filter;
-  struct xml error; /* the <error> that is being read */
+  struct uninit_error_filter filter;
+  struct xml xml; /* the <error> that is being read */
 };
 
 static char *take_line(struct reader *reader) {
@@ -25,7 +25,7 @@ static char *take_line(struct reader *reader) {
 
 /* The lines that have been taken since `start`, as they stand in the original. */
 static const char *taken_since(const struct reader *reader, const char *start, size_t *size) {
-  const char *from = reader->original + (start - reader->transcript->text);
+  const char *from = reader->original + (start - reader->output->text);
   *size = reader->rest ? (size_t)(reader->rest - start) : strlen(from);
   return from;
 }
@@ -41,9 +41,9 @@ static bool is_named(const struct xml_element *element, const char *name) {
   return strcmp(element->name, name) == 0;
 }
 
-static uint64_t bias_of(const struct transcript *transcript, const char *path) {
-  for (size_t i = transcript->module_count; i-- > 0;)
-    if (strcmp(transcript->modules[i].path, path) == 0) return transcript->modules[i].bias;
+static uint64_t bias_of(const struct memcheck_output *output, const char *path) {
+  for (size_t i = output->module_count; i-- > 0;)
+    if (strcmp(output->modules[i].path, path) == 0) return output->modules[i].bias;
   return 0;
 }
 
@@ -59,7 +59,7 @@ static const char *path_of(struct xml_element *file) {
 
 static struct frame read_frame(const struct reader *reader, struct xml_element *element) {
   struct frame frame = {0};
-  for (struct xml_element *at = element + 1, *end = xml_end_of(&reader->error, element); at < end;
+  for (struct xml_element *at = element + 1, *end = xml_end_of(&reader->xml, element); at < end;
        at++) {
     if (is_named(at, "ip")) frame.pc = strtoull(at->text, NULL, 16);
     if (is_named(at, "obj")) frame.module = at->text;
@@ -67,22 +67,24 @@ static struct frame read_frame(const struct reader *reader, struct xml_element *
     if (is_named(at, "file")) frame.file = path_of(at);
     if (is_named(at, "line")) frame.line = strtoul(at->text, NULL, 10);
   }
-  if (frame.module) frame.offset = frame.pc - bias_of(reader->transcript, frame.module);
-  /* Without its module, a reader of the report would take such a frame for the program's. */
+  if (frame.module) frame.offset = frame.pc - bias_of(reader->output, frame.module);
+  /* A printed frame shows its file or its module, not both. A system frame must show the module, or
+   * a reader of the report would take it for the program's. */
   if (frame_is_in_system(&frame)) frame.file = NULL;
   if (!frame.file) frame.line = 0;
   return frame;
 }
 
-/* Of the runtime's frames, keeps only the C library function that the program called. Returns
- * whether the program called one of the plugin's entries instead. */
+/* Reads a <stack>. Of the runtime's frames, it keeps only the C library function that the program
+ * called. Returns whether the program entered the runtime through a call that the plugin added; in
+ * an origin's stack, that means a stack variable. */
 static bool read_stack(const struct reader *reader, struct xml_element *element,
                        struct finding *stack) {
   bool by_entry = false, in_program = false;
   struct frame callee = {0};
   stack->depth = 0;
-  const struct xml_element *end = xml_end_of(&reader->error, element);
-  for (struct xml_element *at = element + 1; at < end; at = xml_end_of(&reader->error, at)) {
+  const struct xml_element *end = xml_end_of(&reader->xml, element);
+  for (struct xml_element *at = element + 1; at < end; at = xml_end_of(&reader->xml, at)) {
     if (!is_named(at, "frame")) continue;
     struct frame frame = read_frame(reader, at);
     if (frame_is_in_runtime(&frame)) {
@@ -101,30 +103,30 @@ static bool read_stack(const struct reader *reader, struct xml_element *element,
   return by_entry;
 }
 
-static bool is_use(const char *kind, const char *what) {
+static bool is_uninit_error(const char *kind, const char *what) {
   return is_one_of(kind, "UninitCondition|UninitValue") ||
          (is_one_of(kind, "SyscallParam") && strstr(what, " uninitialised byte"));
 }
 
 /* Returns whether the <error> is about an uninitialised value. Its first <stack> is the error's
  * own, and each further one belongs to the <auxwhat> before it. */
-static bool describe_error(const struct reader *reader, struct use *use) {
-  const struct xml *xml = &reader->error;
+static bool describe_error(const struct reader *reader, struct uninit_error *error) {
+  const struct xml *xml = &reader->xml;
   const char *kind = "", *remark = NULL;
   if (!xml->count) return false;
   for (struct xml_element *at = xml->elements + 1; at < xml->elements + xml->count;
        at = xml_end_of(xml, at)) {
     if (is_named(at, "kind")) kind = at->text;
-    if (is_named(at, "what")) use->what = at->text;
+    if (is_named(at, "what")) error->what = at->text;
     if (is_named(at, "auxwhat")) remark = at->text;
     if (!is_named(at, "stack")) continue;
     const char *source = remark ? after(remark, "Uninitialised value was created") : NULL;
-    if (!remark) read_stack(reader, at, &use->at);
+    if (!remark) read_stack(reader, at, &error->at);
     if (!source) continue;
-    bool on_stack = read_stack(reader, at, &use->origin) || strstr(source, "stack allocation");
-    snprintf(use->origin.kind, sizeof use->origin.kind, "%s", on_stack ? "stack" : "heap");
+    bool on_stack = read_stack(reader, at, &error->origin) || strstr(source, "stack allocation");
+    snprintf(error->origin.kind, sizeof error->origin.kind, "%s", on_stack ? "stack" : "heap");
   }
-  return is_use(kind, use->what);
+  return is_uninit_error(kind, error->what);
 }
 
 /* Parses the lines that have been taken since `start`. A value ends with its line. */
@@ -148,16 +150,16 @@ static bool take_error_lines(struct reader *reader) {
 
 static void read_error(struct reader *reader, const char *start) {
   bool cut_short = !take_error_lines(reader);
-  reader->error = parse_taken(reader, start);
-  struct use use = {.pid = reader->pid, .what = ""};
-  if (!describe_error(reader, &use) || !use_admit(&reader->filter, &use)) {
-    xml_free(&reader->error);
+  reader->xml = parse_taken(reader, start);
+  struct uninit_error error = {.pid = reader->pid, .what = ""};
+  if (!describe_error(reader, &error) || !uninit_error_admit(&reader->filter, &error)) {
+    xml_free(&reader->xml);
     return;
   }
-  struct transcript *transcript = reader->transcript;
-  transcript->uses = checked(reallocarray(transcript->uses, transcript->use_count + 1, sizeof use));
-  transcript->uses[transcript->use_count++] = use;
-  BUFFER_PUSH(&transcript->parsed, struct xml, reader->error.elements, reader->error.count);
+  struct memcheck_output *output = reader->output;
+  output->errors = checked(reallocarray(output->errors, output->error_count + 1, sizeof error));
+  output->errors[output->error_count++] = error;
+  BUFFER_PUSH(&output->parsed, struct xml, reader->xml.elements, reader->xml.count);
   keep(reader, start);
   if (cut_short) fputs("</error>\n", reader->excerpt);
 }
@@ -170,8 +172,8 @@ static void read_process(struct reader *reader, const char *line) {
     reader->pid = strtoul(value, NULL, 10);
     keep(reader, line);
   } else {
-    reader->transcript->started += is_one_of(value, "RUNNING");
-    reader->transcript->finished += is_one_of(value, "FINISHED");
+    reader->output->started += is_one_of(value, "RUNNING");
+    reader->output->finished += is_one_of(value, "FINISHED");
   }
   xml_free(&xml);
 }
@@ -183,32 +185,32 @@ static const char *message_in(const char *line) {
 }
 
 static void read_message(struct reader *reader, const char *line) {
-  struct transcript *transcript = reader->transcript;
+  struct memcheck_output *output = reader->output;
   const char *message = message_in(line), *rest;
   if ((rest = after(message, "Reading syms from "))) {
-    transcript->modules = checked(
-        reallocarray(transcript->modules, transcript->module_count + 1, sizeof(struct module)));
-    transcript->modules[transcript->module_count++] = (struct module){rest, 0};
+    output->modules =
+        checked(reallocarray(output->modules, output->module_count + 1, sizeof(struct module)));
+    output->modules[output->module_count++] = (struct module){rest, 0};
     keep(reader, line);
-  } else if ((rest = after(message, "svma ")) && transcript->module_count) {
+  } else if ((rest = after(message, "svma ")) && output->module_count) {
     char *end;
     uint64_t stated = strtoull(rest, &end, 16);
     if (!(rest = after(end, ", avma "))) return;
-    transcript->modules[transcript->module_count - 1].bias = strtoull(rest, NULL, 16) - stated;
+    output->modules[output->module_count - 1].bias = strtoull(rest, NULL, 16) - stated;
     keep(reader, line);
   } else if (after(message, "vex amd64->IR: unhandled instruction")) {
-    transcript->unknown_instruction = true;
+    output->unknown_instruction = true;
   } else if ((rest = after(message, "valgrind: ") ?: after(message, "Valgrind: "))) {
     rest += strspn(rest, " ");
-    if (*rest && !transcript->complaint) transcript->complaint = rest;
+    if (*rest && !output->complaint) output->complaint = rest;
   }
 }
 
-struct transcript transcript_read(const char *text) {
-  struct transcript transcript = {.text = checked(strdup(text))};
+struct memcheck_output memcheck_output_read(const char *text) {
+  struct memcheck_output output = {.text = checked(strdup(text))};
   size_t excerpt_size;
-  struct reader reader = {.transcript = &transcript, .original = text, .rest = transcript.text};
-  reader.excerpt = checked(open_memstream(&transcript.excerpt, &excerpt_size));
+  struct reader reader = {.output = &output, .original = text, .rest = output.text};
+  reader.excerpt = checked(open_memstream(&output.excerpt, &excerpt_size));
   for (char *line; (line = take_line(&reader));) {
     if (after(line, "<error>"))
       read_error(&reader, line);
@@ -218,15 +220,15 @@ struct transcript transcript_read(const char *text) {
       read_message(&reader, line);
   }
   fclose(reader.excerpt);
-  checked(transcript.excerpt);
-  return transcript;
+  checked(output.excerpt);
+  return output;
 }
 
-void transcript_free(struct transcript *transcript) {
-  BUFFER_EACH(&transcript->parsed, struct xml, xml) { xml_free(xml); }
-  buffer_free(&transcript->parsed);
-  free(transcript->uses);
-  free(transcript->modules);
-  free(transcript->excerpt);
-  free(transcript->text);
+void memcheck_output_free(struct memcheck_output *output) {
+  BUFFER_EACH(&output->parsed, struct xml, xml) { xml_free(xml); }
+  buffer_free(&output->parsed);
+  free(output->errors);
+  free(output->modules);
+  free(output->excerpt);
+  free(output->text);
 }

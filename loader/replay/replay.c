@@ -39,76 +39,77 @@ struct slot {
 };
 
 struct pool {
-  const struct recipe *recipe;
-  enum manner manner;
+  const struct invocation *invocation;
+  enum replay_kind kind;
   void (*done)(const struct replay *, void *);
   void *context;
   unsigned jobs, busy;
   bool on_stdin;
-  struct touch *touch; /* NULL if nobody asks */
+  struct input_watch *watch; /* NULL if nobody asks */
   struct pollfd *watched;
   struct slot slots[];
 };
 
-struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
+struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum replay_kind kind,
                        void (*done)(const struct replay *, void *), void *context) {
-  if (recipe->fixed_file) jobs = 1;
+  if (invocation->fixed_file) jobs = 1;
   struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
   *pool = (struct pool){
-      .recipe = recipe, .manner = manner, .done = done, .context = context, .jobs = jobs};
+      .invocation = invocation, .kind = kind, .done = done, .context = context, .jobs = jobs};
   /* Without a fuzzer's shared memory a harness reads stdin, even if its command has @@. */
-  pool->on_stdin =
-      (!recipe->fixed_file && !recipe_names_input(recipe)) || image_read(recipe->path).shared_input;
+  pool->on_stdin = (!invocation->fixed_file && !invocation_names_input(invocation)) ||
+                   binary_read(invocation->path).shared_input;
   pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
   for (unsigned i = 0; i < jobs; i++) {
     struct slot *slot = &pool->slots[i];
     slot->pool = pool;
     slot->folder = scratch_path(format("slot-%03u", i));
-    slot->copy = recipe->fixed_file  ? recipe->fixed_file
-                 : recipe->extension ? format("%s/input.%s", slot->folder, recipe->extension)
-                                     : format("%s/input", slot->folder);
-    slot->words = recipe_words_for(recipe, slot->copy);
-    if (manner == REPLAY_MEMCHECK)
-      slot->words = memcheck_words(slot->folder, recipe->path, slot->words.items + 1);
+    slot->copy = invocation->fixed_file ? invocation->fixed_file
+                 : invocation->extension
+                     ? format("%s/input.%s", slot->folder, invocation->extension)
+                     : format("%s/input", slot->folder);
+    slot->words = invocation_words_for(invocation, slot->copy);
+    if (kind == REPLAY_MEMCHECK)
+      slot->words = memcheck_words(slot->folder, invocation->path, slot->words.items + 1);
     slot->suspect_log = format("%s/rettoken-suspects", slot->folder);
     slot->pipe = -1;
   }
   return pool;
 }
 
-void pool_watch(struct pool *pool, struct touch *touch) { pool->touch = touch; }
+void pool_watch(struct pool *pool, struct input_watch *watch) { pool->watch = watch; }
 
 static void prepare(const void *context) {
   const struct slot *slot = context;
-  const struct recipe *recipe = slot->pool->recipe;
-  enum manner manner = slot->pool->manner;
-  environment_for_replay(format("%s/" LOG_NAME, slot->folder), manner == REPLAY_SYMBOLIZED,
-                         recipe->leaks && manner != REPLAY_MEMCHECK);
+  const struct invocation *invocation = slot->pool->invocation;
+  enum replay_kind kind = slot->pool->kind;
+  environment_for_replay(format("%s/" LOG_NAME, slot->folder), kind == REPLAY_SYMBOLIZED,
+                         invocation->leaks && kind != REPLAY_MEMCHECK);
   environment_log_suspects(slot->suspect_log);
-  if (manner == REPLAY_OPPOSITE_FILL) suspects_use_opposite_fill();
-  if (manner == REPLAY_RARE_FILL) suspects_use_rare_fill(slot->copy);
-  if (manner == REPLAY_MEMCHECK) memcheck_prepare();
-  if (recipe->preload) set_variable("LD_PRELOAD", recipe->preload);
+  if (kind == REPLAY_OPPOSITE_FILL) suspects_use_opposite_fill();
+  if (kind == REPLAY_RARE_FILL) suspects_use_rare_fill(slot->copy);
+  if (kind == REPLAY_MEMCHECK) memcheck_prepare();
+  if (invocation->preload) set_variable("LD_PRELOAD", invocation->preload);
 }
 
 static uint64_t limit_of(const struct pool *pool) {
-  uint64_t timeout = pool->recipe->timeout;
-  if (pool->manner == REPLAY_MEMCHECK) return memcheck_limit(timeout);
-  return timeout + (pool->manner == REPLAY_SYMBOLIZED ? SYMBOLIZER_MS : 0);
+  uint64_t timeout = pool->invocation->timeout;
+  if (pool->kind == REPLAY_MEMCHECK) return memcheck_limit(timeout);
+  return timeout + (pool->kind == REPLAY_SYMBOLIZED ? SYMBOLIZER_MS : 0);
 }
 
 static void start(struct slot *slot) {
-  bool native = slot->pool->manner != REPLAY_MEMCHECK;
-  const struct recipe *recipe = slot->pool->recipe;
+  bool native = slot->pool->kind != REPLAY_MEMCHECK;
+  const struct invocation *invocation = slot->pool->invocation;
   int errors[2];
-  slot->stream = slot->pool->on_stdin ? touch_open_stream(slot->copy) : 0;
-  if (slot->pool->touch && (recipe->fixed_file || recipe_names_input(recipe)))
-    touch_watch_file(slot->pool->touch, slot->copy);
+  slot->stream = slot->pool->on_stdin ? input_watch_open_stream(slot->copy) : 0;
+  if (slot->pool->watch && (invocation->fixed_file || invocation_names_input(invocation)))
+    input_watch_file(slot->pool->watch, slot->copy);
   if (slot->stream < 0 || pipe2(errors, O_CLOEXEC) != 0)
     fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
   slot->child = child_start(&(struct launch){.words = slot->words.items,
-                                             .path = native ? recipe->path : NULL,
-                                             .directory = recipe->directory,
+                                             .path = native ? invocation->path : NULL,
+                                             .directory = invocation->directory,
                                              .input = slot->stream,
                                              .errors = errors[1],
                                              .prepare = prepare,
@@ -143,7 +144,8 @@ struct logs {
   long author;
 };
 
-/* Of several processes, take the youngest: the others may only have passed its failure on. */
+/* Picks a report if several processes left one. It takes that of the highest process id, the
+ * youngest, since the others may only have passed its failure on. */
 static void consider_log(const char *path, void *context) {
   struct logs *logs = context;
   long author = strtol(strrchr(path, '.') + 1, NULL, 10);
@@ -177,14 +179,14 @@ static char *find_report(struct slot *slot, int status, bool hung) {
 static void finish(struct pool *pool, struct slot *slot, int status, bool hung) {
   read_errors(slot);
   close_pipe(slot);
-  if (pool->touch) touch_collect(pool->touch, slot->stream);
+  if (pool->watch) input_watch_collect(pool->watch, slot->stream);
   if (slot->stream) close(slot->stream);
   slot->errors[slot->errors_length] = 0;
-  bool native = pool->manner != REPLAY_MEMCHECK;
+  bool native = pool->kind != REPLAY_MEMCHECK;
   char *report = native ? find_report(slot, status, hung) : memcheck_collect(slot->folder);
   char *suspects = file_head(slot->suspect_log, LONGEST_SUSPECT_LOG);
-  enum ending ending = native && report ? ENDING_FINDING : hung ? ENDING_HANG : ENDING_CLEAN;
-  pool->done(&(struct replay){slot->input, slot->size, slot->tag, ending, status, report,
+  enum outcome outcome = native && report ? OUTCOME_FINDING : hung ? OUTCOME_HANG : OUTCOME_CLEAN;
+  pool->done(&(struct replay){slot->input, slot->size, slot->tag, outcome, status, report,
                               slot->errors, suspects ?: ""},
              pool->context);
   free(suspects);
@@ -230,8 +232,8 @@ void pool_submit(struct pool *pool, const char *input, size_t tag) {
   while (slot->child) slot++;
   int error = copy_input(slot, input);
   if (error || !slot->size) {
-    enum ending ending = error ? ENDING_UNREADABLE : ENDING_EMPTY;
-    pool->done(&(struct replay){input, 0, tag, ending, error, NULL, "", ""}, pool->context);
+    enum outcome outcome = error ? OUTCOME_UNREADABLE : OUTCOME_EMPTY;
+    pool->done(&(struct replay){input, 0, tag, outcome, error, NULL, "", ""}, pool->context);
     return;
   }
   slot->input = checked(strdup(input));
@@ -244,10 +246,10 @@ void pool_drain(struct pool *pool) {
   while (pool->busy) step(pool);
 }
 
-char *replay_reason(const struct replay *replay, const struct recipe *recipe) {
-  if (replay->ending == ENDING_EMPTY) return format("empty");
-  if (replay->ending == ENDING_HANG) return format("hangs (over %u ms)", recipe->timeout);
-  if (replay->ending == ENDING_UNREADABLE)
+char *replay_reason(const struct replay *replay, const struct invocation *invocation) {
+  if (replay->outcome == OUTCOME_EMPTY) return format("empty");
+  if (replay->outcome == OUTCOME_HANG) return format("hangs (over %u ms)", invocation->timeout);
+  if (replay->outcome == OUTCOME_UNREADABLE)
     return format("unreadable (%s)",
                   replay->status == ESPIPE ? "not a regular file" : strerror(replay->status));
   char *end = child_describe(replay->status);

@@ -9,38 +9,38 @@
 
 enum { LONGEST_REPORT = 1 << 20 };
 
-enum ending { ENDING_FINDING, ENDING_CLEAN, ENDING_HANG, ENDING_EMPTY, ENDING_UNREADABLE };
+enum outcome { OUTCOME_FINDING, OUTCOME_CLEAN, OUTCOME_HANG, OUTCOME_EMPTY, OUTCOME_UNREADABLE };
 
-enum manner {
+enum replay_kind {
   REPLAY_PLAIN,
   REPLAY_SYMBOLIZED,
   REPLAY_OPPOSITE_FILL, /* these two are plain, but fresh memory gets another fill */
   REPLAY_RARE_FILL,
-  REPLAY_MEMCHECK, /* never ends in a finding; Valgrind must be there */
+  REPLAY_MEMCHECK, /* never ends in a finding; Valgrind must be installed */
 };
 
 /* The strings are good until the callback returns. */
 struct replay {
   const char *input;
   size_t size, tag;
-  enum ending ending;
-  int status;           /* the wait status; for ENDING_UNREADABLE an errno value */
-  const char *report;   /* for ENDING_FINDING; under Memcheck, the transcript */
+  enum outcome outcome;
+  int status;           /* the wait status; for OUTCOME_UNREADABLE an errno value */
+  const char *report;   /* for OUTCOME_FINDING; under Memcheck, all of its output */
   const char *errors;   /* the last that the program wrote to stderr */
   const char *suspects; /* the runtime's log of them */
 };
 
-/* Why a replay without a finding is set apart, as a new string. */
-char *replay_reason(const struct replay *replay, const struct recipe *recipe);
+/* Why triage skips an input whose replay had no finding, as a new string. */
+char *replay_reason(const struct replay *replay, const struct invocation *invocation);
 
 struct pool;
 
 /* One pool may be open at a time. */
-struct pool *pool_open(const struct recipe *recipe, unsigned jobs, enum manner manner,
+struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum replay_kind kind,
                        void (*done)(const struct replay *replay, void *context), void *context);
 
-/* Has `touch` watch the inputs of the replays to come. */
-void pool_watch(struct pool *pool, struct touch *touch);
+/* From now on, `watch` learns whether the program touches its input. */
+void pool_watch(struct pool *pool, struct input_watch *watch);
 
 /* Starts a replay, and returns when there is room for another. `tag` is the caller's. */
 void pool_submit(struct pool *pool, const char *input, size_t tag);

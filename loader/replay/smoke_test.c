@@ -19,72 +19,74 @@ static bool is_from_linker(const char *line) {
          strstr(line, ": symbol lookup error: ") || strstr(line, "' not found (required by ");
 }
 
-void probe_count(struct probe *probe, const struct replay *replay) {
-  if (replay->ending == ENDING_EMPTY || replay->ending == ENDING_UNREADABLE) return;
-  probe->runs++;
-  probe->hung |= replay->ending == ENDING_HANG;
-  probe->status = replay->status;
-  free(probe->last_words);
-  probe->last_words = text_last_line(replay->errors);
-  probe->unloaded +=
-      replay->ending == ENDING_CLEAN && replay->status && is_from_linker(probe->last_words);
-  messages_show(&probe->messages, replay->errors);
-  if (probe->touch.seen) return;
+void smoke_test_count(struct smoke_test *smoke, const struct replay *replay) {
+  if (replay->outcome == OUTCOME_EMPTY || replay->outcome == OUTCOME_UNREADABLE) return;
+  smoke->runs++;
+  smoke->hung |= replay->outcome == OUTCOME_HANG;
+  smoke->status = replay->status;
+  free(smoke->last_words);
+  smoke->last_words = text_last_line(replay->errors);
+  smoke->unloaded +=
+      replay->outcome == OUTCOME_CLEAN && replay->status && is_from_linker(smoke->last_words);
+  messages_show(&smoke->messages, replay->errors);
+  if (smoke->watch.seen) return;
   char *report = format("%s", replay->report ?: "");
   struct finding finding;
   bool failed = report_next(&(struct report_reader){.rest = report}, &finding);
-  snprintf(probe->failure, sizeof probe->failure, "%.63s", failed ? finding.kind : "");
+  snprintf(smoke->failure, sizeof smoke->failure, "%.63s", failed ? finding.kind : "");
   free(report);
 }
 
-static void take_replay(const struct replay *replay, void *probe) { probe_count(probe, replay); }
+static void take_replay(const struct replay *replay, void *smoke) {
+  smoke_test_count(smoke, replay);
+}
 
-void probe_try(struct probe *probe, const char *input) {
-  struct pool *pool = pool_open(probe->recipe, 1, REPLAY_PLAIN, take_replay, probe);
-  pool_watch(pool, &probe->touch);
+void smoke_test_try(struct smoke_test *smoke, const char *input) {
+  struct pool *pool = pool_open(smoke->invocation, 1, REPLAY_PLAIN, take_replay, smoke);
+  pool_watch(pool, &smoke->watch);
   pool_submit(pool, input, 0);
   pool_drain(pool);
 }
 
-bool probe_is_content(const struct probe *probe) {
-  return probe->touch.seen && probe->unloaded < probe->runs;
+bool smoke_test_passed(const struct smoke_test *smoke) {
+  return smoke->watch.seen && smoke->unloaded < smoke->runs;
 }
 
 /* A program may turn an input down by its size, without opening it. */
-static void try_other_sizes(struct probe *probe) {
+static void try_other_sizes(struct smoke_test *smoke) {
   const char *filler = scratch_path("filler");
-  for (off_t size = 1; size <= LARGEST_FILLER && !probe->touch.seen && !probe->hung; size *= 16) {
+  for (off_t size = 1; size <= LARGEST_FILLER && !smoke->watch.seen && !smoke->hung; size *= 16) {
     int file = file_create(filler);
     if (ftruncate(file, size) != 0)
       fail(STATUS_FAILED, "cannot write %s: %s", filler, strerror(errno));
     close(file);
-    probe_try(probe, filler);
+    smoke_test_try(smoke, filler);
   }
 }
 
-static const char *remedy_for_untouched(const struct recipe *recipe) {
-  if (recipe->fixed_file)
+static const char *remedy_for_untouched(const struct invocation *invocation) {
+  if (invocation->fixed_file)
     return format("The input is written to %s; check that the program reads that file",
-                  recipe->fixed_file);
-  if (recipe_names_input(recipe))
+                  invocation->fixed_file);
+  if (invocation_names_input(invocation))
     return "Check its options and the place of @@, or leave @@ out if it reads the standard input";
   return "Without @@ the input is the standard input; if the program takes a file, write @@ in "
          "the place of its name";
 }
 
-const char *probe_complaint(struct probe *probe) {
-  if (!probe->runs || probe_is_content(probe)) return NULL;
-  const char *name = *probe->recipe->words, *words = format("%.400s", probe->last_words);
-  if (probe->unloaded == probe->runs)
+const char *smoke_test_complaint(struct smoke_test *smoke) {
+  if (!smoke->runs || smoke_test_passed(smoke)) return NULL;
+  const char *name = *smoke->invocation->words, *words = format("%.400s", smoke->last_words);
+  if (smoke->unloaded == smoke->runs)
     return format("%s cannot load: %s. Install the library that it was built with, or name its "
                   "folder in LD_LIBRARY_PATH",
                   name, words);
-  int status = probe->status;
-  const char *message = after(words, MESSAGE_PREFIX), *failure = format("%s", probe->failure);
-  try_other_sizes(probe);
-  if (probe->touch.seen) return NULL;
-  if (probe->hung) {
-    note("%s had not touched its input after %u ms", name, probe->recipe->timeout);
+  int status = smoke->status;
+  const char *message = after(words, MESSAGE_PREFIX), *failure = format("%s", smoke->failure);
+  try_other_sizes(smoke);
+  if (smoke->watch.seen) return NULL;
+  if (smoke->hung) {
+    note("%s had not touched its input after %u ms", name, smoke->invocation->timeout);
     return NULL;
   }
   if (*failure)
@@ -97,6 +99,6 @@ const char *probe_complaint(struct probe *probe) {
   if (WIFEXITED(status) &&
       (WEXITSTATUS(status) == STATUS_CANNOT_RUN || WEXITSTATUS(status) == STATUS_NOT_FOUND))
     return format("%s cannot start (%s). Install what it lacks, or correct its path", name, end);
-  return format("`%s` never touches its input (%s). %s", recipe_text(probe->recipe), end,
-                remedy_for_untouched(probe->recipe));
+  return format("`%s` never touches its input (%s). %s", invocation_text(smoke->invocation), end,
+                remedy_for_untouched(smoke->invocation));
 }

@@ -11,8 +11,8 @@ static void put(struct assembler *out, size_t at, uint32_t value) {
   memcpy(out->bytes.bytes + at, &value, sizeof value);
 }
 
-void assemble_link(struct assembler *out, size_t at, size_t end, uint64_t place) {
-  put(out, at, place - end);
+void assemble_link(struct assembler *out, size_t at, size_t end, uint64_t offset) {
+  put(out, at, offset - end);
   BUFFER_PUSH(&out->links, uint32_t, at);
 }
 
@@ -39,9 +39,9 @@ static void use_counter(struct assembler *out, size_t tail) {
   BUFFER_PUSH(&out->bytes, uint32_t, out->counters - 1 - (out->bytes.size + 4 + tail));
 }
 
-/* A counter that wraps to 0, which a fuzzer reads as "not taken", is increased once more. The
- * plugin's saturating add would overwrite the carry flag, which hand-written code may pass through
- * calls and returns. */
+/* Adds one to a new counter. If it wraps to 0, which a fuzzer reads as "not taken", it is increased
+ * once more. A saturating add like the plugin's would overwrite the carry flag, which hand-written
+ * code may pass through calls and returns. */
 void assemble_count(struct assembler *out, bool keep_flags) {
   out->counters++;
   if (!keep_flags) {
@@ -66,7 +66,8 @@ void assemble_mark(struct assembler *out) {
   EMIT(out, 1);
 }
 
-/* Turning the register back leaves the zero flag as it is. */
+/* Rotates the byte to the bottom of the register, compares it, and rotates back. A rotation leaves
+ * the zero flag as it is. */
 static void compare_in_register(struct assembler *out, const struct operand *operand, size_t index,
                                 uint8_t value) {
   if (index) EMIT(out, REX_WIDE | operand->rex, 0xc1, 0xc8 | operand->rm, 8 * index); /* ror */
@@ -92,10 +93,10 @@ void assemble_byte_compare(struct assembler *out, const struct operand *operand,
 }
 
 void assemble_finish(struct assembler *out) {
-  uint32_t counters = (out->bytes.size + PAGE - 1) / PAGE * PAGE, distance;
+  uint32_t counters = (out->bytes.size + PAGE - 1) / PAGE * PAGE, displacement;
   BUFFER_EACH(&out->counter_uses, const uint32_t, at) {
-    memcpy(&distance, out->bytes.bytes + *at, sizeof distance);
-    put(out, *at, distance + counters);
+    memcpy(&displacement, out->bytes.bytes + *at, sizeof displacement);
+    put(out, *at, displacement + counters);
   }
   buffer_free(&out->counter_uses);
 }

@@ -12,14 +12,16 @@ enum { CONDITION_NOT_EQUAL = 5, ALWAYS = 16 };
 struct assembler {
   struct buffer bytes;
   struct buffer links;        /* of uint32_t, as in the plan */
-  struct buffer counter_uses; /* of uint32_t: distances that lack the counters' offset */
+  struct buffer counter_uses; /* of uint32_t: displacements that lack the counters' offset */
   uint32_t counters;
 };
 
-/* Makes the distance at `at` lead to a place in the original code. `end` ends its instruction. */
-void assemble_link(struct assembler *out, size_t at, size_t end, uint64_t place);
+/* Makes the displacement at `at` lead to an offset in the original code. `end` ends its
+ * instruction. */
+void assemble_link(struct assembler *out, size_t at, size_t end, uint64_t offset);
 
-/* Returns the offset of its distance. Closing makes it lead to the end of the code so far. */
+/* Opening writes a branch without a target, and returns the offset of its displacement. Closing
+ * makes it lead to the end of the code so far, and aiming to `target`. */
 size_t assemble_open_branch(struct assembler *out, unsigned condition);
 void assemble_close_branch(struct assembler *out, size_t at);
 void assemble_aim_branch(struct assembler *out, size_t at, size_t target);
@@ -28,7 +30,7 @@ void assemble_aim_branch(struct assembler *out, size_t at, size_t target);
 void assemble_count(struct assembler *out, bool keep_flags);
 void assemble_mark(struct assembler *out);
 
-/* Compares one byte of an operand, whose instruction ends at the place `after`. */
+/* Compares one byte of an operand, whose instruction ends at the offset `after`. */
 void assemble_byte_compare(struct assembler *out, const struct operand *operand, uint64_t after,
                            size_t index, uint8_t value);
 

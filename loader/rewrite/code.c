@@ -8,48 +8,48 @@ void code_free(struct code *code) {
   buffer_free(&code->instructions);
 }
 
-void code_mark(struct code *code, uint64_t place, unsigned marks) {
-  if (place < code->size) code->marks[place] |= marks;
+void code_mark(struct code *code, uint64_t offset, unsigned marks) {
+  if (offset < code->size) code->marks[offset] |= marks;
 }
 
-bool code_has(const struct code *code, uint64_t place, unsigned marks) {
-  return place < code->size && code->marks[place] & marks;
+bool code_has(const struct code *code, uint64_t offset, unsigned marks) {
+  return offset < code->size && code->marks[offset] & marks;
 }
 
-bool code_decode(const struct code *code, uint64_t place, struct decoded *into) {
-  return place < code->size && decode(code->bytes + place, code->size - place, into);
+bool code_decode(const struct code *code, uint64_t offset, struct decoded *into) {
+  return offset < code->size && decode(code->bytes + offset, code->size - offset, into);
 }
 
-struct function *code_function(const struct code *code, uint64_t place) {
-  struct function *function = buffer_floor(&code->functions, sizeof *function, place);
-  return function && place < function->end ? function : NULL;
+struct function *code_function(const struct code *code, uint64_t offset) {
+  struct function *function = buffer_floor(&code->functions, sizeof *function, offset);
+  return function && offset < function->end ? function : NULL;
 }
 
-struct instruction *code_instruction(const struct code *code, uint64_t place) {
-  if (!code_has(code, place, MARK_START)) return NULL;
-  return buffer_floor(&code->instructions, sizeof(struct instruction), place);
+struct instruction *code_instruction(const struct code *code, uint64_t offset) {
+  if (!code_has(code, offset, MARK_START)) return NULL;
+  return buffer_floor(&code->instructions, sizeof(struct instruction), offset);
 }
 
 struct instruction *code_next(const struct code *code, const struct instruction *it) {
-  return code_has(code, place_after(it), MARK_START) ? (struct instruction *)it + 1 : NULL;
+  return code_has(code, offset_after(it), MARK_START) ? (struct instruction *)it + 1 : NULL;
 }
 
 struct instruction *code_previous(const struct code *code, const struct instruction *it) {
-  return code_has(code, it->place - 1, MARK_START | MARK_INSIDE) ? (struct instruction *)it - 1
-                                                                 : NULL;
+  return code_has(code, it->offset - 1, MARK_START | MARK_INSIDE) ? (struct instruction *)it - 1
+                                                                  : NULL;
 }
 
 struct instruction *code_target(const struct code *code, const struct instruction *it) {
   if (!flow_has_target(it->is.flow)) return NULL;
-  return code_instruction(code, place_meant(it->place, &it->is));
+  return code_instruction(code, offset_referenced(it->offset, &it->is));
 }
 
-/* Either it goes through the import's slot itself, or the stub that it goes to does. */
+/* A call to an import goes through its slot in the GOT, either directly or by way of a PLT stub. */
 const char *code_import(const struct code *code, const struct instruction *it) {
-  uint64_t address = code->start + it->place;
+  uint64_t address = code->start + it->offset;
   struct decoded is = it->is;
   if (is.flow == FLOW_CALL || is.flow == FLOW_JUMP) {
-    address = place_meant(address, &is);
+    address = offset_referenced(address, &is);
     for (int skipped = 0;; skipped++, address += is.length) {
       size_t room;
       const unsigned char *bytes = segments_bytes(code->elf, address, &room);
@@ -57,11 +57,14 @@ const char *code_import(const struct code *code, const struct instruction *it) {
       if (is.form != FORM_PADDING || skipped) break;
     }
   }
-  if ((is.flow != FLOW_INDIRECT && is.flow != FLOW_CALL_INDIRECT) || !is.distance_at) return NULL;
-  return segments_import_at(code->elf, place_meant(address, &is));
+  if ((is.flow != FLOW_INDIRECT && is.flow != FLOW_CALL_INDIRECT) || !is.displacement_at)
+    return NULL;
+  return segments_import_at(code->elf, offset_referenced(address, &is));
 }
 
-/* No function takes or returns flags under the ABI, but within a file hand-written code may. */
+/* Whether some path from `it` may read one of the flags before they are overwritten. It says yes
+ * when in doubt, or when the budget of instructions runs out. Under the ABI no function takes or
+ * returns flags, but hand-written code may do so within a file. */
 // NOLINTNEXTLINE(misc-no-recursion): the budget bounds it
 static bool reads_flags(const struct code *code, const struct instruction *it, unsigned flags,
                         int *budget) {
@@ -72,7 +75,7 @@ static bool reads_flags(const struct code *code, const struct instruction *it, u
     case FLOW_RETURN:
       return BUFFER_AT(&code->functions, struct function, it->function)->returns_flags;
     case FLOW_CALL_INDIRECT: return false;
-    case FLOW_INDIRECT: return !it->is.distance_at;
+    case FLOW_INDIRECT: return !it->is.displacement_at;
     case FLOW_CALL:
     case FLOW_JUMP:
       if (!target) return !code_import(code, it);
@@ -89,6 +92,6 @@ static bool reads_flags(const struct code *code, const struct instruction *it, u
   return true;
 }
 
-bool code_needs_flags(const struct code *code, uint64_t place) {
-  return reads_flags(code, code_instruction(code, place), COUNTER_FLAGS, &(int){200});
+bool code_needs_flags(const struct code *code, uint64_t offset) {
+  return reads_flags(code, code_instruction(code, offset), COUNTER_FLAGS, &(int){200});
 }

@@ -1,14 +1,14 @@
-/* What is known of one file's code. A "place" is an offset from the code's start.
+/* What is known of one file's code. An offset counts from the code's start.
  *
  * The program runs in a copy of its code that counts edges. Calls still run in the original, so
  * every return address and code pointer keeps its value. Wherever control can come to the original,
  * at an "entry", a patch jumps to the copy. The steps, in order:
  *
- *   survey_code       reads all bytes as code, to learn where control may arrive
- *   discover_code     follows control from there, to learn which bytes surely are code
- *   choose_counters
- *   place_entries
- *   write_copy
+ *   sweep_code        a linear sweep: decodes all bytes, to learn where control may arrive
+ *   traverse_code     a recursive traversal from there, to learn which bytes surely are code
+ *   choose_counters   picks the edges that need a counter
+ *   place_entries     finds room for each entry's patch
+ *   write_copy        writes the copy
  */
 #ifndef RETTOKEN_LOADER_REWRITE_CODE_H
 #define RETTOKEN_LOADER_REWRITE_CODE_H
@@ -16,35 +16,35 @@
 #include "elf/segments.h"
 #include "rewrite/decode.h"
 
-/* Of a place. */
+/* What is known of the byte at an offset. */
 enum mark {
-  MARK_SURVEYED = 1, /* an instruction would start here */
-  MARK_START = 2,    /* one surely does */
+  MARK_SWEPT = 1, /* the sweep found an instruction here */
+  MARK_START = 2, /* the traversal did, so one surely starts here */
   MARK_INSIDE = 4,
-  MARK_PINNED = 8,   /* control may come here from outside the copy */
-  MARK_ARRIVAL = 16, /* it does: a function, a case, a label or a landing pad */
-  MARK_NAMED = 32,   /* code takes this address within a function; it may hold data */
-  MARK_READ = 64,    /* it does hold data */
+  MARK_PINNED = 8,         /* control may come here from outside the copy */
+  MARK_KNOWN_TARGET = 16,  /* it surely does: a function, a case, a label or a landing pad */
+  MARK_ADDRESS_TAKEN = 32, /* code takes this address within a function; it may hold data */
+  MARK_DATA = 64,          /* code reads or writes it, so it is data */
 };
 
-/* What an entry of the unwind tables covers: a function, or its cold part. */
+/* What one FDE of the unwind tables covers: a function, or its cold part. */
 struct function {
-  uint64_t start, end; /* places */
-  bool left_alone;
+  uint64_t start, end; /* offsets */
+  bool excluded;
   bool irregular; /* not all of it reads as instructions */
-  bool jumps_indirectly, sums_targets, has_table, names_itself, named_within;
+  bool jumps_indirectly, jumps_to_sum, has_table, takes_own_address, has_address_taken_label;
   bool returns_flags;
 };
 
 struct instruction {
-  uint64_t place;
+  uint64_t offset;
   struct decoded is;
   uint32_t function;
-  uint32_t copy;   /* its offset there */
-  uint32_t island; /* of a patch with room for a short jump only: the place of the long one */
-  uint8_t ways_in; /* 2 stands for more, or unknown ones */
+  uint32_t copy;        /* its offset there */
+  uint32_t island;      /* where its short patch jumps to, or 0; see entries.c */
+  uint8_t predecessors; /* 2 stands for two or more, or for unknown ones */
   bool counted, counts_taken, counts_fall;
-  bool probed; /* a comparison whose progress is shown */
+  bool probed; /* a comparison that gets a probe; see compares.h */
   bool entry;
   bool in_place; /* it can run in the original, so no patch may touch it */
 };
@@ -54,26 +54,26 @@ struct code {
   uint64_t start, size;
   const unsigned char *bytes;
   uint8_t *marks;
-  struct buffer functions, instructions; /* by place; the latter are those in the copy */
-  uint32_t branches_unproven;            /* in what may be code, but is not in the copy */
+  struct buffer functions, instructions; /* by offset; the latter are those in the copy */
+  uint32_t branches_unproven; /* branches in bytes that may be code, but are not copied */
 };
 
 /* False if the file's unwind tables cover no code. */
-bool survey_code(struct code *code, const struct segments *elf);
+bool sweep_code(struct code *code, const struct segments *elf);
 /* Marks what an instruction refers to. `function` is the one that holds it, or NULL. */
-void survey_references(struct code *code, struct function *function, uint64_t place,
-                       const struct decoded *is);
-void discover_code(struct code *code);
+void sweep_references(struct code *code, struct function *function, uint64_t offset,
+                      const struct decoded *is);
+void traverse_code(struct code *code);
 void choose_counters(struct code *code);
 void place_entries(struct code *code);
 void code_free(struct code *code);
 
-/* A place may lie outside the code, or be negative. These then do nothing, or give 0 or NULL. */
-void code_mark(struct code *code, uint64_t place, unsigned marks);
-bool code_has(const struct code *code, uint64_t place, unsigned marks);
-bool code_decode(const struct code *code, uint64_t place, struct decoded *into);
-struct function *code_function(const struct code *code, uint64_t place);
-struct instruction *code_instruction(const struct code *code, uint64_t place);
+/* An offset may lie outside the code, or be negative. These then do nothing, or give 0 or NULL. */
+void code_mark(struct code *code, uint64_t offset, unsigned marks);
+bool code_has(const struct code *code, uint64_t offset, unsigned marks);
+bool code_decode(const struct code *code, uint64_t offset, struct decoded *into);
+struct function *code_function(const struct code *code, uint64_t offset);
+struct instruction *code_instruction(const struct code *code, uint64_t offset);
 
 /* The neighbours that touch it, and its direct target; NULL unless they are in the copy. */
 struct instruction *code_next(const struct code *code, const struct instruction *it);
@@ -83,14 +83,14 @@ struct instruction *code_target(const struct code *code, const struct instructio
 /* The function from another file that a call or jump goes to, or NULL. */
 const char *code_import(const struct code *code, const struct instruction *it);
 
-/* Whether the program may read flags that a counter at this place would change. */
-bool code_needs_flags(const struct code *code, uint64_t place);
+/* Whether the program may read flags that a counter at this offset would change. */
+bool code_needs_flags(const struct code *code, uint64_t offset);
 
-static inline uint64_t place_after(const struct instruction *it) {
-  return it->place + it->is.length;
+static inline uint64_t offset_after(const struct instruction *it) {
+  return it->offset + it->is.length;
 }
-static inline uint64_t place_meant(uint64_t place, const struct decoded *is) {
-  return place + is->length + is->distance;
+static inline uint64_t offset_referenced(uint64_t offset, const struct decoded *is) {
+  return offset + is->length + is->displacement;
 }
 
 #endif

@@ -11,7 +11,7 @@ enum { RDX = 2, RSP = 4, RSI = 6, RDI = 7 };
 static bool is_for_equality(const struct code *code, const struct instruction *it) {
   for (int steps = 0, uses = 0; steps < NEARBY && uses < 2 && (it = code_next(code, it)); steps++) {
     if (it->is.reads == FLAG_ZERO) return true;
-    if (it->is.kills || (it->is.flow != FLOW_ON && it->is.flow != FLOW_BRANCH)) break;
+    if (it->is.kills || (it->is.flow != FLOW_NEXT && it->is.flow != FLOW_BRANCH)) break;
     uses += it->is.flow == FLOW_BRANCH;
   }
   return false;
@@ -23,35 +23,36 @@ static void take_number(struct compare *compare, int64_t value, size_t width) {
   compare->is_number = true;
 }
 
-/* Mutation soon finds a constant of one byte, be it positive or negative. */
+/* Takes the constant of a `cmp`. One that fits in a byte, positive or negative, is passed over,
+ * since mutation soon finds it. */
 static bool find_number(const struct code *code, const struct instruction *it,
                         struct compare *compare) {
   struct operand *other = &compare->other;
   if ((it->is.immediate > -256 && it->is.immediate < 256) || !is_for_equality(code, it) ||
-      !decode_compared(code->bytes + it->place, it->is.length, other))
+      !decode_compared(code->bytes + it->offset, it->is.length, other))
     return false;
   take_number(compare, it->is.immediate, other->width == 2 ? 2 : 4);
   return other->mod != 3 || other->rm != RSP || other->rex;
 }
 
-/* A constant of 64 bits comes in a register. */
+/* `cmp` has no immediate of 64 bits, so such a constant is moved to a register just before it. */
 static void find_wide_number(const struct code *code, const struct instruction *it,
                              struct compare *compare) {
   const struct instruction *user = code_next(code, it);
   if (it->is.immediate >> 32 > 0 && user && user->is.length > 2 &&
-      (code->bytes[user->place + 1] | 2) == 0x3b && is_for_equality(code, user))
+      (code->bytes[user->offset + 1] | 2) == 0x3b && is_for_equality(code, user))
     take_number(compare, it->is.immediate, 8);
 }
 
 /* The constant that a register holds on every way to an instruction. */
 static bool known_value(const struct code *code, const struct instruction *it, unsigned number,
                         uint64_t *value) {
-  for (int steps = 0; steps < NEARBY && it->ways_in == 1; steps++) {
-    if (!(it = code_previous(code, it)) || it->is.flow != FLOW_ON) break;
-    if (!(decode_written(code->bytes + it->place, it->is.length) >> number & 1)) continue;
-    bool is_address = it->is.form == FORM_ADDRESS && it->is.distance_at;
-    *value =
-        is_address ? code->start + place_meant(it->place, &it->is) : (uint64_t)it->is.immediate;
+  for (int steps = 0; steps < NEARBY && it->predecessors == 1; steps++) {
+    if (!(it = code_previous(code, it)) || it->is.flow != FLOW_NEXT) break;
+    if (!(decode_written(code->bytes + it->offset, it->is.length) >> number & 1)) continue;
+    bool is_address = it->is.form == FORM_ADDRESS && it->is.displacement_at;
+    *value = is_address ? code->start + offset_referenced(it->offset, &it->is)
+                        : (uint64_t)it->is.immediate;
     return is_address || (it->is.form == FORM_CONSTANT && it->is.length > 4);
   }
   return false;
@@ -88,17 +89,18 @@ bool compare_find(const struct code *code, const struct instruction *it, struct 
   compare->is_number = false;
   if (it->is.form == FORM_COMPARE) return find_number(code, it, compare);
   if (it->is.form == FORM_CONSTANT) find_wide_number(code, it, compare);
-  return it->is.flow != FLOW_ON && it->is.flow != FLOW_BRANCH && find_text(code, it, compare);
+  return it->is.flow != FLOW_NEXT && it->is.flow != FLOW_BRANCH && find_text(code, it, compare);
 }
 
-/* It reads no byte that the comparison itself need not, and the flags are about to be lost. */
+/* The probe compares byte after byte, and sets a counter for each that agrees. It is safe: it reads
+ * no byte that the comparison need not, and the comparison overwrites the flags anyway. */
 void compare_write_probe(const struct code *code, const struct instruction *it,
                          struct assembler *out) {
   struct compare compare;
   compare_find(code, it, &compare);
   size_t exits[LONGEST_WORD], count = 0;
   for (; count + 1 < compare.size; count++) {
-    assemble_byte_compare(out, &compare.other, place_after(it), count, compare.constant[count]);
+    assemble_byte_compare(out, &compare.other, offset_after(it), count, compare.constant[count]);
     exits[count] = assemble_open_branch(out, CONDITION_NOT_EQUAL);
     assemble_mark(out);
   }

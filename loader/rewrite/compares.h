@@ -15,14 +15,15 @@ struct compare {
   struct operand other;
 };
 
-/* Returns whether the progress of the comparison can be shown. */
+/* Finds the constant that an instruction compares with. Returns whether a *probe* can be written
+ * for it: code that counts how many bytes agree. */
 bool compare_find(const struct code *code, const struct instruction *it, struct compare *compare);
 
-/* Code to go before an instruction for which that holds. */
+/* Writes that probe, to go before the instruction. */
 void compare_write_probe(const struct code *code, const struct instruction *it,
                          struct assembler *out);
 
-/* Adds each word after a byte with its length. */
+/* Adds the constants to a dictionary, each after a byte with its length. */
 void compare_list_words(const struct code *code, struct buffer *words);
 
 #endif

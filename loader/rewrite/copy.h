@@ -9,6 +9,6 @@
 void write_copy(struct code *code, struct assembler *out);
 
 /* Where in the copy to go for an instruction: past jumps that count nothing. */
-uint32_t copy_landing(const struct code *code, const struct instruction *it);
+uint32_t copy_target(const struct code *code, const struct instruction *it);
 
 #endif

@@ -42,7 +42,7 @@ static enum flow flow_of(const ZydisDecodedInstruction *it) {
   return it->meta.category == ZYDIS_CATEGORY_SYSCALL ||
                  it->meta.category == ZYDIS_CATEGORY_INTERRUPT
              ? FLOW_STAYS
-             : FLOW_ON;
+             : FLOW_NEXT;
 }
 
 static enum form form_of(const ZydisDecodedInstruction *it) {
@@ -68,7 +68,8 @@ static uint8_t counter_flags(ZydisAccessedFlagsMask mask) {
          (mask & ZYDIS_CPUFLAG_OF ? 16 : 0);
 }
 
-/* A shift by 0 and a repeat of no turns keep the flags, and so does the kernel. */
+/* Whether the instruction may leave flags alone that Zydis lists as written. A shift by 0 does, as
+ * do a string operation that repeats 0 times and a trip through the kernel. */
 static bool may_keep_flags(const ZydisDecodedInstruction *it) {
   switch (it->meta.category) {
   case ZYDIS_CATEGORY_SHIFT:
@@ -89,13 +90,13 @@ bool decode(const unsigned char *bytes, size_t room, struct decoded *into) {
                            .form = form_of(&it),
                            .condition = it.opcode & 15};
   if (it.raw.imm[0].is_relative) {
-    into->distance = (int32_t)into->immediate;
+    into->displacement = (int32_t)into->immediate;
     into->immediate = 0;
   } else if (it.attributes & ZYDIS_ATTRIB_HAS_MODRM && it.raw.disp.size == 32 &&
              it.raw.modrm.mod == 0 && it.raw.modrm.rm == 5) {
     if (it.address_width != 64) return false;
-    into->distance = (int32_t)it.raw.disp.value;
-    into->distance_at = it.raw.disp.offset;
+    into->displacement = (int32_t)it.raw.disp.value;
+    into->displacement_at = it.raw.disp.offset;
   }
   const ZydisAccessedFlags *flags = it.cpu_flags;
   if (flags) into->reads = counter_flags(flags->tested);

@@ -1,4 +1,4 @@
-/* One x86-64 instruction, as far as moving it goes. */
+/* Decodes one x86-64 instruction, with Zydis, into what is needed to move it to another address. */
 #ifndef RETTOKEN_LOADER_REWRITE_DECODE_H
 #define RETTOKEN_LOADER_REWRITE_DECODE_H
 
@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum flow {
-  FLOW_ON,
+  FLOW_NEXT,
   FLOW_BRANCH,
   FLOW_JUMP,
   FLOW_INDIRECT,
@@ -35,11 +35,12 @@ enum { FLAG_ZERO = 8, COUNTER_FLAGS = 31 };
 
 struct decoded {
   int64_t immediate;
-  int32_t distance; /* from its end, to a direct target or to an operand that counts from %rip */
+  int32_t
+      displacement; /* from its end, to a direct target or to an operand that counts from %rip */
   uint8_t length, flow, form;
-  uint8_t distance_at;  /* the offset of such an operand's 4 bytes, or 0 */
-  uint8_t reads, kills; /* of COUNTER_FLAGS */
-  uint8_t condition;    /* of FLOW_BRANCH */
+  uint8_t displacement_at; /* the offset of such an operand's 4 bytes, or 0 */
+  uint8_t reads, kills;    /* of COUNTER_FLAGS */
+  uint8_t condition;       /* of FLOW_BRANCH */
 };
 
 /* An operand that is a register or memory, as it is encoded. */
@@ -57,7 +58,7 @@ bool decode_compared(const unsigned char *bytes, size_t length, struct operand *
 /* A bit for each general register that it may change, by the register's number. */
 unsigned decode_written(const unsigned char *bytes, size_t length);
 
-static inline bool flow_goes_on(enum flow flow) {
+static inline bool flow_falls_through(enum flow flow) {
   return flow != FLOW_JUMP && flow != FLOW_INDIRECT && flow != FLOW_RETURN && flow != FLOW_TRAP;
 }
 static inline bool flow_has_target(enum flow flow) {

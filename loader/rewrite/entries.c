@@ -13,14 +13,15 @@ enum { SHORT_RUN = 8 };
 static void run_in_place(const struct code *code, struct instruction *it) {
   struct instruction *next = code_next(code, it), *target = code_target(code, it);
   it->in_place = true;
-  if (next && flow_goes_on(it->is.flow)) next->entry = true;
+  if (next && flow_falls_through(it->is.flow)) next->entry = true;
   if (target) target->entry = true;
 }
 
-/* The copy would count nothing before it came back. */
+/* Whether a patch would gain nothing, since the copy would return to the original before it counted
+ * anything. */
 static bool is_pointless(const struct code *code, const struct instruction *it) {
   for (int steps = 0; it && !it->counted && !it->probed && steps < SHORT_RUN; steps++) {
-    if (it->is.flow != FLOW_ON) return flow_stays(it->is.flow) || it->is.flow == FLOW_RETURN;
+    if (it->is.flow != FLOW_NEXT) return flow_stays(it->is.flow) || it->is.flow == FLOW_RETURN;
     it = code_next(code, it);
   }
   return false;
@@ -29,7 +30,7 @@ static bool is_pointless(const struct code *code, const struct instruction *it) 
 static size_t room_at(const struct code *code, const struct instruction *it) {
   size_t room = 0;
   do {
-    if (code_has(code, it->place, MARK_NAMED)) break;
+    if (code_has(code, it->offset, MARK_ADDRESS_TAKEN)) break;
     room += it->is.length;
     it = code_next(code, it);
   } while (room < LONG_JUMP && it && !it->entry && !it->in_place);
@@ -39,13 +40,13 @@ static size_t room_at(const struct code *code, const struct instruction *it) {
 static bool is_patched(const struct instruction *it) { return it->entry && !it->in_place; }
 
 static bool find_island(const struct code *code, struct instruction *it, bool *vacant) {
-  uint64_t from = it->place + SHORT_JUMP, run = 0;
-  for (uint64_t place = from < -INT8_MIN ? 0 : from + INT8_MIN;
-       place < from + INT8_MAX + LONG_JUMP && place < code->size; place++) {
-    run = vacant[place] ? run + 1 : 0;
+  uint64_t from = it->offset + SHORT_JUMP, run = 0;
+  for (uint64_t offset = from < -INT8_MIN ? 0 : from + INT8_MIN;
+       offset < from + INT8_MAX + LONG_JUMP && offset < code->size; offset++) {
+    run = vacant[offset] ? run + 1 : 0;
     /* 0 stands for none. */
-    if (run < LONG_JUMP || place < LONG_JUMP) continue;
-    it->island = place + 1 - LONG_JUMP;
+    if (run < LONG_JUMP || offset < LONG_JUMP) continue;
+    it->island = offset + 1 - LONG_JUMP;
     memset(vacant + it->island, false, LONG_JUMP);
     return true;
   }
@@ -65,13 +66,13 @@ static bool fit_patches(const struct code *code) {
 
 static bool fit_islands(const struct code *code, bool *vacant) {
   BUFFER_EACH(&code->instructions, struct instruction, it) {
-    bool needed = it->in_place || code_has(code, it->place, MARK_NAMED);
-    memset(vacant + it->place, !needed, it->is.length);
+    bool needed = it->in_place || code_has(code, it->offset, MARK_ADDRESS_TAKEN);
+    memset(vacant + it->offset, !needed, it->is.length);
   }
   BUFFER_EACH(&code->instructions, struct instruction, it) {
     it->island = 0;
     if (is_patched(it))
-      memset(vacant + it->place, false, room_at(code, it) < LONG_JUMP ? SHORT_JUMP : LONG_JUMP);
+      memset(vacant + it->offset, false, room_at(code, it) < LONG_JUMP ? SHORT_JUMP : LONG_JUMP);
   }
   bool settled = true;
   BUFFER_EACH(&code->instructions, struct instruction, it) {

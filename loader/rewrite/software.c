@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-static void add_long_patch(struct buffer *patches, uint64_t place, uint8_t opcode, uint32_t copy) {
-  struct plan_patch patch = {place, LONG_JUMP, {opcode}};
+static void add_long_patch(struct buffer *patches, uint64_t offset, uint8_t opcode, uint32_t copy) {
+  struct plan_patch patch = {offset, LONG_JUMP, {opcode}};
   memcpy(patch.bytes + 1, &copy, sizeof copy);
   buffer_add(patches, &patch, sizeof patch);
 }
@@ -16,12 +16,12 @@ static void list_patches(const struct code *code, struct buffer *patches) {
   BUFFER_EACH(&code->instructions, const struct instruction, it) {
     const struct instruction *callee = it->is.flow == FLOW_CALL ? code_target(code, it) : NULL;
     if (callee && it->is.length == LONG_JUMP)
-      add_long_patch(patches, it->place, OPCODE_CALL, copy_landing(code, callee));
+      add_long_patch(patches, it->offset, OPCODE_CALL, copy_target(code, callee));
     if (!it->entry || it->in_place) continue;
-    add_long_patch(patches, it->island ?: it->place, OPCODE_JUMP, copy_landing(code, it));
+    add_long_patch(patches, it->island ?: it->offset, OPCODE_JUMP, copy_target(code, it));
     if (it->island)
-      BUFFER_PUSH(patches, struct plan_patch, it->place, SHORT_JUMP,
-                  {OPCODE_SHORT_JUMP, it->island - (it->place + SHORT_JUMP)});
+      BUFFER_PUSH(patches, struct plan_patch, it->offset, SHORT_JUMP,
+                  {OPCODE_SHORT_JUMP, it->island - (it->offset + SHORT_JUMP)});
   }
 }
 
@@ -48,7 +48,7 @@ static void describe(const struct code *code, struct plan_image *image) {
 }
 
 static void plan_code(struct code *code, struct buffer *plan, struct plan_image *image) {
-  discover_code(code);
+  traverse_code(code);
   choose_counters(code);
   place_entries(code);
   struct assembler out = {0};
@@ -61,7 +61,7 @@ static void plan_code(struct code *code, struct buffer *plan, struct plan_image 
   list_patches(code, &items);
   image->patches = move_to(plan, &items);
   BUFFER_EACH(&code->instructions, const struct instruction, it) {
-    BUFFER_PUSH(&items, struct plan_twin, it->place, it->copy);
+    BUFFER_PUSH(&items, struct plan_twin, it->offset, it->copy);
   }
   image->twins = move_to(plan, &items);
   compare_list_words(code, &items);
@@ -73,7 +73,7 @@ const char *software_plan(const struct elf_file *file, struct buffer *plan,
   struct segments elf;
   struct code code = {0};
   const char *problem = segments_open(&elf, file);
-  if (!problem && survey_code(&code, &elf)) plan_code(&code, plan, image);
+  if (!problem && sweep_code(&code, &elf)) plan_code(&code, plan, image);
   if (!problem && !image->counters) problem = "no unwind tables describe its code";
   code_free(&code);
   segments_close(&elf);

@@ -20,7 +20,8 @@ const char *allocator_trouble(const char *program, const char *preload) {
   if (defines_malloc(program))
     return format("%s has its own malloc, " UNCHECKED "build it with the system's allocator",
                   program);
-  /* The linker lists the libraries in the order in which it searches them for a symbol. */
+  /* The dynamic linker lists the libraries in the order in which it searches them for a symbol. So
+   * only those before the runtime can take its place. */
   char *listing = library_listing_in(program, NULL, preload);
   char *runtime = strstr(listing, "libminshadow.so");
   if (!runtime) return NULL;

@@ -32,7 +32,8 @@ void environment_set_defaults(const char *name, const char *pairs) {
   set_variable(name, later && *later ? format("%s:%s", pairs, later) : pairs);
 }
 
-/* ASan also takes its keys from the other sanitizers' variables, so all of them get the pairs. */
+/* ASan also reads its keys from the other sanitizers' variables, where a value of the user's could
+ * override ours. So all of them get the pairs. */
 void environment_force(const char *pairs) {
   static const char *const names[] = {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
                                       "UBSAN_OPTIONS"};
@@ -41,7 +42,8 @@ void environment_force(const char *pairs) {
     environment_append("RETTOKEN_OPTIONS", pairs);
 }
 
-/* A 2, which overrules the program's own handler, may be how the crash was found. */
+/* Turns on reports for fatal signals. If the user has set handle_segv=2 or the like, which
+ * overrules the program's own handler, that stays: the crash may show only with it. */
 static void report_signals(void) {
   struct options user = {0};
   mistake_in(&user, getenv("ASAN_OPTIONS"), OPTION_ASAN);

@@ -31,7 +31,8 @@ static const char *absence_of_bts(void) {
   return __builtin_cpu_is("intel") ? absence() : "only Intel processors have it";
 }
 
-/* Up to 2, the setting lets users trace their own programs; but BTS leaks kernel addresses. */
+/* Why the kernel denied access. A perf_event_paranoid of up to 2 lets users trace their own
+ * programs, but BTS leaks kernel addresses, and so needs 1 or less. */
 static const char *prohibition(enum coverage_source source) {
   const char *level = file_line("/proc/sys/kernel/perf_event_paranoid");
   long most = source == COVERAGE_BTS ? 1 : 2;
@@ -65,7 +66,8 @@ const char *hardware_try(enum coverage_source source, struct plan_hardware *foun
       (struct plan_hardware){has_depth ? depth : LBR_MOST_DEPTH, number_in(PMUS "intel_bts/type")};
   if (source == COVERAGE_BTS && !found->bts_type)
     return format("%s (no intel_bts PMU)", absence_of_bts());
-  /* Even without a depth, since the kernel's refusal says more. */
+  /* Try even if the LBR's depth is unknown, since the kernel's error gives the user a better
+   * reason. */
   struct perf_failure failure = perf_start(perf, source, *found, &options, 0, sink);
   if (failure.call)
     return format("%s (%s: %s)", cause_of(failure, source), failure.call, strerror(failure.error));

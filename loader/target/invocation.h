@@ -1,4 +1,4 @@
-/* How to run the program on one input. */
+/* An *invocation* says how to run the program on one input: its command, folder and preloads. */
 #ifndef RETTOKEN_LOADER_TARGET_INVOCATION_H
 #define RETTOKEN_LOADER_TARGET_INVOCATION_H
 
@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-struct recipe {
+struct invocation {
   char **words;           /* as typed; with no @@ and no fixed file, the input is on stdin */
   const char *path;       /* absolute, of the program */
   const char *directory;  /* absolute, to run it in */
@@ -19,14 +19,14 @@ struct recipe {
 
 /* Given `words` and maybe `directory`, finds the program, and decides what to preload. A leading
  * `rettoken run` is taken off. */
-void recipe_complete(struct recipe *recipe);
+void invocation_complete(struct invocation *invocation);
 
-bool recipe_names_input(const struct recipe *recipe);
+bool invocation_names_input(const struct invocation *invocation);
 
 /* The words with `input` in the place of @@. */
-struct arguments recipe_words_for(const struct recipe *recipe, const char *input);
+struct arguments invocation_words_for(const struct invocation *invocation, const char *input);
 
 /* The words as they would be typed in a shell, for people to read. */
-char *recipe_text(const struct recipe *recipe);
+char *invocation_text(const struct invocation *invocation);
 
 #endif

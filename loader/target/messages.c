@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A message can name an input, and a program can echo one. */
+/* The limits keep the output short: a message can differ for each input, and a program can print
+ * lines that look like messages. */
 enum { MOST_MESSAGES = 50, LONGEST_MESSAGE = 1536 };
 
 static bool is_seen(const struct messages *messages, const char *message) {

@@ -42,19 +42,23 @@ static size_t list_files(const char *program, const char **paths) {
   return count;
 }
 
-/* Libraries that are named leave no doubt. Otherwise only a fuzzer has a use for coverage. */
-static enum coverage_source resolve(const struct image *image) {
+/* Settles --coverage=auto. Naming a library asks for software coverage. Otherwise a plan is made
+ * only under a fuzzer, and only for a program with no instrumentation. The result is then still
+ * auto, and the runtime decides. */
+static enum coverage_source resolve(const struct binary *binary) {
   if (chosen != COVERAGE_AUTO) return chosen;
   if (library_count) return COVERAGE_SOFTWARE;
-  bool built_for_it = image->units || image->links_runtime || image->other_server;
-  return built_for_it || image->script || !engine_is_attached() ? COVERAGE_COMPILED : COVERAGE_AUTO;
+  bool built_for_it = binary->units || binary->links_runtime || binary->other_server;
+  return built_for_it || binary->script || !engine_is_attached() ? COVERAGE_COMPILED
+                                                                 : COVERAGE_AUTO;
 }
 
-/* Under auto the program may yet have libraries with coverage, so it runs all the same. */
+/* Adds a file's software coverage to the plan. Under auto a failure is only noted, since the
+ * program's libraries may have compiled coverage. */
 static void patch(const char *path, enum coverage_source source, struct buffer *plan,
                   struct plan_image *image) {
   struct elf_file file = elf_file_open(path);
-  const char *problem = image_read(path).units
+  const char *problem = binary_read(path).units
                             ? "it was built with the plugin, so use --coverage=compiled"
                             : software_plan(&file, plan, image);
   elf_file_close(&file);
@@ -73,12 +77,12 @@ static void hand_over(const struct buffer *plan) {
 
 void plan_announce(const char *program) {
   unsetenv(PLAN_VARIABLE);
-  struct image image = image_read(program);
-  struct plan header = {.source = resolve(&image)};
+  struct binary binary = binary_read(program);
+  struct plan header = {.source = resolve(&binary)};
   if (header.source == COVERAGE_COMPILED && library_count)
     fail(STATUS_USAGE, "--library has no meaning with --coverage=compiled; drop one of them");
   if (header.source == COVERAGE_COMPILED) return;
-  if (image.script)
+  if (binary.script)
     fail(STATUS_CANNOT_RUN,
          "%s is a script, not an ELF program, so it has no code to trace; name the program that it "
          "starts",

@@ -1,4 +1,5 @@
-/* Chooses the source of coverage, and plans the tracing of a program that has none compiled in. */
+/* Chooses the source of coverage. For a program with none compiled in, it writes the *plan* of
+ * include/trace-plan.h, which tells the runtime what to patch or to trace. */
 #ifndef RETTOKEN_LOADER_TARGET_PLAN_H
 #define RETTOKEN_LOADER_TARGET_PLAN_H
 

@@ -94,7 +94,7 @@ void target_require_interpreter(const char *path) {
   for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
-    const char *named = interpreter_of(file), *interpreter = named ?: image_read(path).linker;
+    const char *named = interpreter_of(file), *interpreter = named ?: binary_read(path).linker;
     close(file);
     int error = interpreter ? obstacle(interpreter) : 0;
     if (error)

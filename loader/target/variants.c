@@ -26,7 +26,7 @@ void variants_add(const char *argument) {
 
 /* The mode that a program was built in. Fails if runs cannot switch to or from that mode. */
 static enum mode built_as(const char *path) {
-  enum mode mode = mode_of(image_read(path).flags);
+  enum mode mode = mode_of(binary_read(path).flags);
   if (mode_row_of(mode)->checks == CHECKS_NONE)
     fail(STATUS_USAGE,
          "%s has no checks, so it cannot take part in switching; build it with rettoken-gcc", path);

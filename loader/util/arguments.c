@@ -13,7 +13,8 @@
 
 enum { MAX_NESTING = 64 };
 
-/* Older versions let a backslash escape any character, even within single quotes. */
+/* In response files, GCC 15 and later quote as a shell does. Older versions let a backslash escape
+ * any character, even within single quotes. */
 enum { SHELL_QUOTING = TARGET_GCC_MAJOR >= 15 };
 
 void arguments_add(struct arguments *list, const char *argument) {

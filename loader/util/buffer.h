@@ -13,7 +13,7 @@ struct buffer {
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 
-/* Adds them at a multiple of 8, and says where. */
+/* Adds the bytes at an offset that is a multiple of 8, and returns where they are. */
 struct plan_part buffer_add_part(struct buffer *buffer, const void *bytes, size_t size);
 
 /* These two are for items that start with a uint64_t key. The second gives the last item of a

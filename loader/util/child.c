@@ -33,7 +33,8 @@ uint64_t clock_now(void) {
 }
 
 void child_init(void) {
-  /* This also fills any standard stream that is closed. */
+  /* If a standard stream is closed, `open` returns its number. So this loop also points such
+   * streams at /dev/null, and no later file can end up as one. */
   while (null_device >= 0 && null_device <= STDERR_FILENO)
     null_device = open("/dev/null", O_RDWR | O_CLOEXEC);
   if (null_device < 0) fail(STATUS_FAILED, "cannot open /dev/null: %s", strerror(errno));
@@ -55,7 +56,7 @@ static void watch_signals(void) {
     fail(STATUS_FAILED, "cannot watch for signals: %s", strerror(errno));
 }
 
-/* Returns only if it fails. */
+/* Sets up the new child, and executes the program. Returns only if that fails. */
 static void become(const struct launch *launch, const char *path, int stop_signal, pid_t parent) {
   setsid();
   prctl(PR_SET_PDEATHSIG, stop_signal);
@@ -102,7 +103,8 @@ int child_kill(pid_t child) {
 }
 
 bool child_ended(pid_t child, int *status) {
-  /* Until the child is collected, the number of its group cannot go to another. */
+  /* Look without reaping. Until the child is reaped its group's id cannot be reused, so
+   * `child_kill` can safely kill what is left of the group. */
   siginfo_t info = {0};
   if (waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || !info.si_pid) return false;
   *status = child_kill(child);

@@ -32,7 +32,7 @@ void json_end(struct json *json, int count) {
   if (!json->depth) fputc('\n', json->out);
 }
 
-/* All is ASCII, so that the output is safe in a terminal too. */
+/* Escapes all but printable ASCII, so that the output is safe to show in a terminal too. */
 static void write_character(FILE *out, unsigned code) {
   if (code == '"' || code == '\\')
     fprintf(out, "\\%c", code);

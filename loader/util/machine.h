@@ -2,7 +2,7 @@
 #ifndef RETTOKEN_LOADER_UTIL_MACHINE_H
 #define RETTOKEN_LOADER_UTIL_MACHINE_H
 
-/* How many this process may use. */
+/* How many cores this process may use. */
 unsigned machine_cores(void);
 
 /* What is unfavourable about the setting, and the remedy; NULL if nothing is. */

@@ -1,5 +1,6 @@
-/* Shared by the loader and the compiler wrappers. They free only what they allocate over and over:
- * for each input, or on each tick of a campaign. */
+/* Messages, strings and paths for the loader and the compiler wrappers. Both programs are
+ * short-lived, so they free only what they allocate over and over: for each input, or on each tick
+ * of a campaign. */
 #ifndef RETTOKEN_LOADER_UTIL_UTIL_H
 #define RETTOKEN_LOADER_UTIL_UTIL_H
 
@@ -12,7 +13,8 @@
 /* Exit statuses; the last two are the shell's. */
 enum { STATUS_FAILED = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
-/* What `fail` exits with for STATUS_FAILED. Commands whose status 1 is a verdict change it. */
+/* What `fail` exits with for STATUS_FAILED. A command for which status 1 means that it found
+ * something sets another. */
 extern int failure_status;
 
 /* These three print one line, escaped for a terminal. */
@@ -21,7 +23,7 @@ void say(FILE *out, const char *message, ...) __attribute__((format(printf, 2, 3
 /* To stderr, after this program's name. */
 void note(const char *message, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same as an error, and exits. */
+/* Prints as `note` does, marked as an error, and exits. */
 _Noreturn void fail(int status, const char *message, ...) __attribute__((format(printf, 2, 3)));
 
 /* Returns `allocation`, or fails if it is null. */

@@ -41,7 +41,7 @@ bool is_switched_on(const char *variable) {
   return value && !is_one_of(value, "|0");
 }
 
-/* A build system may repeat its flags. */
+/* Warns of each request only once, since a build system may repeat its flags. */
 static void warn_once(const char *request, const char *remedy) {
   static struct arguments warned;
   for (size_t i = 0; i < warned.count; i++)
@@ -52,14 +52,16 @@ static void warn_once(const char *request, const char *remedy) {
 
 static void check_flag(const char *argument, const struct idle_flag *flag) {
   const char *list = after(argument, flag->option);
-  /* OSS-Fuzz's list for UBSan starts so. No project chose it, and none can change it. */
+  /* OSS-Fuzz's fixed list of checks for UBSan starts like this. A project cannot change that list,
+   * so a warning would be of no use. */
   if (!list || after(list, "array-bounds,bool,builtin,enum,")) return;
   char *rest = checked(strdup(list));
   for (const char *name; (name = strsep(&rest, ","));)
     if (is_one_of(name, flag->names)) warn_once(format("%s%s", flag->option, name), flag->remedy);
 }
 
-/* Scripts parse the answer to a query, and Autoconf may take any message for a failure. */
+/* False for a query, whose answer scripts parse, and for a probe of Autoconf, which may take any
+ * warning for a failure. */
 static bool is_real_build(const struct arguments *given) {
   bool names_a_file = false;
   for (size_t i = 0; i < given->count; i++) {

@@ -111,7 +111,7 @@ int main(int argc, char **argv) {
     arguments_add(&command, "-fsanitize=undefined");
     arguments_add(&command, "-fno-sanitize-recover=undefined");
   }
-  if (given.response_files) /* They may hold more than exec accepts. */
+  if (given.response_files) /* Expanded, they may be too long for exec. */
     arguments_add(&command, arguments_as_response_file(&request.passed));
   else
     for (size_t i = 0; i < request.passed.count; i++)

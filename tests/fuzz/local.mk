@@ -4,7 +4,7 @@
 
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
-fuzzed_parsers += bts lbr ring transcript
+fuzzed_parsers += bts lbr ring memcheck
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 seed_runs = $(fuzzed_parsers:%=check-parser-%)
@@ -33,9 +33,9 @@ tests/fuzz/sections: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lelf
 tests/fuzz/software: $(wildcard $(srcdir)/loader/rewrite/*.c) loader/elf/segments.c \
   loader/elf/eh_frame.c loader/elf/file.c loader/util/buffer.c $(loader_common)
 tests/fuzz/software: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lZydis -lelf
-tests/fuzz/transcript: loader/replay/memcheck_output.c loader/findings/uninit_errors.c \
+tests/fuzz/memcheck: loader/replay/memcheck_output.c loader/findings/uninit_errors.c \
   loader/findings/suspects.c loader/util/xml.c loader/util/buffer.c $(report_sources)
-tests/fuzz/transcript: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lexpat
+tests/fuzz/memcheck: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lexpat
 
 # libcore.a supplies, uninstrumented, what else a parser's file refers to. Depending on `all`
 # builds a harness afresh each time, with the plugin of the moment.

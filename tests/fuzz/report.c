@@ -19,10 +19,10 @@ static void check(struct finding *finding, const char *text, size_t size) {
     check_within(frame->module, text, size);
   }
   const struct finding raw = *finding;
-  struct identity identity;
-  signature_trace(&raw);
-  assert(signature_identify(finding, &raw, 3, &identity));
-  assert(identity.top <= finding->depth && identity.reach <= TRACE_DEPTH);
+  struct signature signature;
+  stack_hash_of(&raw);
+  assert(signature_identify(finding, &raw, 3, &signature));
+  assert(signature.top <= finding->depth && signature.prefix_depth <= HASHED_FRAMES);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -20,11 +20,11 @@ enum { LINKER_LIMIT_MS = 60 * 1000 };
 
 static void check_library(const char *name, const char *path) {
   if (is_one_of(basename(name), "libminshadow.so")) return;
-  struct image image = image_read(path);
-  if (image.units)
+  struct binary binary = binary_read(path);
+  if (binary.units)
     diagnose(HEALTH_OK, "library", "%s: mode %s, %zu check%s, %zu edge%s", name,
-             image_mode(&image)->name, image.checks, plural(image.checks), image.edges,
-             plural(image.edges));
+             binary_mode(&binary)->name, binary.checks, plural(binary.checks), binary.edges,
+             plural(binary.edges));
   else if (is_system_library(name))
     diagnose(HEALTH_NOTE, "library", "%s is uninstrumented, as is usual for the system's", name);
   else
@@ -33,13 +33,13 @@ static void check_library(const char *name, const char *path) {
              path);
 }
 
-static bool check_libraries(const char *path, const struct image *image) {
-  if (!folder_has("", image->linker)) {
-    diagnose(HEALTH_FAILED, "library", "its dynamic linker %s is missing", image->linker);
+static bool check_libraries(const char *path, const struct binary *binary) {
+  if (!folder_has("", binary->linker)) {
+    diagnose(HEALTH_FAILED, "library", "its dynamic linker %s is missing", binary->linker);
     return false;
   }
   char *listing, *real = realpath(path, NULL);
-  const char *words[] = {image->linker, "--list", real ?: path, NULL};
+  const char *words[] = {binary->linker, "--list", real ?: path, NULL};
   int status = child_run((struct launch){.words = words}, LINKER_LIMIT_MS, &listing);
   free(real);
   if (status != 0) {
@@ -48,7 +48,7 @@ static bool check_libraries(const char *path, const struct image *image) {
   }
   for (struct library library; library_next(&listing, &library);)
     check_library(library.name, library.path);
-  if (image->flags & RETTOKEN_UNIT_DLOPEN)
+  if (binary->flags & RETTOKEN_UNIT_DLOPEN)
     diagnose(HEALTH_NOTE, "library", "it calls dlopen; what it loads that way is not listed");
   return true;
 }
@@ -68,19 +68,19 @@ static void check_patches(const char *path) {
              found.branches);
 }
 
-static void check_instrumentation(const char *path, const struct image *image) {
-  if (!image->units) {
+static void check_instrumentation(const char *path, const struct binary *binary) {
+  if (!binary->units) {
     diagnose(HEALTH_WARNING, "mode",
              "uninstrumented, so its own accesses are not checked; build it with rettoken-gcc");
     check_patches(path);
     return;
   }
-  bool checks = image_mode(image)->checks != CHECKS_NONE;
+  bool checks = binary_mode(binary)->checks != CHECKS_NONE;
   diagnose(checks ? HEALTH_OK : HEALTH_WARNING, "mode", "%s, in %zu object file%s",
-           image_mode(image)->name, image->units, plural(image->units));
-  diagnose(image->checks ? HEALTH_OK : HEALTH_WARNING, "checks", "%zu", image->checks);
-  diagnose(image->edges ? HEALTH_OK : HEALTH_WARNING, "edges", "%zu%s", image->edges,
-           image->edges ? "" : ", so its own code gives a fuzzer no coverage");
+           binary_mode(binary)->name, binary->units, plural(binary->units));
+  diagnose(binary->checks ? HEALTH_OK : HEALTH_WARNING, "checks", "%zu", binary->checks);
+  diagnose(binary->edges ? HEALTH_OK : HEALTH_WARNING, "edges", "%zu%s", binary->edges,
+           binary->edges ? "" : ", so its own code gives a fuzzer no coverage");
 }
 
 static void check_allocator(const char *path, bool preloaded) {
@@ -90,28 +90,28 @@ static void check_allocator(const char *path, bool preloaded) {
 }
 
 bool check_build(const char *path, bool through_loader) {
-  struct image image = image_read(path);
-  if (image.script) {
+  struct binary binary = binary_read(path);
+  if (binary.script) {
     diagnose(HEALTH_FAILED, "program",
              "%s is a script; name the program that it runs, which libtool keeps in .libs", path);
     return false;
   }
-  if (!image.linker) {
+  if (!binary.linker) {
     diagnose(HEALTH_FAILED, "program",
              "%s is static, or no x86-64 program, so the runtime cannot be loaded into it", path);
     return false;
   }
-  if (image.other_sanitizer || image.other_server) {
+  if (binary.other_sanitizer || binary.other_server) {
     diagnose(HEALTH_FAILED, "program", "%s has %s; build it with rettoken-gcc instead", path,
-             image.other_sanitizer ? "another sanitizer" : "the fork server of AFL's compilers");
+             binary.other_sanitizer ? "another sanitizer" : "the fork server of AFL's compilers");
     return false;
   }
-  check_instrumentation(path, &image);
-  if (image.links_runtime)
+  check_instrumentation(path, &binary);
+  if (binary.links_runtime)
     diagnose(HEALTH_OK, "runtime", "linked");
   else
     diagnose(HEALTH_NOTE, "runtime", "not linked; `rettoken run`, `fuzz` and `triage` preload it");
-  if (!check_libraries(path, &image)) return false;
-  check_allocator(path, through_loader || !image.links_runtime);
+  if (!check_libraries(path, &binary)) return false;
+  check_allocator(path, through_loader || !binary.links_runtime);
   return true;
 }

@@ -28,6 +28,6 @@ void check_tracing(void);
 bool check_build(const char *path, bool through_loader);
 
 /* Runs the program on the input as a fuzzer would, and says whether it can be reset. */
-void check_reset(const struct recipe *recipe, const char *input);
+void check_reset(const struct invocation *invocation, const char *input);
 
 #endif

@@ -60,9 +60,9 @@ static void check_program(char **words, const char *sample) {
   const char *path = target_find(*words);
   target_require_executable(path);
   if (!check_build(path, through_loader)) return;
-  struct recipe recipe = {.words = words};
-  recipe_complete(&recipe);
-  check_reset(&recipe, sample);
+  struct invocation invocation = {.words = words};
+  invocation_complete(&invocation);
+  check_reset(&invocation, sample);
 }
 
 int doctor_command(char **words) {

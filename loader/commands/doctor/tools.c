@@ -16,7 +16,8 @@
 
 enum { TOOL_LIMIT_MS = 120 * 1000 };
 
-/* It is C and C++. On the input "!" it writes one byte past a block, which harms no plain build. */
+/* A test program, valid as both C and C++. On the input "!" it writes one byte past a block, which
+ * does no harm in a build without checks. */
 static const char built_in_bug[] = "#include <stdio.h>\n"
                                    "#include <stdlib.h>\n"
                                    "int main(int argc, char **argv) {\n"
@@ -83,7 +84,7 @@ static const char *check_compilers(void) {
 static void take_outcome(const struct replay *replay, void *outcomes) {
   const char **outcome = (const char **)outcomes + replay->tag;
   struct finding finding;
-  if (replay->ending == ENDING_FINDING) {
+  if (replay->outcome == OUTCOME_FINDING) {
     report_next(&(struct report_reader){.rest = format("%s", replay->report)}, &finding);
     *outcome = format("%s", finding.kind);
   } else if (replay->status) {
@@ -91,9 +92,10 @@ static void take_outcome(const struct replay *replay, void *outcomes) {
   }
 }
 
-static bool check_detection(const struct recipe *recipe, const char *good, const char *bad) {
+static bool check_detection(const struct invocation *invocation, const char *good,
+                            const char *bad) {
   const char *outcomes[2] = {NULL, NULL};
-  struct pool *pool = pool_open(recipe, 1, REPLAY_PLAIN, take_outcome, outcomes);
+  struct pool *pool = pool_open(invocation, 1, REPLAY_PLAIN, take_outcome, outcomes);
   pool_submit(pool, good, 0);
   pool_submit(pool, bad, 1);
   pool_drain(pool);
@@ -154,11 +156,11 @@ void check_tools(void) {
   const char *good = scratch_path("good"), *bad = scratch_path("bad"), *program = check_compilers();
   file_write(good, ".");
   file_write(bad, "!");
-  struct recipe recipe = {.words = (char *[]){(char *)program, "@@", NULL},
-                          .timeout = TOOL_LIMIT_MS};
-  if (program) recipe_complete(&recipe);
-  bool works = program && check_detection(&recipe, good, bad);
-  if (works) check_reset(&recipe, good);
+  struct invocation invocation = {.words = (char *[]){(char *)program, "@@", NULL},
+                                  .timeout = TOOL_LIMIT_MS};
+  if (program) invocation_complete(&invocation);
+  bool works = program && check_detection(&invocation, good, bad);
+  if (works) check_reset(&invocation, good);
   check_fuzzer(works ? program : NULL, good, bad);
   check_valgrind();
 }

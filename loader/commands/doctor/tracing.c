@@ -2,12 +2,12 @@
 
 #include "target/hardware.h"
 
-/* A context switch spoils a try. */
+/* A context switch during the test loop loses branches, so the loop gets several tries. */
 enum { TRIES = 5, BTS_TURNS = 500 };
 
-/* By default the kernel allows 100,000 samples a second, counted for each timer tick: at most
- * 1,000, at 100 ticks a second. A loop may start anywhere in a tick, so it needs over twice as
- * many. */
+/* The LBR test must be long enough for the kernel to throttle it, if it would. By default the
+ * kernel allows 100,000 samples a second, counted for each timer tick: at most 1,000, at 100 ticks
+ * a second. A loop may start anywhere in a tick, so it needs over twice as many. */
 enum { LONG_SAMPLES = 2500, LONG_RING_KB = 4096 };
 
 extern const char known_loop[] __attribute__((visibility("hidden")));

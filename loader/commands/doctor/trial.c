@@ -1,4 +1,4 @@
-/* Stands in for a fuzzer, and then reads what the fork server has made of the program. */
+/* Runs the program as a fuzzer would, and reports which executor the fork server chose for it. */
 #include "commands/doctor/checks.h"
 
 #include "engines/afl/client.h"
@@ -60,8 +60,8 @@ static void report(const struct afl_client *trial, int status) {
   diagnose(HEALTH_OK, "snapshot", "%s", snapshot);
 }
 
-void check_reset(const struct recipe *recipe, const char *input) {
-  struct afl_client trial = {.recipe = recipe,
+void check_reset(const struct invocation *invocation, const char *input) {
+  struct afl_client trial = {.invocation = invocation,
                              .sample = input,
 
                              .stats = scratch_path("stats"),

@@ -35,14 +35,14 @@ static struct arguments choose_command(char **words) {
   const char *path = target_find(*words);
   target_require_executable(path);
   target_require_interpreter(path);
-  struct image image = image_read(path);
+  struct binary binary = binary_read(path);
   if (run_is_command(words)) {
     if (run_has_flag(words + 2, "--confirm")) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
-  } else if (image.other_server || image.other_sanitizer) {
+  } else if (binary.other_server || binary.other_sanitizer) {
     note("%s was built with other instrumentation, so it runs without rettoken's checks", *words);
-  } else if (!image.links_runtime) {
+  } else if (!binary.links_runtime) {
     target_require_preloadable(path);
-    if (!image.units)
+    if (!binary.units)
       note("%s was not built with rettoken-gcc, so its own code has no checks", *words);
     const char *loader[] = {own_path(), "run", "--"};
     for (size_t i = 0; i < LENGTH_OF(loader); i++) arguments_add(&command, loader[i]);
@@ -71,7 +71,8 @@ static struct afl_plan make_plan(const struct cmdline *line) {
   return plan;
 }
 
-/* Holds the folder until we exit. Returns the descriptor of its DIRECTORY_RECORD. */
+/* Locks the output folder against other campaigns until we exit. Returns the descriptor of its
+ * DIRECTORY_RECORD. */
 static int claim(const char *output) {
   const char *record = format("%s/" DIRECTORY_RECORD, output);
   int fd = folder_make(output) ? open(record, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
@@ -95,7 +96,8 @@ static void record_setting(const char *output, int directory_record) {
     unlink(record);
 }
 
-/* Without it, a resumed campaign might go on with the system's unchecked copy of a library. */
+/* Restores the LD_LIBRARY_PATH of the last session. Otherwise a resumed campaign might go on with
+ * the system's unchecked copy of a library. */
 static void restore_library_path(const char *output) {
   const char *recorded = campaign_library_path(output);
   if (!recorded || getenv("LD_LIBRARY_PATH")) return;
@@ -103,7 +105,8 @@ static void restore_library_path(const char *output) {
   set_variable("LD_LIBRARY_PATH", recorded);
 }
 
-/* A command that is refused leaves no new folder, and changes no record in an old one. */
+/* Tries the command before it writes to the output folder, so that a command that is refused leaves
+ * no new folder, and changes no record in an old one. */
 static void prepare_folder(const struct afl_plan *plan, const struct instance *first) {
   int record = is_folder(plan->output) ? claim(plan->output) : -1;
   bool resuming = instance_has_results(first->folder);
@@ -139,7 +142,7 @@ static bool has_results(const struct campaign *campaign) {
 }
 
 int fuzz_command(char **words) {
-  failure_status = VERDICT_TROUBLE;
+  failure_status = STATUS_TROUBLE;
   struct cmdline line;
   if (!cmdline_parse(&line, &fuzz_syntax, words)) return 0;
   struct campaign campaign = {.duration = cmdline_number(&line, FUZZ_DURATION, LONGEST_DURATION)};
@@ -165,8 +168,8 @@ int fuzz_command(char **words) {
     fail(STATUS_FAILED, campaign.failed ? "afl-fuzz did not start; `rettoken doctor` may say why"
                                         : "the campaign ended before afl-fuzz had run the seeds");
   note("%s", campaign_status(&campaign));
-  int verdict = triage_after_campaign((char *[]){format("-j%u", plan.jobs),
-                                                 format("--confirm-time=%d", CONFIRM_SECONDS),
-                                                 (char *)plan.output, NULL});
-  return campaign.failed && verdict != VERDICT_BUGS ? VERDICT_TROUBLE : verdict;
+  int status = triage_after_campaign((char *[]){format("-j%u", plan.jobs),
+                                                format("--confirm-time=%d", CONFIRM_SECONDS),
+                                                (char *)plan.output, NULL});
+  return campaign.failed && status != STATUS_BUGS ? STATUS_TROUBLE : status;
 }

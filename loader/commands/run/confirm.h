@@ -4,9 +4,9 @@
 #define RETTOKEN_LOADER_COMMANDS_RUN_CONFIRM_H
 
 /* Fails unless --confirm makes sense here. */
-void single_require(const char *path);
+void confirm_require(const char *path);
 
 /* Ends as the program did, or as it would after a report. */
-_Noreturn void single_confirm(const char *path, char **words, const char *preload);
+_Noreturn void confirm_run(const char *path, char **words, const char *preload);
 
 #endif

@@ -42,11 +42,11 @@ int run_command(char **words) {
   words = run_take_options(words);
   const char *path = target_find(*words);
   target_require_preloadable(path);
-  if (run_wants_confirm()) single_require(path);
+  if (run_wants_confirm()) confirm_require(path);
   variants_announce(path);
   plan_announce(path);
   const char *preload = run_preload_list(getenv("LD_PRELOAD"));
-  if (run_wants_confirm()) single_confirm(path, words, preload);
+  if (run_wants_confirm()) confirm_run(path, words, preload);
   set_variable("LD_PRELOAD", preload);
   execv(path, words);
   fail(STATUS_CANNOT_RUN, "cannot run %s: %s", path,

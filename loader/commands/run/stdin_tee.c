@@ -34,31 +34,31 @@ static _Noreturn void pass_on(int from, int to, int record) {
   _exit(0);
 }
 
-int feed_begin(struct feed *feed) {
-  bool first = !feed->runs++;
-  if (first) feed->start = isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR);
-  if (feed->start >= 0) {
-    lseek(STDIN_FILENO, feed->start, SEEK_SET);
+int stdin_tee_begin(struct stdin_tee *tee) {
+  bool first = !tee->runs++;
+  if (first) tee->start = isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR);
+  if (tee->start >= 0) {
+    lseek(STDIN_FILENO, tee->start, SEEK_SET);
     int copy = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (copy < 0) fail(STATUS_FAILED, "cannot pass on the standard input: %s", strerror(errno));
     return copy;
   }
-  if (first) feed->record = scratch_file();
-  lseek(feed->record, 0, SEEK_SET);
+  if (first) tee->record = scratch_file();
+  lseek(tee->record, 0, SEEK_SET);
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0 || (feed->feeder = fork()) < 0)
+  if (pipe2(ends, O_CLOEXEC) != 0 || (tee->copier = fork()) < 0)
     fail(STATUS_FAILED, "cannot pass on the standard input: %s", strerror(errno));
-  if (!feed->feeder) {
+  if (!tee->copier) {
     close(ends[0]);
-    pass_on(first ? STDIN_FILENO : feed->record, ends[1], first ? feed->record : -1);
+    pass_on(first ? STDIN_FILENO : tee->record, ends[1], first ? tee->record : -1);
   }
   close(ends[1]);
   return ends[0];
 }
 
-void feed_end(struct feed *feed) {
-  if (!feed->feeder) return;
-  kill(feed->feeder, SIGKILL);
-  waitpid(feed->feeder, NULL, 0);
-  feed->feeder = 0;
+void stdin_tee_end(struct stdin_tee *tee) {
+  if (!tee->copier) return;
+  kill(tee->copier, SIGKILL);
+  waitpid(tee->copier, NULL, 0);
+  tee->copier = 0;
 }

@@ -6,17 +6,17 @@
 #include <sys/types.h>
 
 /* Starts zeroed. */
-struct feed {
+struct stdin_tee {
   unsigned runs;
   off_t start; /* negative if the input cannot be wound back */
   int record;
-  pid_t feeder;
+  pid_t copier;
 };
 
 /* A descriptor for the next run to read, which the caller closes. */
-int feed_begin(struct feed *feed);
+int stdin_tee_begin(struct stdin_tee *tee);
 
 /* Call it when that run has ended. */
-void feed_end(struct feed *feed);
+void stdin_tee_end(struct stdin_tee *tee);
 
 #endif

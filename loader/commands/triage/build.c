@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Unlike the time of modification, this is new even after `cp -p` or `mv` of an older build. */
+/* A file's ctime. Unlike its mtime, this is new even after `cp -p` or `mv` of an older build. */
 static int64_t time_of_change(const char *path) {
   struct stat file;
   return stat(path, &file) == 0 ? nanoseconds(file.st_ctim) : 0;
@@ -39,13 +39,13 @@ static void build_add(struct build *build, const char *path) {
   if (time_of_change(path) > build->changed) build->changed = time_of_change(path);
 }
 
-struct build build_of_program(const struct recipe *recipe, bool named) {
+struct build build_of_program(const struct invocation *invocation, bool named) {
   struct build build = {.named = named};
-  build_add(&build, recipe->path);
-  char *listing = library_listing_in(recipe->path, recipe->directory, NULL);
+  build_add(&build, invocation->path);
+  char *listing = library_listing_in(invocation->path, invocation->directory, NULL);
   for (struct library library; library_next(&listing, &library);)
     if (!is_system_library(library.name))
-      build_add(&build, path_in(recipe->directory, library.path));
+      build_add(&build, path_in(invocation->directory, library.path));
   return build;
 }
 
@@ -60,7 +60,7 @@ static bool is_replaced(const struct build *program, const char *module) {
     free(real);
     if (alike) return true;
   }
-  return program->named && image_read(module).linker && !image_read(files->items[0]).script;
+  return program->named && binary_read(module).linker && !binary_read(files->items[0]).script;
 }
 
 /* Adds the modules that only the stack shows: opened libraries, and programs that were started. The
@@ -116,7 +116,8 @@ bool build_made_report(const struct build *program, const char *report, const ch
   if (recorded && *recorded) return strcmp(recorded, hash) == 0;
   int64_t loaded = time_of_loading(report);
   bool current = build.changed <= loaded;
-  /* The times say less once the campaign is resumed, so a build that is gone is recorded too. */
+  /* Record the answer now, since resuming the campaign changes the times that it rests on. That
+   * goes for a build that is gone, too. */
   if (stack_changed_after(finding, loaded))
     write_record(record, "gone");
   else if (current && !program->named)

@@ -17,7 +17,7 @@ struct build {
   bool named;             /* the user named the program, so it may not be the campaign's */
 };
 
-struct build build_of_program(const struct recipe *recipe, bool named);
+struct build build_of_program(const struct invocation *invocation, bool named);
 
 /* `report` is the path of the finding's report. A report does not name its build, so at first the
  * files' times must tell. The answer goes to the file `record` as a hash of the build, which

@@ -1,8 +1,8 @@
-/* Settles a triage's cases, by the cheapest means that can:
+/* Decides for each input with suspects whether it has a real error, by the cheapest means that can:
  *
- *   1. a verdict that was kept;
- *   2. for a weak case, replays under two fills: bytes that equal one by coincidence differ from
- *      the other;
+ *   1. a verdict in the cache;
+ *   2. for a weak suspect, replays under two other fills: if it goes away, its bytes were data that
+ *      equalled the fill by coincidence;
  *   3. Memcheck.
  */
 #ifndef RETTOKEN_LOADER_COMMANDS_TRIAGE_CONFIRM_H
@@ -11,16 +11,16 @@
 #include "commands/triage/grouping.h"
 #include "findings/suspect_inputs.h"
 
-struct batch {
-  struct cases *cases;
-  struct bugs *bugs; /* gets the confirmed uses */
-  const struct recipe *recipe;
+struct confirm_request {
+  struct suspect_inputs *suspect_inputs;
+  struct bugs *bugs; /* gets the confirmed errors */
+  const struct invocation *invocation;
   const char *results; /* the results folder, or NULL */
   unsigned jobs;
   unsigned seconds; /* after which Memcheck is not started again; 0 for no limit */
 };
 
-/* Leaves no case open. Returns how many were left unconfirmed for lack of time. */
-size_t batch_confirm(const struct batch *batch);
+/* Leaves no input in the state SUSPECT_OPEN. Returns how many stay unconfirmed for lack of time. */
+size_t confirm_suspects(const struct confirm_request *request);
 
 #endif

@@ -14,21 +14,21 @@
 enum { SYMBOLIZED_TRIES = 3, ERRORS_SHOWN = 2048 };
 
 struct stack {
-  struct trace trace;
+  struct stack_hash hash;
   size_t count;
   char *input; /* the smallest */
   size_t size;
-  char *raw_report; /* a file: that input's report */
-  size_t position;  /* among the findings there */
-  struct bug *bug;  /* NULL until it is known */
-  size_t reach;     /* 0 unless it was identified itself */
+  char *raw_report;    /* a file: that input's report */
+  size_t position;     /* among the findings there */
+  struct bug *bug;     /* NULL until it is known */
+  size_t prefix_depth; /* 0 unless it was identified itself */
 };
 
 static int order(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 
-static int by_trace(const void *a, const void *b) {
-  return order(((const struct stack *)a)->trace.prefix[TRACE_DEPTH],
-               ((const struct stack *)b)->trace.prefix[TRACE_DEPTH]);
+static int by_hash(const void *a, const void *b) {
+  return order(((const struct stack *)a)->hash.prefix[HASHED_FRAMES],
+               ((const struct stack *)b)->hash.prefix[HASHED_FRAMES]);
 }
 
 /* The name settles a tie, so that the result does not depend on which replay ends first. */
@@ -39,7 +39,7 @@ static int order_inputs(size_t a_size, const char *a, size_t b_size, const char 
 
 static int by_input(const void *first, const void *second) {
   const struct stack *a = *(struct stack *const *)first, *b = *(struct stack *const *)second;
-  return order_inputs(a->size, a->input, b->size, b->input) ?: by_trace(a, b);
+  return order_inputs(a->size, a->input, b->size, b->input) ?: by_hash(a, b);
 }
 
 static int by_frequency(const void *first, const void *second) {
@@ -48,13 +48,13 @@ static int by_frequency(const void *first, const void *second) {
 }
 
 static struct stack *stack_for(struct bugs *bugs, const struct finding *finding) {
-  struct stack wanted = {.trace = signature_trace(finding)};
-  struct stack **known = tfind(&wanted, &bugs->stacks_by_trace, by_trace);
+  struct stack wanted = {.hash = stack_hash_of(finding)};
+  struct stack **known = tfind(&wanted, &bugs->stacks_by_hash, by_hash);
   if (known) return *known;
   struct stack *stack = checked(malloc(sizeof *stack));
   *stack = wanted;
   stack->raw_report = scratch_path(format("stack-%zu", bugs->stack_count));
-  checked(tsearch(stack, &bugs->stacks_by_trace, by_trace));
+  checked(tsearch(stack, &bugs->stacks_by_hash, by_hash));
   bugs->stacks = checked(reallocarray(bugs->stacks, bugs->stack_count + 1, sizeof(void *)));
   return bugs->stacks[bugs->stack_count++] = stack;
 }
@@ -123,19 +123,20 @@ static struct bug *bug_for(struct bugs *bugs, uint64_t id) {
   return bugs->items[bugs->count++] = bug;
 }
 
-void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size) {
-  struct finding blamed = use_blame(use);
-  struct identity identity = signature_of_named(&blamed, bugs->frames);
-  struct bug *bug = bug_for(bugs, identity.id);
+void bugs_add_uninit_error(struct bugs *bugs, const struct uninit_error *error, const char *input,
+                           size_t size) {
+  struct finding blamed = uninit_error_blame(error);
+  struct signature signature = signature_of_symbolized(&blamed, bugs->frames);
+  struct bug *bug = bug_for(bugs, signature.id);
   bug->count++;
   if (bug->input && order_inputs(size, input, bug->input_size, bug->input) >= 0) return;
-  describe(bug, &blamed, identity.top);
-  bug->origin = *use->origin.kind ? copy_of(use->origin.kind) : NULL;
-  bug->origin_depth = copy_own_frames(bug->origin_frames, &use->origin, 0);
+  describe(bug, &blamed, signature.top);
+  bug->origin = *error->origin.kind ? copy_of(error->origin.kind) : NULL;
+  bug->origin_depth = copy_own_frames(bug->origin_frames, &error->origin, 0);
   bug->input = input;
   bug->input_size = size;
   FILE *file = file_create_stream(bug->report);
-  use_print(file, use, "");
+  uninit_error_print(file, error, "");
   file_close_stream(file, bug->report);
 }
 
@@ -145,20 +146,20 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
   char *raw_report = checked(file_head(stack->raw_report, LONGEST_REPORT));
   char *raw_text = checked(strdup(raw_report)), *text = checked(strdup(report));
   struct report_reader raw_reader = {.rest = raw_text}, reader = {.rest = text};
-  struct finding raw, named;
+  struct finding raw, symbolized;
   for (size_t i = 0; i <= stack->position; i++) report_next(&raw_reader, &raw);
-  for (struct identity identity; !stack->bug && report_next(&reader, &named);) {
-    if (!signature_identify(&named, &raw, bugs->frames, &identity)) continue;
-    struct bug *bug = stack->bug = bug_for(bugs, identity.id);
-    stack->reach = identity.reach;
+  for (struct signature signature; !stack->bug && report_next(&reader, &symbolized);) {
+    if (!signature_identify(&symbolized, &raw, bugs->frames, &signature)) continue;
+    struct bug *bug = stack->bug = bug_for(bugs, signature.id);
+    stack->prefix_depth = signature.prefix_depth;
     if (bug->closed) break;
     bug->count += stack->count;
     if (bug->kind && order_inputs(stack->size, stack->input, bug->input_size, bug->input) >= 0)
       break;
-    describe(bug, &named, identity.top);
+    describe(bug, &symbolized, signature.top);
     bug->input = stack->input;
     bug->input_size = stack->size;
-    bug->prefix = stack->trace.prefix[bug->reach = identity.reach];
+    bug->prefix = stack->hash.prefix[bug->prefix_depth = signature.prefix_depth];
     write_report(bug->report, errors, report);
   }
   free(text);
@@ -166,23 +167,25 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
   free(raw_report);
 }
 
-/* For a stack that no replay with symbols shows. Its own report always matches it. */
-static void identify_alone(struct bugs *bugs, struct stack *stack, const struct recipe *recipe) {
+/* Identifies a stack that no replay with symbols has shown, by symbolizing its saved report here.
+ * Failing that, the raw report serves, which always matches. */
+static void identify_alone(struct bugs *bugs, struct stack *stack,
+                           const struct invocation *invocation) {
   char *report = checked(file_head(stack->raw_report, LONGEST_REPORT));
-  char *symbolized = symbolize_report(report, recipe);
+  char *symbolized = symbolize_report(report, invocation);
   identify(bugs, stack, symbolized, "");
   if (!stack->bug) identify(bugs, stack, report, "");
   free(symbolized);
   free(report);
 }
 
-void bugs_add_unreproduced(struct bugs *bugs, const struct recipe *recipe, const char *report,
-                           const char *input, size_t size) {
+void bugs_add_unreproduced(struct bugs *bugs, const struct invocation *invocation,
+                           const char *report, const char *input, size_t size) {
   size_t known = bugs->stack_count;
   bugs_add(bugs, &(struct replay){.input = input, .size = size, .report = report});
   for (size_t i = known; i < bugs->stack_count; i++) {
     struct stack *stack = bugs->stacks[i];
-    identify_alone(bugs, stack, recipe);
+    identify_alone(bugs, stack, invocation);
     if (stack->bug && !stack->bug->closed) stack->bug->unreproduced = true;
   }
 }
@@ -200,7 +203,7 @@ void bugs_close(struct bugs *bugs) {
 
 static void take_symbolized(const struct replay *replay, void *context) {
   struct bugs *bugs = context;
-  if (replay->ending == ENDING_FINDING)
+  if (replay->outcome == OUTCOME_FINDING)
     identify(bugs, bugs->stacks[replay->tag], replay->report, replay->errors);
 }
 
@@ -208,17 +211,19 @@ static void take_symbolized(const struct replay *replay, void *context) {
 static bool is_settled(const struct bugs *bugs, struct stack *stack) {
   for (size_t i = 0; i < bugs->stack_count && !stack->bug; i++) {
     const struct stack *known = bugs->stacks[i];
-    size_t reach = known->reach;
-    if (!known->bug || !reach || known->trace.prefix[reach] != stack->trace.prefix[reach]) continue;
+    size_t prefix_depth = known->prefix_depth;
+    if (!known->bug || !prefix_depth ||
+        known->hash.prefix[prefix_depth] != stack->hash.prefix[prefix_depth])
+      continue;
     stack->bug = known->bug;
     if (!stack->bug->closed) stack->bug->count += stack->count;
   }
   return stack->bug;
 }
 
-static void identify_stacks(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
+static void identify_stacks(struct bugs *bugs, const struct invocation *invocation, unsigned jobs) {
   qsort(bugs->stacks, bugs->stack_count, sizeof(void *), by_input);
-  struct pool *pool = pool_open(recipe, jobs, REPLAY_SYMBOLIZED, take_symbolized, bugs);
+  struct pool *pool = pool_open(invocation, jobs, REPLAY_SYMBOLIZED, take_symbolized, bugs);
   for (int try = 0; try < SYMBOLIZED_TRIES; try++) {
     for (size_t i = 0; i < bugs->stack_count; i++) {
       if (is_settled(bugs, bugs->stacks[i])) continue;
@@ -232,11 +237,11 @@ static void identify_stacks(struct bugs *bugs, const struct recipe *recipe, unsi
     if (is_settled(bugs, bugs->stacks[i])) continue;
     note("%s failed that way only once, so its report does not say where memory was allocated",
          bugs->stacks[i]->input);
-    identify_alone(bugs, bugs->stacks[i], recipe);
+    identify_alone(bugs, bugs->stacks[i], invocation);
   }
 }
 
-void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs) {
-  if (bugs->stack_count) identify_stacks(bugs, recipe, jobs);
+void bugs_identify(struct bugs *bugs, const struct invocation *invocation, unsigned jobs) {
+  if (bugs->stack_count) identify_stacks(bugs, invocation, jobs);
   if (bugs->count) qsort(bugs->items, bugs->count, sizeof(void *), by_frequency);
 }

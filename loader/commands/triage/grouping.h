@@ -1,7 +1,7 @@
 /* Groups findings into bugs, in two steps, because symbolizing costs many times what a replay does.
  * First, findings are grouped by their unsymbolized stacks. Then the smallest input of each stack
- * is replayed with symbols, unless its top frames are those of a stack that has been; and stacks of
- * one identity are merged. Memory grows with the number of stacks, not of inputs. */
+ * is replayed with symbols, unless its top frames are those of a stack that has been; and stacks
+ * with one signature are merged. Memory grows with the number of stacks, not of inputs. */
 #ifndef RETTOKEN_LOADER_COMMANDS_TRIAGE_GROUPING_H
 #define RETTOKEN_LOADER_COMMANDS_TRIAGE_GROUPING_H
 
@@ -13,18 +13,19 @@
 /* Takes an unsymbolized replay that ended in a finding. */
 void bugs_add(struct bugs *bugs, const struct replay *replay);
 
-/* Takes a use that Memcheck confirmed, which has its symbols already. `input` is borrowed. */
-void bugs_add_use(struct bugs *bugs, const struct use *use, const char *input, size_t size);
+/* Takes an error that Memcheck confirmed, which has its symbols already. `input` is borrowed. */
+void bugs_add_uninit_error(struct bugs *bugs, const struct uninit_error *error, const char *input,
+                           size_t size);
 
 /* Takes the unsymbolized report of an error that no replay has shown. `input` may be NULL. */
-void bugs_add_unreproduced(struct bugs *bugs, const struct recipe *recipe, const char *report,
-                           const char *input, size_t size);
+void bugs_add_unreproduced(struct bugs *bugs, const struct invocation *invocation,
+                           const char *report, const char *input, size_t size);
 
 /* From now on, the bugs that are listed stay as they are. */
 void bugs_close(struct bugs *bugs);
 
 /* Completes `items`. More findings can be added afterwards. */
-void bugs_identify(struct bugs *bugs, const struct recipe *recipe, unsigned jobs);
+void bugs_identify(struct bugs *bugs, const struct invocation *invocation, unsigned jobs);
 
 /* How many findings of the bugs the replays have had. */
 size_t bugs_seen(const struct bugs *bugs);

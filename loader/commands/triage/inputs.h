@@ -9,8 +9,8 @@
 #include <time.h>
 
 enum input_role {
-  INPUT_CRASH = 'c',   /* it is worth saying if it runs cleanly */
-  INPUT_CORPUS = 'q',  /* it is expected to */
+  INPUT_CRASH = 'c',   /* expected to fail, so a clean run is worth a note */
+  INPUT_CORPUS = 'q',  /* expected to run cleanly */
   INPUT_SUSPECT = 's', /* the runtime saved it; `count` leaves these out */
 };
 

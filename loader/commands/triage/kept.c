@@ -16,25 +16,26 @@ struct work {
   struct build program;
 };
 
-static char *beside(const char *report, const char *ending) {
-  return format("%.*s.%s", (int)(strlen(report) - strlen(".txt")), report, ending);
+static char *beside(const char *report, const char *suffix) {
+  return format("%.*s.%s", (int)(strlen(report) - strlen(".txt")), report, suffix);
 }
 
 static void take_replay(const struct replay *replay, void *context) {
   struct work *work = context;
-  if (replay->ending != ENDING_FINDING) return;
+  if (replay->outcome != OUTCOME_FINDING) return;
   work->reproduced[replay->tag] = true;
   bugs_add(work->bugs, replay);
 }
 
-/* afl-fuzz saves a crash only if its coverage is new, so these inputs may be nowhere else. */
+/* Replays the inputs that were kept with the reports. A fuzzer saves a crash only if its coverage
+ * is new, so they may be nowhere else. */
 static void replay_inputs(struct work *work) {
   const struct kept *kept = work->kept;
-  struct pool *pool = pool_open(kept->recipe, kept->jobs, REPLAY_PLAIN, take_replay, work);
+  struct pool *pool = pool_open(kept->invocation, kept->jobs, REPLAY_PLAIN, take_replay, work);
   for (size_t i = 0; i < kept->reports->count; i++)
     pool_submit(pool, beside(kept->reports->items[i], "input"), i);
   pool_drain(pool);
-  bugs_identify(work->bugs, kept->recipe, kept->jobs);
+  bugs_identify(work->bugs, kept->invocation, kept->jobs);
 }
 
 /* Returns why the report is set aside, or NULL. */
@@ -50,7 +51,7 @@ static const char *take_report(const struct work *work, size_t index) {
     const char *input = beside(path, "input");
     struct stat file;
     bool known = stat(input, &file) == 0 && S_ISREG(file.st_mode);
-    bugs_add_unreproduced(work->bugs, work->kept->recipe, report, known ? input : NULL,
+    bugs_add_unreproduced(work->bugs, work->kept->invocation, report, known ? input : NULL,
                           known ? file.st_size : 0);
   } else if (!work->reproduced[index]) {
     reason =
@@ -70,7 +71,7 @@ void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
   if (!count) return;
   qsort((void *)kept->reports->items, count, sizeof(char *), by_name);
   struct work work = {kept, bugs, checked(calloc(count, sizeof(bool))),
-                      build_of_program(kept->recipe, kept->named)};
+                      build_of_program(kept->invocation, kept->named)};
   bugs_close(bugs);
   replay_inputs(&work);
   bugs_close(bugs);
@@ -78,6 +79,6 @@ void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
     const char *reason = take_report(&work, i);
     if (reason) kept->set_aside(kept->reports->items[i], reason, kept->context);
   }
-  bugs_identify(bugs, kept->recipe, kept->jobs);
+  bugs_identify(bugs, kept->invocation, kept->jobs);
   free(work.reproduced);
 }

@@ -13,7 +13,7 @@
 
 struct kept {
   const struct arguments *reports; /* the paths of the .txt files */
-  const struct recipe *recipe;
+  const struct invocation *invocation;
   bool named; /* the user named the program, so it may not be the campaign's */
   unsigned jobs;
   void (*set_aside)(const char *report, const char *reason, void *context);

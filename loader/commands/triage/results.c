@@ -15,8 +15,9 @@ static const char *keep(const char *from, const char *folder, const char *name) 
   return error ? NULL : to;
 }
 
-void results_keep(const char *folder, struct bugs *bugs, const struct doubts *doubts,
-                  const struct recipe *recipe, const char *skipped) {
+void results_keep(const char *folder, struct bugs *bugs,
+                  const struct unconfirmed_groups *unconfirmed, const struct invocation *invocation,
+                  const char *skipped) {
   for (size_t i = 0; i < bugs->count; i++) {
     struct bug *bug = bugs->items[i];
     const char *own = folder ? format("%s/%s-%s", folder, bug->kind, bug->id) : NULL;
@@ -30,8 +31,8 @@ void results_keep(const char *folder, struct bugs *bugs, const struct doubts *do
   const char *json_path = format("%s/bugs.json", folder);
   const char *sarif_path = format("%s/bugs.sarif", folder);
   FILE *json = file_create_stream(json_path), *sarif = file_create_stream(sarif_path);
-  print_json(json, bugs, doubts, recipe);
-  print_sarif(sarif, bugs, doubts);
+  print_json(json, bugs, unconfirmed, invocation);
+  print_sarif(sarif, bugs, unconfirmed);
   file_close_stream(json, json_path);
   file_close_stream(sarif, sarif_path);
 }

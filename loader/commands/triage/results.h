@@ -14,7 +14,8 @@
 
 /* Moves the bugs' files there, and points the bugs at them. `skipped` is the file that lists such
  * inputs. With a NULL `folder`, the bugs are left without files. */
-void results_keep(const char *folder, struct bugs *bugs, const struct doubts *doubts,
-                  const struct recipe *recipe, const char *skipped);
+void results_keep(const char *folder, struct bugs *bugs,
+                  const struct unconfirmed_groups *unconfirmed, const struct invocation *invocation,
+                  const char *skipped);
 
 #endif

@@ -3,11 +3,11 @@
 #define RETTOKEN_LOADER_COMMANDS_TRIAGE_TRIAGE_H
 
 /* The exit statuses of triage and fuzz. */
-enum verdict {
-  VERDICT_CLEAN,
-  VERDICT_BUGS,
-  VERDICT_TROUBLE,     /* the command could not do its work */
-  VERDICT_UNCONFIRMED, /* no bug, but some inputs were skipped, or stay unconfirmed */
+enum {
+  STATUS_CLEAN,
+  STATUS_BUGS,
+  STATUS_TROUBLE,     /* the command could not do its work */
+  STATUS_UNCONFIRMED, /* no bug, but some inputs were skipped, or stay unconfirmed */
 };
 
 /* `words` are those after "triage", up to a null pointer. */

@@ -38,11 +38,13 @@ static void prepare(const void *context) {
   set_variable("AFL_SKIP_CPUFREQ", "1");
   set_variable("AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1");
   if (start->instance->tmpdir) set_variable("AFL_TMPDIR", start->instance->tmpdir);
-  /* afl-fuzz picks its core from the whole machine, even under taskset. */
+  /* afl-fuzz binds itself to any free core of the machine, even under taskset. So binding is turned
+   * off if we may use only some. */
   bool confined = machine_cores() < sysconf(_SC_NPROCESSORS_ONLN);
   if (!getenv("AFL_NO_AFFINITY"))
     set_variable(confined ? "AFL_NO_AFFINITY" : "AFL_TRY_AFFINITY", "1");
-  /* In minutes. At the usual 30, the instances of a short campaign would hardly meet. */
+  /* How often the instances exchange inputs, in minutes. At AFL's default of 30, those of a short
+   * campaign would hardly ever do so. */
   unsigned duration = start->campaign->duration;
   if (!getenv("AFL_SYNC_TIME"))
     set_variable("AFL_SYNC_TIME", duration && duration <= 3600 ? "1" : "10");
@@ -77,7 +79,7 @@ static void strip_controls(char *text) {
   *text = 0;
 }
 
-/* afl-fuzz explains its failures well, in lines that start with [-]. */
+/* Shows why afl-fuzz failed: its log from the first line that starts with [-], or else the end. */
 static void show_failure(const char *log) {
   char *text = file_tail(log, LOG_SEARCHED);
   if (!text) return;
@@ -115,7 +117,8 @@ static void signal_all(const struct campaign *campaign, int number) {
     if (campaign->instances[i].child) kill(campaign->instances[i].child, number);
 }
 
-/* afl-fuzz writes a line for each input that it turns to, without end. */
+/* Empties logs that have grown large. afl-fuzz adds a line for each input that it turns to, so they
+ * would grow without end. */
 static void trim_logs(const struct campaign *campaign) {
   for (unsigned i = 0; i < campaign->count; i++) {
     const struct instance *instance = &campaign->instances[i];

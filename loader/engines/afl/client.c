@@ -29,7 +29,7 @@ static void prepare(const void *context) {
       format("executor=auto:protocol=old:shared_input=0:dictionary=0:stats=\"%s\"", client->stats));
   set_variable("__AFL_SHM_ID", format("%d", client->map));
   set_variable("LD_BIND_NOW", "1");
-  if (client->recipe->preload) set_variable("LD_PRELOAD", client->recipe->preload);
+  if (client->invocation->preload) set_variable("LD_PRELOAD", client->invocation->preload);
 }
 
 /* The map is marked for removal at once, so it goes when we do. */
@@ -43,15 +43,16 @@ bool afl_client_open(struct afl_client *client) {
 }
 
 static void start(struct afl_client *client) {
-  const struct recipe *recipe = client->recipe;
+  const struct invocation *invocation = client->invocation;
   file_copy(client->sample, client->input);
-  if (!recipe_names_input(recipe)) client->on_stdin = open(client->input, O_RDONLY | O_CLOEXEC);
+  if (!invocation_names_input(invocation))
+    client->on_stdin = open(client->input, O_RDONLY | O_CLOEXEC);
   if (client->on_stdin < 0 || pipe2(client->control, O_CLOEXEC) || pipe2(client->status, O_CLOEXEC))
     fail(STATUS_FAILED, "cannot start a trial: %s", strerror(errno));
   int errors = file_create(client->errors);
-  struct arguments words = recipe_words_for(recipe, client->input);
+  struct arguments words = invocation_words_for(invocation, client->input);
   client->server = child_start(&(struct launch){.words = words.items,
-                                                .path = recipe->path,
+                                                .path = invocation->path,
                                                 .input = client->on_stdin,
                                                 .errors = errors,
                                                 .prepare = prepare,

@@ -12,7 +12,7 @@ enum { AFL_ANSWER_MS = 20 * 1000 };
 
 /* The caller sets the first four fields, and zeroes the rest. */
 struct afl_client {
-  const struct recipe *recipe;
+  const struct invocation *invocation;
   const char *sample; /* the input */
   const char *stats;  /* the file that gets the server's counts */
   const char *errors; /* the file that gets the program's stderr */

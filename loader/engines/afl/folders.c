@@ -65,8 +65,8 @@ time_t instance_start_time(const char *instance) {
   return start;
 }
 
-/* afl-fuzz writes `cmdline` as it starts. In a copy of the folder that file is new, but the
- * statistics still say when the instance last ran. */
+/* Raises `*context` to the instance's start, which is when afl-fuzz wrote `cmdline`. In a copy of
+ * the folder that file has a new time, so the last update in the statistics caps it. */
 static void consider_start(const char *instance, void *context) {
   int64_t *latest = context;
   struct stat file;

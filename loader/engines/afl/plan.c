@@ -35,23 +35,24 @@ static void check_extra(const struct afl_plan *plan) {
     fail(STATUS_USAGE, "instances cannot share the file of -f or the core of -b; use -j 1");
 }
 
-/* The runtime cannot tell the file of -f from the program's other files. */
+/* Tells the runtime that the file of -f is the input. It could not tell that from the program's
+ * other files. */
 static void name_input(const struct afl_plan *plan) {
   const char *file = passed(plan, 'f');
   if (file && !*environment_options().input && !strchr(file, '"'))
     environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
 }
 
-/* Given another build with -c, AFL++ 4.40c and later run that one in the place of the program. Only
- * a program with AFL's own fork server has none of our checks to lose. */
+/* Refuses -c with another build, which AFL++ 4.40c and later run in the place of the program. That
+ * is harmless only for a program from AFL's own compilers, which has none of our checks to lose. */
 static void check_cmplog(const struct afl_plan *plan) {
   const char *program = target_find(*plan->command.items);
   struct afl_reader reader = {.words = plan->extra.items};
   for (struct afl_option option; afl_option_next(&reader, &option);) {
     if (option.letter != 'c' || is_one_of(option.value, "0|-") || file_is(option.value, program))
       continue;
-    struct image image = image_read(program);
-    if (!image.other_server || run_is_command((char **)plan->command.items))
+    struct binary binary = binary_read(program);
+    if (!binary.other_server || run_is_command((char **)plan->command.items))
       fail(STATUS_USAGE,
            "with -c %s, newer versions of AFL++ run that build in the place of the program, "
            "without rettoken's checks; leave -c out, or give that build an afl-fuzz -S instance "

@@ -10,7 +10,7 @@ struct afl_plan {
   struct arguments extra; /* for afl-fuzz */
   struct arguments command;
   unsigned jobs;
-  bool has_main; /* -M costs trimming, so an instance that is alone runs without it */
+  bool has_main; /* whether to pass -M, which turns trimming off; a lone instance does not */
 };
 
 /* Fails if `extra` or `name` will not do for afl-fuzz, and sets `has_main`. `has_name` says that

@@ -57,50 +57,51 @@ static struct arguments find_samples(const char *inputs) {
 }
 
 /* Whether inputs may reach the program in a way that a replay does not have. */
-static bool has_other_channel(const struct recipe *recipe) {
+static bool has_other_channel(const struct invocation *invocation) {
   return getenv("AFL_CUSTOM_MUTATOR_LIBRARY") || getenv("AFL_PYTHON_MODULE") ||
-         (image_read(recipe->path).shared_input && environment_options().shared_input);
+         (binary_read(invocation->path).shared_input && environment_options().shared_input);
 }
 
-static void warn_of_allocator(const struct arguments *command, const struct recipe *recipe) {
+static void warn_of_allocator(const struct arguments *command,
+                              const struct invocation *invocation) {
   const char *preload = engine_preload() ?: getenv("LD_PRELOAD");
   if (run_is_command((char **)command->items))
     preload = run_preload_list(preload);
-  else if (!image_read(recipe->path).links_runtime)
+  else if (!binary_read(invocation->path).links_runtime)
     return;
-  const char *trouble = allocator_trouble(recipe->path, preload);
+  const char *trouble = allocator_trouble(invocation->path, preload);
   if (trouble) note("warning: %s", trouble);
 }
 
 static void try_command(const struct arguments *command, const struct arguments *extra,
                         const char *inputs) {
   struct arguments samples = find_samples(inputs);
-  struct recipe recipe = {.words = (char **)command->items,
-                          .fixed_file = afl_option_value(extra->items, 'f'),
-                          .extension = afl_option_value(extra->items, 'e'),
-                          .timeout = TIMEOUT_MS};
+  struct invocation invocation = {.words = (char **)command->items,
+                                  .fixed_file = afl_option_value(extra->items, 'f'),
+                                  .extension = afl_option_value(extra->items, 'e'),
+                                  .timeout = TIMEOUT_MS};
   /* The program gets the environment that afl-fuzz would give it. */
-  recipe_set_variables(getenv("AFL_TARGET_ENV"));
+  invocation_set_variables(getenv("AFL_TARGET_ENV"));
   if (!getenv("LD_BIND_LAZY")) set_variable("LD_BIND_NOW", "1");
-  recipe_complete(&recipe);
-  warn_of_allocator(command, &recipe);
+  invocation_complete(&invocation);
+  warn_of_allocator(command, &invocation);
   /* A replay puts a new file in the place of that of -f, which will not do for a device or link. */
   struct stat file;
-  if (recipe.fixed_file && lstat(recipe.fixed_file, &file) == 0 &&
+  if (invocation.fixed_file && lstat(invocation.fixed_file, &file) == 0 &&
       (!S_ISREG(file.st_mode) || afl_option_value(extra->items, 'N')))
     return;
 
-  struct probe probe = {.recipe = &recipe};
-  for (size_t i = 0; i < samples.count && !probe_is_content(&probe) && !probe.hung; i++)
-    probe_try(&probe, samples.items[i]);
-  const char *complaint = probe_complaint(&probe);
+  struct smoke_test smoke = {.invocation = &invocation};
+  for (size_t i = 0; i < samples.count && !smoke_test_passed(&smoke) && !smoke.hung; i++)
+    smoke_test_try(&smoke, samples.items[i]);
+  const char *complaint = smoke_test_complaint(&smoke);
   if (!complaint) return;
-  if (probe.unloaded || !has_other_channel(&recipe)) fail(STATUS_FAILED, "%s", complaint);
+  if (smoke.unloaded || !has_other_channel(&invocation)) fail(STATUS_FAILED, "%s", complaint);
   note("warning: triage cannot replay this campaign's crashes, since outside afl-fuzz %s",
        complaint);
 }
 
-/* It has a process of its own, since a recipe changes the environment. */
+/* The trial has a process of its own, since setting up an invocation changes the environment. */
 void preflight(const struct arguments *command, const struct arguments *extra, const char *inputs) {
   fflush(NULL);
   pid_t child = fork();

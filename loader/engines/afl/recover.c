@@ -1,6 +1,6 @@
-/* Recovers a campaign's command. AFL++ writes it to `cmdline`, a word to a line, and its own
- * options to `fuzzer_setup`; classic AFL has only a line in `fuzzer_stats`. None of them records
- * the folder that relative paths start from. */
+/* AFL++ writes the command to `cmdline`, a word to a line, and its own options to `fuzzer_setup`;
+ * classic AFL has only a line in `fuzzer_stats`. None of them records the folder that relative
+ * paths start from. */
 #include "engines/afl/recover.h"
 
 #include "engines/afl/folders.h"
@@ -26,7 +26,7 @@ static char *read_record(const char *folder, const char *name) {
   return file_head(format("%s/%s", folder, name), LONGEST_RECORD);
 }
 
-/* In place. afl-fuzz writes quotes, but no backslashes. */
+/* Splits a command line into words, in place. afl-fuzz quotes words, but uses no backslashes. */
 static char **split_quoted(char *in) {
   struct arguments words = {0};
   while (*(in += strspn(in, " \n"))) {
@@ -118,19 +118,20 @@ static const char *find_directory(const char *instance, const char *output, cons
        program);
 }
 
-/* With -f, a command that names the file can as well be given another. */
-static void take_fixed_file(struct recipe *recipe, const char *file) {
-  if (!file || recipe->fixed_file) return;
-  for (char **word = recipe->words + 1; *word; word++)
+/* Takes the file of afl-fuzz's -f. If the command names that file, @@ replaces it, so that replays
+ * can run in parallel, each on a file of its own. */
+static void take_fixed_file(struct invocation *invocation, const char *file) {
+  if (!file || invocation->fixed_file) return;
+  for (char **word = invocation->words + 1; *word; word++)
     if (strcmp(*word, file) == 0) *word = "@@";
   const char *dot = strrchr(file, '.');
-  if (!recipe_names_input(recipe))
-    recipe->fixed_file = file;
-  else if (!recipe->extension && dot && !strchr(dot, '/'))
-    recipe->extension = dot + 1;
+  if (!invocation_names_input(invocation))
+    invocation->fixed_file = file;
+  else if (!invocation->extension && dot && !strchr(dot, '/'))
+    invocation->extension = dot + 1;
 }
 
-void recipe_set_variables(const char *assignments) {
+void invocation_set_variables(const char *assignments) {
   char **words = assignments ? split_quoted(format("%s", assignments)) : NULL;
   for (char **word = words; word && *word; word++) {
     char *value = *word, *name = strsep(&value, "=");
@@ -145,20 +146,21 @@ static void add_library_path(const char *recorded) {
   set_variable("LD_LIBRARY_PATH", own && *own ? format("%s:%s", own, recorded) : recorded);
 }
 
-void recipe_recover(struct recipe *recipe, const char *instance) {
+void invocation_recover(struct invocation *invocation, const char *instance) {
   const char *folder = realpath(instance, NULL);
   if (!folder) fail(STATUS_FAILED, "cannot read %s: %s", instance, strerror(errno));
   struct setup setup = read_setup(folder);
   if (!setup.command)
     fail(STATUS_USAGE, "%s does not record its command; add -- PROGRAM [ARGUMENT]...", instance);
-  recipe->words =
+  invocation->words =
       run_is_command(setup.command) ? run_take_options(setup.command + 2) : setup.command;
-  recipe->directory = find_directory(folder, setup.options['o'], recipe->words[0]);
-  recipe->preload = setup.preload;
+  invocation->directory = find_directory(folder, setup.options['o'], invocation->words[0]);
+  invocation->preload = setup.preload;
   add_library_path(campaign_library_path(parent_of(folder)));
-  recipe_set_variables(setup.variables);
-  if (!recipe->extension) recipe->extension = setup.options['e'];
-  take_fixed_file(recipe, setup.options['f']);
+  invocation_set_variables(setup.variables);
+  if (!invocation->extension) invocation->extension = setup.options['e'];
+  take_fixed_file(invocation, setup.options['f']);
   unsigned long timeout = setup.options['t'] ? strtoul(setup.options['t'], NULL, 10) : 0;
-  if (timeout <= LONGEST_TIMEOUT && 2 * timeout > recipe->timeout) recipe->timeout = 2 * timeout;
+  if (timeout <= LONGEST_TIMEOUT && 2 * timeout > invocation->timeout)
+    invocation->timeout = 2 * timeout;
 }

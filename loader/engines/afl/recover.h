@@ -6,9 +6,9 @@
 
 /* Fills in what afl-fuzz recorded in the instance's folder. Fails if that is no command.
  * The variables that the campaign gave the program go into our environment. */
-void recipe_recover(struct recipe *recipe, const char *instance);
+void invocation_recover(struct invocation *invocation, const char *instance);
 
 /* Sets the variables of a value of AFL_TARGET_ENV, such as "A=1 B='x y'". It may be NULL. */
-void recipe_set_variables(const char *assignments);
+void invocation_set_variables(const char *assignments);
 
 #endif

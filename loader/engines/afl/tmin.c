@@ -19,40 +19,52 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* After this long the judge turns every candidate down, and afl-tmin ends with what it has. */
+/* After PATIENCE_MS the oracle turns every candidate down, and afl-tmin ends with what it has. */
 enum { PATIENCE_MS = 120 * 1000, MARGIN_MS = 60 * 1000 };
 
 /* The old handshake, which every AFL++ takes, with a map of 64 KB. */
 #define HELLO 0xc001ffffU
 
-/* The case file holds these, and then the command, each ended by a zero byte. afl-tmin would
- * replace the @@ if they were arguments. */
-enum { PREFIX, REACH, TIMEOUT, LEAKS, PATH, DIRECTORY, PRELOAD, FIXED_FILE, EXTENSION, FIELDS };
+/* The oracle learns its goal, the bug and the command, from a file. It holds these fields and then
+ * the command's words, each ended by a zero byte. As arguments, afl-tmin would replace their @@. */
+enum {
+  PREFIX,
+  PREFIX_DEPTH,
+  TIMEOUT,
+  LEAKS,
+  PATH,
+  DIRECTORY,
+  PRELOAD,
+  FIXED_FILE,
+  EXTENSION,
+  FIELDS
+};
 
-static void write_case(const char *path, const struct bug *bug, const struct recipe *recipe) {
+static void write_goal(const char *path, const struct bug *bug,
+                       const struct invocation *invocation) {
   const char *fields[FIELDS] = {[PREFIX] = format("%" PRIu64, bug->prefix),
-                                [REACH] = format("%zu", bug->reach),
-                                [TIMEOUT] = format("%u", recipe->timeout),
-                                [LEAKS] = recipe->leaks ? "1" : NULL,
-                                [PATH] = recipe->path,
-                                [DIRECTORY] = recipe->directory,
-                                [PRELOAD] = recipe->preload,
-                                [FIXED_FILE] = recipe->fixed_file,
-                                [EXTENSION] = recipe->extension};
+                                [PREFIX_DEPTH] = format("%zu", bug->prefix_depth),
+                                [TIMEOUT] = format("%u", invocation->timeout),
+                                [LEAKS] = invocation->leaks ? "1" : NULL,
+                                [PATH] = invocation->path,
+                                [DIRECTORY] = invocation->directory,
+                                [PRELOAD] = invocation->preload,
+                                [FIXED_FILE] = invocation->fixed_file,
+                                [EXTENSION] = invocation->extension};
   FILE *file = file_create_stream(path);
   for (size_t i = 0; i < FIELDS; i++) fprintf(file, "%s%c", fields[i] ? fields[i] : "", 0);
-  for (char **word = recipe->words; *word; word++) fprintf(file, "%s%c", *word, 0);
+  for (char **word = invocation->words; *word; word++) fprintf(file, "%s%c", *word, 0);
   file_close_stream(file, path);
 }
 
-struct trial {
-  struct recipe recipe;
+struct goal {
+  struct invocation invocation;
   uint64_t prefix;
-  size_t reach;
+  size_t prefix_depth;
   bool same_bug;
 };
 
-static struct trial read_case(const char *path) {
+static struct goal read_goal(const char *path) {
   struct arguments words = {0};
   FILE *file = fopen(path, "re");
   char *word = NULL;
@@ -61,27 +73,28 @@ static struct trial read_case(const char *path) {
   free(word);
   if (file) fclose(file);
   const char **fields = words.items;
-  if (words.count <= FIELDS || !fields[PREFIX] || !fields[REACH] || !fields[TIMEOUT])
+  if (words.count <= FIELDS || !fields[PREFIX] || !fields[PREFIX_DEPTH] || !fields[TIMEOUT])
     fail(STATUS_USAGE, "%s is not a case of `rettoken triage --minimize`", path);
-  return (struct trial){.recipe = {.words = (char **)fields + FIELDS,
-                                   .path = fields[PATH],
-                                   .directory = fields[DIRECTORY],
-                                   .preload = fields[PRELOAD],
-                                   .fixed_file = fields[FIXED_FILE],
-                                   .extension = fields[EXTENSION],
-                                   .timeout = strtoul(fields[TIMEOUT], NULL, 10),
-                                   .leaks = fields[LEAKS] != NULL},
-                        .prefix = strtoull(fields[PREFIX], NULL, 10),
-                        .reach = strtoul(fields[REACH], NULL, 10) % (TRACE_DEPTH + 1)};
+  return (struct goal){.invocation = {.words = (char **)fields + FIELDS,
+                                      .path = fields[PATH],
+                                      .directory = fields[DIRECTORY],
+                                      .preload = fields[PRELOAD],
+                                      .fixed_file = fields[FIXED_FILE],
+                                      .extension = fields[EXTENSION],
+                                      .timeout = strtoul(fields[TIMEOUT], NULL, 10),
+                                      .leaks = fields[LEAKS] != NULL},
+                       .prefix = strtoull(fields[PREFIX], NULL, 10),
+                       .prefix_depth =
+                           strtoul(fields[PREFIX_DEPTH], NULL, 10) % (HASHED_FRAMES + 1)};
 }
 
-static void weigh(const struct replay *replay, void *context) {
-  struct trial *trial = context;
-  if (replay->ending != ENDING_FINDING) return;
+static void check_candidate(const struct replay *replay, void *context) {
+  struct goal *goal = context;
+  if (replay->outcome != OUTCOME_FINDING) return;
   char *text = checked(strdup(replay->report));
   struct report_reader reader = {.rest = text};
   for (struct finding finding; report_next(&reader, &finding);)
-    trial->same_bug |= signature_trace(&finding).prefix[trial->reach] == trial->prefix;
+    goal->same_bug |= stack_hash_of(&finding).prefix[goal->prefix_depth] == goal->prefix;
   free(text);
 }
 
@@ -96,24 +109,25 @@ static bool await_request(void) {
   return read(AFL_CONTROL_FD, &request, sizeof request) == sizeof request;
 }
 
-int judge_command(char **words) {
+int oracle_command(char **words) {
   if (!words[0] || !words[1] || fcntl(AFL_CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0 ||
       fcntl(AFL_STATUS_FD, F_SETFD, FD_CLOEXEC) != 0)
     fail(STATUS_USAGE, "this command serves `rettoken triage --minimize`; use that");
   child_init();
-  struct trial trial = read_case(words[0]);
-  struct pool *pool = pool_open(&trial.recipe, 1, REPLAY_PLAIN, weigh, &trial);
+  struct goal goal = read_goal(words[0]);
+  struct pool *pool = pool_open(&goal.invocation, 1, REPLAY_PLAIN, check_candidate, &goal);
   uint64_t deadline = clock_now() + PATIENCE_MS;
   for (bool heard = answer(HELLO); heard && await_request() && answer(getpid());) {
-    trial.same_bug = false;
+    goal.same_bug = false;
     if (clock_now() < deadline) pool_submit(pool, words[1], 0);
     pool_drain(pool);
-    heard = answer(trial.same_bug ? SIGABRT : 0);
+    heard = answer(goal.same_bug ? SIGABRT : 0);
   }
   return 0;
 }
 
-/* The judge is killed at the end, so its scratch folder goes inside ours. */
+/* afl-tmin kills the oracle at the end, so that cannot remove its scratch folder. It goes inside
+ * ours. */
 static void prepare(const void *scratch) {
   afl_set_sanitizer_options();
   unsetenv("AFL_TMIN_EXACT");
@@ -129,10 +143,10 @@ const char *tmin_require(void) {
   return path;
 }
 
-void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
-  if (is_one_of(bug->kind, USE_KIND)) {
+void minimize(struct bug *bug, const struct invocation *invocation, const char *tool) {
+  if (is_one_of(bug->kind, UNINIT_KIND)) {
     progress_clear();
-    note("--minimize skips the " USE_KIND
+    note("--minimize skips the " UNINIT_KIND
          " at %s, since each of its many tries would need Memcheck",
          bug->location);
     return;
@@ -142,15 +156,15 @@ void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
     note("--minimize skips the %s at %s, since it does not reproduce", bug->kind, bug->location);
     return;
   }
-  const char *scratch = scratch_path(""), *description = scratch_path("case");
+  const char *scratch = scratch_path(""), *description = scratch_path("goal");
   const char *result = scratch_path(format("minimized-%s", bug->id));
-  write_case(description, bug, recipe);
-  /* The judge times each replay itself. */
-  const char *timeout = format("%u", recipe->timeout + MARGIN_MS);
+  write_goal(description, bug, invocation);
+  /* The oracle times each replay itself, so afl-tmin's timeout must never come first. */
+  const char *timeout = format("%u", invocation->timeout + MARGIN_MS);
   const char *words[] = {tool,        "-i",       path_in(NULL, bug->input),
                          "-o",        result,     "-t",
                          timeout,     "-m",       "none",
-                         "--",        own_path(), JUDGE_COMMAND,
+                         "--",        own_path(), ORACLE_COMMAND,
                          description, "@@",       NULL};
   char *output;
   int status = child_run((struct launch){.words = words,
@@ -158,7 +172,7 @@ void minimize(struct bug *bug, const struct recipe *recipe, const char *tool) {
                                          .stop_signal = SIGINT,
                                          .prepare = prepare,
                                          .context = scratch},
-                         PATIENCE_MS + 2 * ((uint64_t)recipe->timeout + MARGIN_MS), &output);
+                         PATIENCE_MS + 2 * ((uint64_t)invocation->timeout + MARGIN_MS), &output);
   struct stat file;
   if (status == 0 && stat(result, &file) == 0 && file.st_size) {
     bug->minimized = result;
