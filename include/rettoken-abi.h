@@ -90,29 +90,18 @@
 
 /* Unit flags. A unit is an object file, and a module is an executable or a shared library. Each
  * unit adds 32 bits to its module's `units`: these flags, and those of its mode in modes.def. */
-#define RETTOKEN_UNIT_TOKEN 1
-#define RETTOKEN_UNIT_LITE 2
-#define RETTOKEN_UNIT_DLOPEN 4   /* calls dlopen */
-#define RETTOKEN_UNIT_DEFERRED 8 /* says where the fork server starts */
-#define RETTOKEN_UNIT_LOOP 16    /* has a persistent loop */
-#define RETTOKEN_UNIT_INPUT 32   /* takes its input from shared memory */
-#define RETTOKEN_UNIT_SHADOW 64
-#define RETTOKEN_UNIT_TREE 128
+#define RETTOKEN_UNIT_DLOPEN 4       /* calls dlopen */
+#define RETTOKEN_UNIT_DEFERRED 8     /* says where the fork server starts */
+#define RETTOKEN_UNIT_LOOP 16        /* has a persistent loop */
+#define RETTOKEN_UNIT_INPUT 32       /* takes its input from shared memory */
 #define RETTOKEN_UNIT_SEES_STACK 256 /* asks where its stack is */
-#define RETTOKEN_UNIT_UNINIT 512     /* comes with RETTOKEN_UNIT_TOKEN */
-
-/* The modes that keep poison, as MODE(name, flag), in the order in which they name a mixed
- * program. */
-#define RETTOKEN_MODES(MODE)                                                                       \
-  MODE(shadow, RETTOKEN_UNIT_SHADOW)                                                               \
-  MODE(tree, RETTOKEN_UNIT_TREE) MODE(token, RETTOKEN_UNIT_TOKEN) MODE(lite, RETTOKEN_UNIT_LITE)
 
 /* The loader names each build for switching in a variable of this name, plus the mode. */
 #define RETTOKEN_VARIANT_PREFIX "__RETTOKEN_VARIANT_"
 
 /* Each object also adds to this section an 8-byte hash of its code, the same in every mode. The
  * loader compares the sections of two builds before it lets the runtime switch between them. */
-#define RETTOKEN_SHAPE_SECTION "rettoken_shape"
+#define RETTOKEN_CODE_HASH_SECTION "rettoken_shape"
 
 /* An edge's counter stops here, so that it never wraps to 0, which a fuzzer reads as "not taken".
  * AFL treats all counts from 128 on alike. The room above is for threads that pass the limit

@@ -43,7 +43,7 @@ struct plan_patch {
 };
 
 /* An instruction's offsets in the original code and in the copy. Both rise through the array. */
-struct plan_twin {
+struct plan_offsets {
   uint32_t original, copy;
 };
 
@@ -55,7 +55,7 @@ struct plan_image {
   struct plan_part copy;          /* code that counts edges, on the pages that follow it */
   struct plan_part links;         /* uint32_t offsets of its distances to the original, which are
                                      written as if both had the same start */
-  struct plan_part patches, twins;
+  struct plan_part patches, offset_map;
   struct plan_part words; /* as in rettoken_module */
   uint32_t counters;
   uint32_t opens_libraries;

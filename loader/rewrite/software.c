@@ -61,9 +61,9 @@ static void plan_code(struct code *code, struct buffer *plan, struct plan_image 
   list_patches(code, &items);
   image->patches = move_to(plan, &items);
   BUFFER_EACH(&code->instructions, const struct instruction, it) {
-    BUFFER_PUSH(&items, struct plan_twin, it->offset, it->copy);
+    BUFFER_PUSH(&items, struct plan_offsets, it->offset, it->copy);
   }
-  image->twins = move_to(plan, &items);
+  image->offset_map = move_to(plan, &items);
   compare_list_words(code, &items);
   image->words = move_to(plan, &items);
 }

@@ -9,7 +9,7 @@
   "--confirm is for one input, not for a fuzzer; leave it out, and `rettoken triage` confirms "    \
   "the campaign's suspects"
 
-/* Whether the words start with `rettoken run`. */
+/* Whether a command line starts with `rettoken run`. */
 bool run_is_command(char *const *words);
 
 /* Whether the options that follow "run" include one of the |-separated `flags`. */

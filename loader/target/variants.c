@@ -39,8 +39,8 @@ static enum mode built_as(const char *path) {
 /* The plugin sums up each object's code in a way that does not depend on the mode. */
 static bool have_same_shape(const char *path, const char *other_path) {
   struct elf_file file = elf_file_open(path), other = elf_file_open(other_path);
-  struct section ours = section_find(&file, RETTOKEN_SHAPE_SECTION);
-  struct section theirs = section_find(&other, RETTOKEN_SHAPE_SECTION);
+  struct section ours = section_find(&file, RETTOKEN_CODE_HASH_SECTION);
+  struct section theirs = section_find(&other, RETTOKEN_CODE_HASH_SECTION);
   bool same = ours.bytes && theirs.bytes && ours.size == theirs.size &&
               memcmp(ours.bytes, theirs.bytes, ours.size) == 0;
   elf_file_close(&other);

@@ -3,8 +3,8 @@
 #include "heap/arena.h"
 #include "heap/slot.h"
 
-/* A freed block's head token may remain after the rest of its header has been overwritten, so the
- * token is tested before the header is read. */
+/* Whether the word before `start` is the token that ends a live block's header. Ask this before
+ * reading the header: a freed block may keep that token when the rest has been overwritten. */
 static bool has_live_head(uintptr_t start) {
   uint64_t tag = tag_at(start - 8);
   return is_tag(tag) && kind_of(tag) >= FAMILY_MALLOC && kind_of(tag) != FAMILY_FREED;

@@ -8,7 +8,7 @@
 
 struct code_copy {
   struct range original, copy;
-  const struct plan_twin *twins; /* where each instruction lies in both */
+  const struct plan_offsets *offset_map; /* where each instruction lies in both */
   size_t count;
 };
 

@@ -81,8 +81,8 @@ void patches_apply(const struct plan *plan, const struct plan_image *part,
 
   code_copy_add(&(struct code_copy){code,
                                     {copy, copy + copy_size},
-                                    bytes_of(plan, part->twins),
-                                    part->twins.size / sizeof(struct plan_twin)});
+                                    bytes_of(plan, part->offset_map),
+                                    part->offset_map.size / sizeof(struct plan_offsets)});
   uintptr_t counters = copy + copy_size, words = (uintptr_t)bytes_of(plan, part->words);
   branches_add_counters((struct range){counters, counters + part->counters},
                         (struct range){words, words + part->words.size});

@@ -1,4 +1,4 @@
-/* Runs a file's code in the copy that the loader has made of it; see loader/trace/code.h. */
+/* Runs a file's code in the copy that the loader has made of it; see loader/rewrite/code.h. */
 #ifndef RETTOKEN_TRACING_PATCHES_H
 #define RETTOKEN_TRACING_PATCHES_H
 

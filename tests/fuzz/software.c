@@ -25,9 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint32_t *links = (const void *)(plan.bytes + image.links.offset);
     for (size_t i = 0; i < image.links.size / sizeof *links; i++)
       assert(links[i] + 4 <= image.copy.size);
-    const struct plan_twin *twins = (const void *)(plan.bytes + image.twins.offset);
-    for (size_t i = 1; i < image.twins.size / sizeof *twins; i++)
-      assert(twins[i - 1].original < twins[i].original && twins[i - 1].copy < twins[i].copy);
+    const struct plan_offsets *offset_map = (const void *)(plan.bytes + image.offset_map.offset);
+    for (size_t i = 1; i < image.offset_map.size / sizeof *offset_map; i++)
+      assert(offset_map[i - 1].original < offset_map[i].original &&
+             offset_map[i - 1].copy < offset_map[i].copy);
   }
   buffer_free(&plan);
   elf_file_close(&file);

@@ -48,7 +48,7 @@ void write_dictionary(const std::set<std::string> &entries) {
 }
 
 void write_code_hash(uint64_t hash) {
-  write_assembly(format("\t.pushsection " RETTOKEN_SHAPE_SECTION ",\"aR\",@progbits\n"
+  write_assembly(format("\t.pushsection " RETTOKEN_CODE_HASH_SECTION ",\"aR\",@progbits\n"
                         "\t.quad %#lx\n\t.popsection\n",
                         hash));
 }

@@ -19,7 +19,7 @@ struct afl_option {
 /* Returns false at "--" or at the first word that is no option, and leaves `words` there. */
 bool afl_option_next(struct afl_reader *reader, struct afl_option *option);
 
-/* The last value that the words give to the option; NULL if there is none. */
+/* The value of an option on afl-fuzz's command line: the last one given, or else NULL. */
 const char *afl_option_value(const char *const *words, char letter);
 
 #endif

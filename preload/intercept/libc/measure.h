@@ -17,7 +17,7 @@ enum { NARROW = sizeof(char), WIDE = sizeof(wchar_t) };
 
 INLINE size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-/* count * unit, or SIZE_MAX if that is less. */
+/* The bytes in an array: count * unit, or SIZE_MAX if the product overflows. */
 INLINE size_t array_size(size_t count, size_t unit) {
   size_t size;
   return __builtin_mul_overflow(count, unit, &size) ? SIZE_MAX : size;
