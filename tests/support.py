@@ -94,6 +94,15 @@ def must(
     return outcome
 
 
+def relink(program: Path | str, path: Path | str) -> None:
+    """Replaces an executable with a new file, as a linker does.
+
+    The old one cannot be overwritten: a fuzzer's last children may outlive it for a moment.
+    """
+    os.unlink(path)
+    shutil.copy(program, path)
+
+
 def needs(program: str) -> pytest.MarkDecorator:
     """Skip a test on a machine without this program."""
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")

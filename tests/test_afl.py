@@ -10,7 +10,7 @@ import pytest
 
 from pylib.afl import AFL_ENV, read_stats
 from pylib.fuzzer import Fuzzer, ProtocolError
-from support import PROGRAMS, Builder, Outcome, Tools, must, needs, place, run
+from support import PROGRAMS, Builder, Outcome, Tools, must, needs, place, relink, run
 
 pytestmark = needs("afl-fuzz")
 channels = pytest.mark.parametrize("arguments", [["@@"], []], ids=["file", "stdin"])
@@ -152,7 +152,7 @@ def test_resumed_campaign_fuzzes_the_rebuilt_program(
     shutil.copy(build("parser.c", "-DCORRECT", plain=True), tmp_path / "plain")
     first = campaign(tools, tmp_path, "--", "./plain", "@@")
     assert first.status == 0, first.stderr
-    shutil.copy(build("high_byte.c", plain=True), tmp_path / "plain")
+    relink(build("high_byte.c", plain=True), tmp_path / "plain")
     second = campaign(tools, tmp_path, "--", "./plain", "@@", runs=3000)
     assert second.status == 1 and "heap-buffer-overflow" in second.stdout, second
     # A fast resume would skip this, and keep the coverage of the old program.

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from pylib.afl import AFL_ENV
-from support import TIMEOUT, Builder, Outcome, Tools, must, needs, run
+from support import TIMEOUT, Builder, Outcome, Tools, must, needs, relink, run
 from triaging import ASSERTION, FREED, OVERFLOW, PLANTED, STRAY_ENV, inputs, places, triage
 
 pytestmark = needs("afl-fuzz")
@@ -112,7 +112,7 @@ def test_resuming_after_a_plain_program_is_rebuilt(tools: Tools, build: Builder)
     cache = Path("out/default/fastresume.bin")
     stale = cache.read_bytes() if cache.exists() else b"of a newer AFL++"
     cache.write_bytes(stale)
-    shutil.copy("/bin/cat", "plain")
+    relink("/bin/cat", "plain")
     again = fuzz(tools, *BRIEF, "--", "./plain", "@@")
     assert again.status == 0 and "resuming" in again.stderr, again.stderr
     assert not cache.exists() or cache.read_bytes() != stale

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pylib.afl import AFL_ENV
-from support import Builder, Tools, must, needs, place, run
+from support import Builder, Tools, must, needs, place, relink, run
 from triaging import Bug, inputs, places, triage
 
 pytestmark = needs("afl-fuzz")
@@ -137,13 +137,13 @@ def test_rebuilt_library_gives_no_names(tools: Tools, build: Builder) -> None:
 def test_rebuild_that_changes_nothing(tools: Tools, build: Builder) -> None:
     campaign(build("fickle.cc"), b"A")
     first, _ = triage(tools, "out")
-    shutil.copy(build("fickle.cc"), "prog")
+    relink(build("fickle.cc"), "prog")
     assert places(first) == [OVERFLOW] and triage(tools, "out")[0] == first
 
 
 def test_bug_that_another_build_still_has(tools: Tools, build: Builder) -> None:
     campaign(build("fickle.cc"), b"A")
-    shutil.copy(build("fickle.cc", "-DPADDED"), "prog")
+    relink(build("fickle.cc", "-DPADDED"), "prog")
     Path("armed").touch()
     (bug,), outcome = triage(tools, "out")
     assert places([bug]) == [OVERFLOW] and bug["reproduced"] and "skipped" not in outcome.stderr
