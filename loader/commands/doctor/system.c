@@ -1,6 +1,6 @@
 #include "commands/doctor/checks.h"
 
-#include "engines/afl/protocol.h"
+#include "engines/afl/descriptors.h"
 #include "util/files.h"
 #include "util/machine.h"
 #include "util/util.h"

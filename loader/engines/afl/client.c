@@ -1,6 +1,6 @@
 #include "engines/afl/client.h"
 
-#include "engines/afl/protocol.h"
+#include "engines/afl/descriptors.h"
 #include "engines/afl/variables.h"
 #include "target/environment.h"
 #include "util/child.h"

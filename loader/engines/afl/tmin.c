@@ -1,6 +1,6 @@
 #include "engines/afl/tmin.h"
 
-#include "engines/afl/protocol.h"
+#include "engines/afl/descriptors.h"
 #include "engines/afl/variables.h"
 #include "findings/signature.h"
 #include "findings/uninit_errors.h"
