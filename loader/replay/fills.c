@@ -9,11 +9,11 @@ static void use_fill(unsigned fill) {
   environment_append("RETTOKEN_OPTIONS", format("malloc_fill_byte=%u", fill));
 }
 
-void suspects_use_opposite_fill(void) { use_fill(environment_options().malloc_fill_byte ^ 0xff); }
+void fill_use_opposite(void) { use_fill(environment_options().malloc_fill_byte ^ 0xff); }
 
 /* Picks a high value, since small numbers are common in data, but one below 0xf7, the byte that
  * marks a token. */
-void suspects_use_rare_fill(const char *input) {
+void fill_use_rare(const char *input) {
   enum { HIGHEST = 0xed, LOWEST = 0x81 };
   size_t counts[256] = {0};
   FILE *file = fopen(input, "re");

@@ -5,9 +5,9 @@
 #define RETTOKEN_LOADER_REPLAY_FILLS_H
 
 /* Sets a fill whose every bit differs from the usual one. */
-void suspects_use_opposite_fill(void);
+void fill_use_opposite(void);
 
 /* Sets the fill that occurs least often in the input file. */
-void suspects_use_rare_fill(const char *input);
+void fill_use_rare(const char *input);
 
 #endif

@@ -86,8 +86,8 @@ static void prepare(const void *context) {
   environment_for_replay(format("%s/" LOG_NAME, slot->folder), kind == REPLAY_SYMBOLIZED,
                          invocation->leaks && kind != REPLAY_MEMCHECK);
   environment_log_suspects(slot->suspect_log);
-  if (kind == REPLAY_OPPOSITE_FILL) suspects_use_opposite_fill();
-  if (kind == REPLAY_RARE_FILL) suspects_use_rare_fill(slot->copy);
+  if (kind == REPLAY_OPPOSITE_FILL) fill_use_opposite();
+  if (kind == REPLAY_RARE_FILL) fill_use_rare(slot->copy);
   if (kind == REPLAY_MEMCHECK) memcheck_prepare();
   if (invocation->preload) set_variable("LD_PRELOAD", invocation->preload);
 }

@@ -37,7 +37,7 @@ static enum mode built_as(const char *path) {
 }
 
 /* The plugin sums up each object's code in a way that does not depend on the mode. */
-static bool have_same_shape(const char *path, const char *other_path) {
+static bool have_same_code_hash(const char *path, const char *other_path) {
   struct elf_file file = elf_file_open(path), other = elf_file_open(other_path);
   struct section ours = section_find(&file, RETTOKEN_CODE_HASH_SECTION);
   struct section theirs = section_find(&other, RETTOKEN_CODE_HASH_SECTION);
@@ -55,7 +55,7 @@ static void require_same_program(const char *program, enum mode mode) {
   if (actual != mode)
     fail(STATUS_USAGE, "%s was built in mode %s, not %s; build it with RETTOKEN_MODE=%s", path,
          name_of(actual), name_of(mode), name_of(mode));
-  if (!have_same_shape(program, path))
+  if (!have_same_code_hash(program, path))
     fail(STATUS_USAGE,
          "%s is not the same program as %s; build both from the same source with the same flags, "
          "changing only RETTOKEN_MODE",

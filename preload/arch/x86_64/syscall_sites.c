@@ -6,12 +6,13 @@
  */
 #include "arch/x86_64/syscall_sites.h"
 
+#include "arch/x86_64/displacement.h"
 #include "arch/x86_64/syscall_layout.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-enum { JUMP = 0xe9, JUMP_BYTES = 5, RESUME_OFFSET = 21 };
+enum { JUMP = 0xe9, RESUME_OFFSET = 21 };
 
 struct stub {
   uint8_t code[STUB_BYTES - sizeof(uintptr_t)];
@@ -27,25 +28,20 @@ void syscall_sites_init(struct range code) { libc_code = code; }
 
 bool syscall_site_is_in_libc(uintptr_t pc) { return range_has(libc_code, pc); }
 
-static int32_t int32_at(const uint8_t *bytes) {
-  int32_t value;
-  __builtin_memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
 uintptr_t syscall_site_resume(uintptr_t pc) {
   const uint8_t *site = (const uint8_t *)pc - SYSCALL_BYTES;
   if (!syscall_site_is_in_libc(pc) || *site != JUMP) return pc;
-  return (uintptr_t)site + JUMP_BYTES + int32_at(site + 1) + RESUME_OFFSET;
+  return (uintptr_t)site + NEAR_JUMP_BYTES + displacement_at((uintptr_t)site + 1) + RESUME_OFFSET;
 }
 
 /* Whether the five bytes before the site are an instruction that loads the call's number. */
 static bool can_move_the_one_before(const uint8_t *site, long number) {
   static const uint8_t load_from_stack[] = {0x48, 0x8b, 0x44, 0x24};
   enum { LOAD_CONSTANT = 0xb8, REX = 0x40 };
-  const uint8_t *before = site - JUMP_BYTES;
+  const uint8_t *before = site - NEAR_JUMP_BYTES;
   return memcmp(before, load_from_stack, sizeof load_from_stack) == 0 ||
-         (*before == LOAD_CONSTANT && int32_at(before + 1) == number && (before[-1] & 0xf0) != REX);
+         (*before == LOAD_CONSTANT && displacement_at((uintptr_t)before + 1) == number &&
+          (before[-1] & 0xf0) != REX);
 }
 
 /* Whether any bytes nearby could be a jump to `target`. */
@@ -53,11 +49,11 @@ static bool may_be_jumped_to(const uint8_t *target) {
   enum { SHORT_JUMP = 0xeb, SHORT_BRANCH = 0x70, ESCAPE = 0x0f, BRANCH = 0x80, REACH = 2048 };
   const uint8_t *at = (const uint8_t *)greater((uintptr_t)target - REACH, libc_code.start + 1);
   const uint8_t *end = (const uint8_t *)lesser((uintptr_t)target + REACH, libc_code.end);
-  for (; at + JUMP_BYTES <= end; at++) {
+  for (; at + NEAR_JUMP_BYTES <= end; at++) {
     if ((*at == SHORT_JUMP || (*at & 0xf0) == SHORT_BRANCH) && at + 2 + (int8_t)at[1] == target)
       return true;
     if ((*at == JUMP || ((*at & 0xf0) == BRANCH && at[-1] == ESCAPE)) &&
-        at + JUMP_BYTES + int32_at(at + 1) == target)
+        at + NEAR_JUMP_BYTES + displacement_at((uintptr_t)at + 1) == target)
       return true;
   }
   return false;
@@ -93,9 +89,9 @@ static void emit_entry(uint8_t **at, const uint8_t *pc, const uint8_t *resume) {
 static uint8_t *write_stub(uint8_t *at, uint8_t *pc, long number) {
   uint8_t *site = pc - SYSCALL_BYTES;
   if (can_move_the_one_before(site, number)) {
-    emit(&at, site - JUMP_BYTES, JUMP_BYTES);
+    emit(&at, site - NEAR_JUMP_BYTES, NEAR_JUMP_BYTES);
     emit_entry(&at, pc, pc);
-    return site - JUMP_BYTES;
+    return site - NEAR_JUMP_BYTES;
   }
   size_t moved = movable_size_after(pc);
   if (!moved) return NULL;
@@ -122,7 +118,7 @@ void syscall_site_patch(uintptr_t pc, long number) {
   stub->pc = pc;
   uint8_t *place = write_stub(stub->code, (uint8_t *)pc, number), *at = place;
   set_writable(stub, sizeof *stub, false);
-  if (!place || !set_writable(place, JUMP_BYTES, true)) return;
+  if (!place || !set_writable(place, NEAR_JUMP_BYTES, true)) return;
   emit_relative(&at, "\xe9", stub);
-  set_writable(place, JUMP_BYTES, false);
+  set_writable(place, NEAR_JUMP_BYTES, false);
 }
