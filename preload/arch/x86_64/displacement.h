@@ -8,11 +8,18 @@
 
 /* The size of a jump or a call that has such a displacement, and the offset of that within it. */
 enum { NEAR_JUMP_BYTES = 5, NEAR_JUMP_DISPLACEMENT = 1 };
+enum { NEAR_JUMP_OPCODE = 0xe9 };
 
 static inline int32_t displacement_at(uintptr_t at) {
   int32_t distance;
   __builtin_memcpy(&distance, (const void *)at, sizeof distance);
   return distance;
+}
+
+/* Where the jump leads whose opcode, or the last byte of it, is at `jump`. */
+static inline uintptr_t near_jump_target(const uint8_t *jump) {
+  uintptr_t at = (uintptr_t)jump;
+  return at + NEAR_JUMP_BYTES + displacement_at(at + NEAR_JUMP_DISPLACEMENT);
 }
 
 /* Returns false, and changes nothing, if the sum does not fit. */

@@ -17,7 +17,6 @@ enum {
   NOP = 0x90,
   TEST_EAX = 0xa9,
   CALL = 0xe8,
-  JUMP = 0xe9,
 };
 enum { GROUP_1_CMP = 7 };
 enum { JE_SHORT_BYTES = 2, JE_NEAR_BYTES = 6, SHORTEST_LEA = 3, LONGEST_LEA = 10, LONGEST = 15 };
@@ -83,8 +82,8 @@ static struct range branch_to(uintptr_t cold, struct range code) {
     const uint8_t *call = (const uint8_t *)cold + sizeof cold_start + lea_bytes;
     const uint8_t *jump = call + NEAR_JUMP_BYTES, *test = jump + NEAR_JUMP_BYTES;
     if ((uintptr_t)test >= code.end) break;
-    if (*call != CALL || *jump != JUMP || *test != TEST_EAX) continue;
-    uintptr_t back = (uintptr_t)test + displacement_at((uintptr_t)jump + NEAR_JUMP_DISPLACEMENT);
+    if (*call != CALL || *jump != NEAR_JUMP_OPCODE || *test != TEST_EAX) continue;
+    uintptr_t back = near_jump_target(jump);
     struct range near_form = {back - JE_NEAR_BYTES, back},
                  short_form = {back - JE_SHORT_BYTES, back};
     if (!range_covers(code, near_form.start, JE_NEAR_BYTES)) continue;

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { JUMP = 0xe9, RESUME_OFFSET = 21 };
+enum { RESUME_OFFSET = 21 };
 
 struct stub {
   uint8_t code[STUB_BYTES - sizeof(uintptr_t)];
@@ -30,8 +30,8 @@ bool syscall_site_is_in_libc(uintptr_t pc) { return range_has(libc_code, pc); }
 
 uintptr_t syscall_site_resume(uintptr_t pc) {
   const uint8_t *site = (const uint8_t *)pc - SYSCALL_BYTES;
-  if (!syscall_site_is_in_libc(pc) || *site != JUMP) return pc;
-  return (uintptr_t)site + NEAR_JUMP_BYTES + displacement_at((uintptr_t)site + 1) + RESUME_OFFSET;
+  if (!syscall_site_is_in_libc(pc) || *site != NEAR_JUMP_OPCODE) return pc;
+  return near_jump_target(site) + RESUME_OFFSET;
 }
 
 /* Whether the five bytes before the site are an instruction that loads the call's number. */
@@ -52,8 +52,8 @@ static bool may_be_jumped_to(const uint8_t *target) {
   for (; at + NEAR_JUMP_BYTES <= end; at++) {
     if ((*at == SHORT_JUMP || (*at & 0xf0) == SHORT_BRANCH) && at + 2 + (int8_t)at[1] == target)
       return true;
-    if ((*at == JUMP || ((*at & 0xf0) == BRANCH && at[-1] == ESCAPE)) &&
-        at + NEAR_JUMP_BYTES + displacement_at((uintptr_t)at + 1) == target)
+    if ((*at == NEAR_JUMP_OPCODE || ((*at & 0xf0) == BRANCH && at[-1] == ESCAPE)) &&
+        near_jump_target(at) == (uintptr_t)target)
       return true;
   }
   return false;
