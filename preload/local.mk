@@ -1,22 +1,26 @@
 # Each folder lists its own files. `core_sources` are those that the unit tests link as well.
 core_sources = $(common_sources)
 runtime_sources = $(perf_sources)
+
+# The folders that every run uses come first. Their code then lies together, and a forked run takes
+# fewer page faults on it.
 include preload/arch/x86_64/local.mk
 include preload/base/local.mk
-include preload/campaign/local.mk
 include preload/coverage/local.mk
 include preload/engines/local.mk
 include preload/executor/local.mk
 include preload/heap/local.mk
 include preload/intercept/local.mk
 include preload/intercept/libc/local.mk
+include preload/poison/local.mk
+include preload/server/local.mk
+include preload/switching/local.mk
+
+include preload/campaign/local.mk
 include preload/leaks/local.mk
 include preload/modes/local.mk
-include preload/poison/local.mk
 include preload/report/local.mk
-include preload/server/local.mk
 include preload/start/local.mk
-include preload/switching/local.mk
 include preload/tracing/local.mk
 include preload/uninit/local.mk
 
@@ -48,7 +52,8 @@ EXTRA_lib_libminshadow_so_DEPENDENCIES = preload/exports.map
 lib_libminshadow_so_DEPENDENCIES = $(rule_objects) $(runtime_archives) preload/libjemalloc.a \
 	preload/libunwinder.a
 # Each shared object in a process makes its forks slower, so all but libc is linked statically.
-lib_libminshadow_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libminshadow.so \
+# The start files are left out, since their clean-up would cost each exit several page faults.
+lib_libminshadow_so_LDFLAGS = -shared -nostartfiles -static-libgcc -Wl,-soname,libminshadow.so \
 	-Wl,-z,defs,-z,now,-z,relro,-z,nodelete,-z,noseparate-code -Wl,--gc-sections \
 	-Wl,--version-script,$(srcdir)/preload/exports.map \
 	-Wl,--exclude-libs,libjemalloc.a:libunwinder.a:libbacktrace.a:libgcc.a:libc_nonshared.a \

@@ -4,6 +4,9 @@
 #include "report/report.h"
 #include "tracing/flush.h"
 
+/* Names this library to atexit, which jemalloc links. The start files would define it. */
+void *__dso_handle = &__dso_handle;
+
 /* As a destructor it covers exit, and the return from main. */
 __attribute__((destructor)) static void refuse_exit_after_error(void) { report_refuse_clean_end(); }
 
