@@ -10,6 +10,7 @@ runtime_sources += \
 	preload/executor/stats.c preload/executor/stats.h \
 	preload/executor/supervisor.c preload/executor/supervisor.h \
 	preload/executor/syscalls/cause.c preload/executor/syscalls/cause.h \
+	preload/executor/syscalls/layer.c preload/executor/syscalls/layer.h \
 	preload/executor/syscalls/rule.c preload/executor/syscalls/rule.h \
 	preload/executor/syscalls/run.c preload/executor/syscalls/run.h \
 	preload/executor/syscalls/table.def \

@@ -7,6 +7,7 @@
 #include "executor/memory/thread_id.h"
 #include "executor/policy.h"
 #include "executor/runner.h"
+#include "executor/syscalls/layer.h"
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
@@ -65,7 +66,7 @@ const char *reset_prepare(void **resume_at) {
     return "no memory or descriptors for the snapshot";
   earlier_usage = &runner->usage;
   survey_signals();
-  watch_prepare(take_call);
+  watch_prepare(layers_above(take_call));
   return pages_snapshot();
 }
 
@@ -94,6 +95,7 @@ void reset_begin(void) {
   policy_forbid_reset(ready ? "this kernel cannot trap system calls; that takes Linux 5.11"
                             : "cannot read /proc/self/pagemap");
   run_retire_for("unavailable");
+  layers_watch_run();
 }
 
 /* Puts the signal mask back. Pending signals are dropped first, as they would be by an exit. */

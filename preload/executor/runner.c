@@ -5,6 +5,7 @@
 #include "coverage/map.h"
 #include "executor/policy.h"
 #include "executor/stats.h"
+#include "executor/syscalls/layer.h"
 #include "server/input.h"
 #include "server/verdict.h"
 #include "switching/sampling.h"
@@ -24,6 +25,7 @@ void runner_answer(enum executor executor, int status) {
   shared->counts.by[executor]++;
   sampling_end_run(executor);
   suspects_end_run();
+  layers_after_run();
   stats_write();
   engine->send_status(verdict_take(status));
 }
@@ -41,6 +43,7 @@ void runner_take_request(enum executor executor, bool input_may_have_changed) {
   __atomic_store_n(&shared->run_state, RUN_ACTIVE, __ATOMIC_SEQ_CST);
   engine->send_pid(proxy);
   input_deliver(!input_may_have_changed);
+  layers_before_run();
   if (executor == BY_RESET) coverage_prime();
   sampling_begin_run();
 }

@@ -21,6 +21,7 @@
 #include "executor/snapshot.h"
 #include "executor/stats.h"
 #include "executor/supervisor.h"
+#include "executor/syscalls/layer.h"
 #include "heap/nursery.h"
 #include "report/report.h"
 #include "server/descriptors.h"
@@ -62,6 +63,7 @@ static long run_server(void *resume) {
   for (size_t i = 0; i < COUNT_OF(engine->descriptors); i++)
     SYS(fcntl, engine->descriptors[i], F_SETFD, FD_CLOEXEC);
   nursery_prepare_runs();
+  layers_at_snapshot();
   bool listed = descriptors_survey();
   thread_id_find_copies((int)SYS(gettid, 0));
   if (observer) {
@@ -81,7 +83,10 @@ static long run_server(void *resume) {
   if (executor != chosen) executor = chosen;
   if (mask) change_signal_mask(SIG_SETMASK, mask);
   if (chosen == BY_FORK) descriptors_close_own();
-  if (chosen == BY_RESET) reset_begin();
+  if (chosen == BY_RESET)
+    reset_begin();
+  else
+    layers_watch_run();
   return 0;
 }
 

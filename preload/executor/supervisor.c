@@ -9,6 +9,7 @@
 #include "executor/runner.h"
 #include "executor/stats.h"
 #include "executor/syscalls/cause.h"
+#include "executor/syscalls/layer.h"
 #include "server/descriptors.h"
 #include "server/input.h"
 #include "switching/sampling.h"
@@ -98,7 +99,9 @@ static void answer_without_reset(int status, struct cause cause) {
 static struct outcome run_again(struct supervisor *self) {
   shared->run_state = shared->proxy ? RUN_ACTIVE : RUN_KILLED;
   if (shared->run_state == RUN_KILLED) return (struct outcome){self->kill_status, 0};
+  layers_after_run();
   input_rewind();
+  layers_before_run();
   descriptors_rewind(true);
   coverage_clear();
   coverage_prime();
@@ -167,6 +170,7 @@ static void take_request(const struct supervisor *self) {
   if (request == REQUEST_NONE) SYS(exit_group, 0);
   if (!shared->proxy) make_proxy(self);
   input_deliver(false);
+  layers_before_run();
   descriptors_rewind(true);
   coverage_prime();
   sampling_begin_run();

@@ -2,6 +2,7 @@
  * which the reset puts back. A run that leaves a thread running, or starts a process, retires its
  * runner.
  */
+#include "executor/syscalls/layer.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
 
@@ -20,11 +21,16 @@ static void await_ended(void) {
     while (SYS(tgkill, run.process_id, ended[i], 0) != -ESRCH) SYS(sched_yield, 0);
 }
 
+static uint64_t flags_of(const struct call *call) {
+  uint64_t flags = call->number == SYS_vfork ? CLONE_VM | CLONE_VFORK : 0;
+  if (call->number == SYS_clone) flags = call->argument[0];
+  if (call->number == SYS_clone3) call_read(&flags, call->argument[0], sizeof flags);
+  return flags;
+}
+
 static bool starts_ordinary_thread(const struct call *call) {
   const uint64_t needed = CLONE_THREAD | CLONE_FILES | CLONE_FS | CLONE_SETTLS;
-  uint64_t flags = call->number == SYS_clone ? call->argument[0] : 0;
-  if (call->number == SYS_clone3 && !call_read(&flags, call->argument[0], sizeof flags))
-    return false;
+  uint64_t flags = flags_of(call);
   return (flags & needed) == needed && !(flags & CLONE_PIDFD);
 }
 
@@ -41,7 +47,11 @@ static long clone_in_run(struct call *call) {
   return watch_clone(call, true);
 }
 
-static long clone_when_retired(struct call *call) { return watch_clone(call, false); }
+/* A process that shares this one's memory is not watched, since it would overwrite our notes. */
+static long clone_when_retired(struct call *call) {
+  bool shares_notes = (flags_of(call) & (CLONE_VM | CLONE_THREAD)) == CLONE_VM;
+  return watch_clone(call, layers_in_use() && !shares_notes);
+}
 const struct rule rule_clone = {.in_run = clone_in_run, .when_retired = clone_when_retired};
 
 static bool is_main_thread(void) { return SYS(gettid, 0) == run.process_id; }
