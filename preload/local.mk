@@ -17,6 +17,8 @@ include preload/server/local.mk
 include preload/switching/local.mk
 
 include preload/campaign/local.mk
+include preload/executor/discard/local.mk
+include preload/executor/sockets/local.mk
 include preload/leaks/local.mk
 include preload/modes/local.mk
 include preload/report/local.mk

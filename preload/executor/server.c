@@ -12,6 +12,7 @@
 #include "coverage/dictionary.h"
 #include "coverage/map.h"
 #include "executor/children.h"
+#include "executor/discard/discard.h"
 #include "executor/fork_handlers.h"
 #include "executor/memory/thread_id.h"
 #include "executor/observer.h"
@@ -19,6 +20,7 @@
 #include "executor/reset.h"
 #include "executor/runner.h"
 #include "executor/snapshot.h"
+#include "executor/sockets/sockets.h"
 #include "executor/stats.h"
 #include "executor/supervisor.h"
 #include "executor/syscalls/layer.h"
@@ -115,6 +117,8 @@ void server_start(char **argv) {
   static bool started;
   if (started) return;
   started = true;
+  sockets_start();
+  discard_start();
   if (!process.fuzzed) return;
   if (!engine->wants_server()) {
     /* One run without a server, or a program that the fuzzed one has started. */

@@ -1,0 +1,2 @@
+runtime_sources += \
+	preload/executor/discard/discard.c preload/executor/discard/discard.h
