@@ -22,6 +22,7 @@ SUITES = {
     for suite in (
         throughput.fuzz,
         throughput.harness,
+        throughput.fixed,
         throughput.binary,
         throughput.uninit,
         throughput.change,

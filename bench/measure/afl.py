@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,13 +37,15 @@ class Campaign:
     def run(self) -> dict[str, float]:
         """Fuzz and measure. Call it in a worker process, because it ends all of its children."""
         processes.adopt_orphans()
-        try:
-            fuzzer = self.start()
-            peak_kb = self._watch(fuzzer.pid)
-            faults = processes.faults_of_reaped(fuzzer.pid)
-            status = fuzzer.wait()
-        finally:
-            orphan_faults = processes.end_children()
+        # On a disk, writing the input file would cost more than many a run.
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as in_memory:
+            try:
+                fuzzer = self.start(AFL_TMPDIR=in_memory)
+                peak_kb = self._watch(fuzzer.pid)
+                faults = processes.faults_of_reaped(fuzzer.pid)
+                status = fuzzer.wait()
+            finally:
+                orphan_faults = processes.end_children()
         if status:
             tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-12:])
             raise SetupError(f"afl-fuzz failed; the end of {self.log}:\n{tail}")
@@ -59,10 +62,10 @@ class Campaign:
             "crashing_seeds": self.log.read_text(errors="replace").count("results in a crash"),
         }
 
-    def start(self) -> "subprocess.Popen[bytes]":
+    def start(self, **variables: str) -> "subprocess.Popen[bytes]":
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
-        env = environment(**AFL_ENV)
+        env = environment(**AFL_ENV, **variables)
         if self.options:
             env["RETTOKEN_OPTIONS"] = self.options
         line = [require("afl-fuzz", "afl++"), "-s", "1", "-V", str(self.seconds)]

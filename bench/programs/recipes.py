@@ -144,6 +144,13 @@ RECIPES = {
     "allocate": Recipe(
         data=("allocate.c",), compile='$CC $CFLAGS -pthread "$DATA"/allocate.c -o program'
     ),
+    "read-input": Recipe(
+        data=("read_input.c",), compile='$CC $CFLAGS "$DATA"/read_input.c -o program'
+    ),
+    "empty-harness": Recipe(
+        data=("empty_harness.c",),
+        compile='$CC $CFLAGS -fsanitize=fuzzer "$DATA"/empty_harness.c -o program',
+    ),
     "png-harness": Recipe(
         base="pngfix",
         data=("png_harness.c",),

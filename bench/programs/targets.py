@@ -31,7 +31,8 @@ PROGRAMS = {
     "readelf": Target("-a @@", "allocate.c"),
 }
 HARNESSES = {"png-harness": Target("", _PNG_SUITE), "lua-harness": Target("", "seeds.lua")}
-_ALL = PROGRAMS | HARNESSES
+IDLE = {"empty-harness": Target("", "seeds.lua"), "read-input": Target("@@", "seeds.lua")}
+_ALL = PROGRAMS | HARNESSES | IDLE
 
 
 def command(name: str, built: Built) -> list[str]:

@@ -1,5 +1,6 @@
 """The suites that measure executions a second under afl-fuzz."""
 
+import statistics
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from bench.chart import chart
 from bench.measure.rows import ROWS, campaign_for
 from bench.programs.build import build_all
-from bench.programs.targets import HARNESSES, PROGRAMS
+from bench.programs.targets import HARNESSES, IDLE, PROGRAMS
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import Settings
 
@@ -29,6 +30,21 @@ def fuzz(settings: Settings) -> Report:
 def harness(settings: Settings) -> Report:
     """libFuzzer-style harnesses, against ASan in persistent mode"""
     return _compare(settings, HARNESSES, ("asan", "rettoken"), baseline="asan")
+
+
+def fixed(settings: Settings) -> Report:
+    """the fixed cost of a run: a program that only reads its input, against an empty harness"""
+    report = _compare(settings, IDLE, ("rettoken",), baseline="rettoken")
+    costs = {
+        target: [1e6 / float(str(run["rate"])) for run in report.runs if run["target"] == target]
+        for target in IDLE
+    }
+    if all(costs.values()):
+        pairs = zip(costs["read-input"], costs["empty-harness"], strict=True)
+        costs["difference"] = [program - harness for program, harness in pairs]
+        medians = {name: statistics.median(rounds) for name, rounds in costs.items()}
+        report.table("Microseconds a run", {"rettoken": medians}, 1)
+    return report
 
 
 def binary(settings: Settings) -> Report:
