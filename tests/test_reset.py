@@ -24,6 +24,20 @@ NEED_SIGNALS = ["one_shot_handler", "pending"]
 NEED_AN_EXECUTOR = ["atexit", "heap_leaked", "heap_grown", "heap_huge"]  # to become visible
 SKIPPED = 77
 
+CALLS = re.findall(r"^CALL\((\w+),", (PROGRAMS / "state.def").read_text(), re.M)
+TABLE = TESTS.parent / "preload/executor/syscalls/table.def"
+RETIRING_RULES = ("irreversible", "needs_bare_process", "arch_prctl")
+CALLS_WITHOUT_A_ROW = {
+    "exit_group": "ends every run",
+    "fork": "retires the runner; see the state zombie",
+    "vfork": "retires the runner; see the state vfork",
+    "clone": "is libc's way to start a thread only where clone3 is missing",
+    "set_tid_address": "would keep libc from joining the thread",
+    "sync": "waits for all of the machine's disks",
+}
+# What a kernel, a file system or a container's filter may lack.
+UNSUPPORTED = ("ENOSYS", "EOPNOTSUPP", "EPERM")
+
 ENDINGS = [bytes([letter]) for letter in b"!ADEFGKLNOQSTUX"] + [b"R23", b"R86", b"R255"]
 
 
@@ -103,6 +117,41 @@ def test_ordinary_state_costs_no_fork(build: Builder, tmp_path: Path, name: str)
     inputs = [f"+{name}".encode()] * 40
     _, stats = campaign([state_program(build), "@@"], tmp_path, "executor=reset", inputs)
     assert int(stats["resets"]) >= 30 and int(stats["forks"]) <= 10, stats
+
+
+def test_every_allowed_call_has_a_row() -> None:
+    rows = re.findall(r"^SYSCALL\((\w+), (\w+)\)", TABLE.read_text(), re.M)
+    allowed = [name for name, rule in rows if rule not in RETIRING_RULES]
+    assert sorted(allowed) == sorted([*CALLS, *CALLS_WITHOUT_A_ROW])
+
+
+def test_all_calls_in_every_run(build: Builder, tmp_path: Path) -> None:
+    command: list[str | Path] = [build("all_calls.c", "-w"), "@@"]
+    [expected], _ = campaign(command, tmp_path, "executor=fork", [b"all"])
+    files = sorted(path.name for path in (tmp_path / "work").iterdir())
+    found, *failures, left = expected.output.decode().splitlines()
+    assert expected.status == 0 and not [
+        line for line in failures if not line.endswith(UNSUPPORTED)
+    ]
+    # Guards the comparison: the program does see what its calls leave behind.
+    unchanged = {word.split("=")[0] for word in set(found.split()) & set(left.split())}
+    assert unchanged <= {"priority", "cores"}, left
+
+    results, stats = campaign(command, tmp_path, "executor=auto", [b"all"] * 40)
+    assert (stats["resets"], stats["runners"]) == ("40", "1"), stats
+    assert {(result.status, result.output) for result in results} == {(0, expected.output)}
+    assert sorted(path.name for path in (tmp_path / "work").iterdir()) == files
+
+
+def test_each_call_as_the_last_of_its_run(build: Builder, tmp_path: Path) -> None:
+    """No later call can then hide what it has left."""
+    command: list[str | Path] = [build("all_calls.c", "-w"), "@@"]
+    inputs = [name.encode() for name in [*CALLS, CALLS[0]]]
+    expected, _ = campaign(command, tmp_path, "executor=fork", inputs)
+    results, stats = campaign(command, tmp_path, "executor=reset", inputs)
+    for data, result, wanted in zip(inputs, results, expected, strict=True):
+        assert (result.status, result.output) == (0, wanted.output), data
+    assert int(stats["resets"]) == len(inputs), stats
 
 
 @pytest.mark.parametrize("arguments", [["@@"], []], ids=["file", "stdin"])

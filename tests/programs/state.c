@@ -9,8 +9,10 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio_ext.h>
 #include <string.h>
 #include <sys/file.h>
@@ -29,7 +31,8 @@ enum { PAGE = 4096, LARGE = 1 << 20, SKIPPED = 77 };
 
 static struct {
   char **argv, *local, *block, *large, *pages, *untouched, *file, *hole, *brk;
-  int fd, next_fd;
+  int fd, next_fd, core_count, priority;
+  rlim_t stack_limit;
   FILE *stream;
 } old;
 static int data = 5;
@@ -108,6 +111,32 @@ static rlim_t descriptor_limit(void) {
   struct rlimit limit;
   return getrlimit(RLIMIT_NOFILE, &limit), limit.rlim_cur;
 }
+static rlim_t stack_limit(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_STACK, &limit), limit.rlim_cur;
+}
+static void double_stack_limit(void) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = 2 * old.stack_limit;
+  if (old.stack_limit > 64 * LARGE || setrlimit(RLIMIT_STACK, &limit) != 0) skip();
+}
+OPAQUE __attribute__((no_sanitize_address)) static void outgrow_stack(void) {
+  double_stack_limit();
+  *hide(__builtin_alloca(old.stack_limit + LARGE)) = 1;
+}
+static bool stack_has_grown(void) {
+  return is_mapped((void *)((uintptr_t)old.local - old.stack_limit - LARGE / 2 & -PAGE));
+}
+static int core_count(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores), CPU_COUNT(&cores);
+}
+static void keep_to_one_core(void) {
+  cpu_set_t cores = {0};
+  CPU_SET(sched_getcpu(), &cores);
+  if (old.core_count == 1 || sched_setaffinity(0, sizeof cores, &cores) != 0) skip();
+}
 static bool has_name(const char *name) {
   char current[16];
   return prctl(PR_GET_NAME, current), !strcmp(current, name);
@@ -137,6 +166,7 @@ static pthread_t start_thread(bool endless) {
   return thread;
 }
 
+#define CALL(...)
 #define UNDONE STATE
 #define STATE(name, fresh, ...)                                                                    \
   static bool fresh_##name(void) { return fresh; }                                                 \
@@ -160,6 +190,9 @@ static void start_up(void) {
   old.untouched = map(NULL, 2 * LARGE, 0);
   old.hole = (char *)0x123400000000;
   old.brk = sbrk(0);
+  old.core_count = core_count();
+  old.priority = getpriority(PRIO_PROCESS, 0);
+  old.stack_limit = stack_limit();
   old.fd = open(old.argv[0], O_RDONLY);
   old.file = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, old.fd, 0);
   old.stream = fopen(old.argv[0], "r");

@@ -1,5 +1,7 @@
 /* Resource limits. Only a privileged process can raise a hard limit again, so a lower one is merely
  * noted: the soft limit is what the kernel enforces. */
+#include "base/window.h"
+#include "executor/memory/pages.h"
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
 
@@ -15,7 +17,16 @@ static bool set_changed(const struct rlimit *limits) {
   return done;
 }
 
-static bool undo_limits(void) { return set_changed(first); }
+/* Under a higher limit the stack may have grown past the snapshot's, and it does not shrink. */
+static bool stack_has_grown(void) {
+  uintptr_t below = pages_mapping_at(window.stack.start)->range.start - PAGE_BYTES;
+  unsigned char is_resident;
+  return !pages_mapping_at(below) && SYS(mincore, below, PAGE_BYTES, &is_resident) == 0;
+}
+
+static bool undo_limits(void) {
+  return set_changed(first) && !((changed >> RLIMIT_STACK & 1) && stack_has_grown());
+}
 static void enforce_hard_limits(void) { set_changed(believed); }
 static const struct undo undo = {.undo = undo_limits, .on_retiring = enforce_hard_limits};
 
@@ -53,8 +64,6 @@ static long exchange_in_run(struct call *call) {
   struct rlimit wanted, *old = (struct rlimit *)call->argument[3];
   if (resource >= RLIM_NLIMITS || !is_about_runner(call)) return query(call);
   if (given && !call_read(&wanted, given, sizeof wanted)) return -EFAULT;
-  /* A stack that has grown past the snapshot's does not shrink. */
-  if (given && resource == RLIMIT_STACK) return CALL_REFUSED;
   long result = call_make_with(call, 2, 0);
   if (result == 0 && old && (changed >> resource & 1)) *old = believed[resource];
   if (result != 0 || !given) return result;
@@ -73,3 +82,19 @@ static long exchange_when_retired(struct call *call) {
 }
 const struct rule rule_limit = {
     .in_start_up = query, .in_run = exchange_in_run, .when_retired = exchange_when_retired};
+
+/* getrlimit and setrlimit are older forms of prlimit64, for the calling process. */
+static long in_newer_form(const struct call *call, long (*exchange)(struct call *)) {
+  if (!call->argument[1]) return -EFAULT;
+  struct call newer = {.number = SYS_prlimit64, .argument = {0, call->argument[0]}};
+  newer.argument[call->number == SYS_setrlimit ? 2 : 3] = call->argument[1];
+  return exchange(&newer);
+}
+
+static long own_in_start_up(struct call *call) { return in_newer_form(call, query); }
+static long own_in_run(struct call *call) { return in_newer_form(call, exchange_in_run); }
+static long own_when_retired(struct call *call) {
+  return in_newer_form(call, exchange_when_retired);
+}
+const struct rule rule_own_limit = {
+    .in_start_up = own_in_start_up, .in_run = own_in_run, .when_retired = own_when_retired};

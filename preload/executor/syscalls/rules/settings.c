@@ -63,28 +63,36 @@ const struct rule rule_needs_bare_process = {.in_run = stop_watching,
 /* It may move the thread-local storage that the rules use. */
 const struct rule rule_arch_prctl = {.in_run = stop_watching, .when_retired = stop_watching};
 
+/* The options of prctl that can be put back, as the run found them. */
 static char first_name[16];
+static long first_dumpable = -1;
 
-static bool undo_name(void) { return SYS(prctl, PR_SET_NAME, first_name) == 0; }
+static bool undo_options(void) {
+  return (!first_name[0] || SYS(prctl, PR_SET_NAME, first_name) == 0) &&
+         (first_dumpable < 0 || SYS(prctl, PR_SET_DUMPABLE, first_dumpable) == 0);
+}
 
-static long set_name(struct call *call) {
-  static const struct undo undo = {.undo = undo_name};
-  if (!first_name[0] && SYS(gettid, 0) == run.process_id) {
+static long set_option(struct call *call) {
+  static const struct undo undo = {.undo = undo_options};
+  bool is_name = (int)call->argument[0] == PR_SET_NAME;
+  if (is_name && !first_name[0] && SYS(gettid, 0) == run.process_id)
     SYS(prctl, PR_GET_NAME, first_name);
-    run_note_change(&undo);
-  }
+  if (!is_name && first_dumpable < 0) first_dumpable = SYS(prctl, PR_GET_DUMPABLE);
+  run_note_change(&undo);
   return call_make(call);
 }
 
 static long prctl_query(struct call *call) {
   switch ((int)call->argument[0]) {
   case PR_CAPBSET_READ:
+  case PR_GET_CHILD_SUBREAPER:
   case PR_GET_DUMPABLE:
   case PR_GET_KEEPCAPS:
   case PR_GET_NAME:
   case PR_GET_NO_NEW_PRIVS:
   case PR_GET_SECCOMP:
-  case PR_GET_SECUREBITS: return call_make(call);
+  case PR_GET_SECUREBITS:
+  case PR_GET_TIMERSLACK: return call_make(call);
   default: return CALL_REFUSED;
   }
 }
@@ -96,7 +104,8 @@ static bool prctl_needs_bare_process(const struct call *call) {
 
 static long prctl_in_run(struct call *call) {
   if (prctl_needs_bare_process(call)) return stop_watching(call);
-  return (int)call->argument[0] == PR_SET_NAME ? set_name(call) : prctl_query(call);
+  int option = (int)call->argument[0];
+  return option == PR_SET_NAME || option == PR_SET_DUMPABLE ? set_option(call) : prctl_query(call);
 }
 
 static long prctl_when_retired(struct call *call) {

@@ -58,9 +58,7 @@ static bool is_main_thread(void) { return SYS(gettid, 0) == run.process_id; }
 
 /* These settings end with their thread, unless it is the main one. */
 static long set_for_thread(struct call *call) {
-  bool names_another = call->number == SYS_sched_setaffinity && call->argument[0] &&
-                       call->argument[0] != SYS(gettid, 0);
-  return is_main_thread() || names_another ? CALL_REFUSED : call_make(call);
+  return is_main_thread() ? CALL_REFUSED : call_make(call);
 }
 const struct rule rule_of_thread = {.in_run = set_for_thread};
 
