@@ -68,6 +68,7 @@ def test_program(tools: Tools, build: Builder, mode: str, arguments: list[str]) 
     assert says(outcome, "ok", "mode", f"{mode or 'token'}, in 1 object file"), outcome.stdout
     assert says(outcome, "ok", "checks", "[1-9]") and says(outcome, "ok", "edges", "[1-9]")
     assert says(outcome, "ok", "reset", "yes") and says(outcome, "ok", "snapshot", "input")
+    assert "lost reset" not in outcome.stdout
 
 
 def test_why_a_program_cannot_be_reset(tools: Tools, build: Builder) -> None:
@@ -78,6 +79,27 @@ def test_why_a_program_cannot_be_reset(tools: Tools, build: Builder) -> None:
     Path("crashes").write_text("A")
     outcome = must(tools.loader, "doctor", "-i", "crashes", "--", program, "@@")
     assert says(outcome, "warning", "reset", "the input ends in SIGABRT")
+
+
+@pytest.mark.parametrize(
+    ("deed", "verdict", "cause"),
+    [
+        ("executes", "no", r"\d+ of \d+ runs, by execve of /bin/sh from \S*deeds\S*\+0x"),
+        ("executes_at_times", "partly", r"\d+ of \d+ runs, by execve of /bin/true from \S*deeds"),
+        ("unprotects", "no", r"by mprotect of \S*deeds\S* from \S*deeds"),
+        ("leaves_thread", "no", "by exiting while other threads run"),
+    ],
+    ids=["always", "at_times", "mapping", "threads"],
+)
+@pytest.mark.parametrize("executor", ["auto", "reset"])  # The second never backs off.
+def test_what_cost_a_reset(
+    tools: Tools, build: Builder, deed: str, verdict: str, cause: str, executor: str
+) -> None:
+    Path("input").write_text(deed)
+    env = {"RETTOKEN_OPTIONS": f"executor={executor}"}
+    outcome = must(tools.loader, "doctor", "-i", "input", build("deeds.c", "-w"), "@@", env=env)
+    assert says(outcome, "warning", "lost reset", cause), outcome.stdout
+    assert re.search(rf"^warning +reset +{verdict}\b", outcome.stdout, re.M), outcome.stdout
 
 
 def test_libraries(tools: Tools) -> None:

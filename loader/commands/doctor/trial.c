@@ -16,7 +16,7 @@ enum {
   MOST_RUNS = 200, /* enough for the server to compare resets with forks several times */
   LEAST_RUNS = 16, /* enough for it to give up on runs that cannot be undone */
   TRIAL_MS = 5000,
-  LONGEST_STATS = 4096,
+  LONGEST_STATS = 8192,
   LONGEST_ERRORS = 1 << 20,
 };
 
@@ -30,6 +30,24 @@ static void show_messages(const struct afl_client *trial) {
   const char *text = file_head(trial->errors, LONGEST_ERRORS);
   for (const char *message; (message = messages_next(&messages, &text));)
     diagnose(HEALTH_WARNING, "runtime", "%s", message);
+}
+
+/* Gives a line to each cause that has cost runs their reset, and returns the number of such runs.
+ * Audits are routine, and forked runs have their reason under `fallback`. */
+static unsigned long report_causes(const char *stats, const char *runs) {
+  unsigned long lost = 0;
+  for (const char *line = stats; (line = strstr(line, "\nnot_reset_"));) {
+    line = after(line, "\nnot_reset_");
+    int length = (int)strcspn(line, ":");
+    const char *name = format("%.*s", length, line);
+    if (is_one_of(name, "audit|option|fallback")) continue;
+    unsigned long count = strtoul(line + length + 1, NULL, 10);
+    const char *cause = text_field(stats, format("first_%s", name));
+    if (is_one_of(name, "threads")) cause = "exiting while other threads run";
+    diagnose(HEALTH_WARNING, "lost reset", "%lu of %s runs, by %s", count, runs, cause ?: name);
+    lost += count;
+  }
+  return lost;
 }
 
 static void report(const struct afl_client *trial, int status) {
@@ -51,10 +69,15 @@ static void report(const struct afl_client *trial, int status) {
     diagnose(HEALTH_FAILED, "reset", "unknown: the fork server wrote no counts");
     return;
   }
+  unsigned long lost = report_causes(stats, runs);
   if (is_one_of(executor, "loop"))
     diagnose(HEALTH_OK, "reset", "not needed: the program has a persistent loop of its own");
   else if (is_one_of(executor, "reset"))
-    diagnose(HEALTH_OK, "reset", "yes: %s of %s runs needed no fork", resets, runs);
+    diagnose(lost ? HEALTH_WARNING : HEALTH_OK, "reset", "%s: %s of %s runs needed no fork",
+             !lost                    ? "yes"
+             : is_one_of(resets, "0") ? "no"
+                                      : "partly",
+             resets, runs);
   else
     diagnose(HEALTH_WARNING, "reset", "no, so each run costs a fork: %s", fallback);
   diagnose(HEALTH_OK, "snapshot", "%s", snapshot);
@@ -63,7 +86,6 @@ static void report(const struct afl_client *trial, int status) {
 void check_reset(const struct invocation *invocation, const char *input) {
   struct afl_client trial = {.invocation = invocation,
                              .sample = input,
-
                              .stats = scratch_path("stats"),
                              .errors = scratch_path("errors")};
   if (!afl_client_open(&trial)) {
