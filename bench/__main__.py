@@ -10,10 +10,11 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from bench.measure.rows import ROWS
+from bench.programs.everyday import EVERYDAY
 from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import progress
 from bench.settings import Settings
-from bench.suites import cpu, endure, modes, planted, reach, replay, soak, throughput
+from bench.suites import cpu, endure, modes, planted, reach, replay, soak, survey, throughput
 from pylib.host import SetupError
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -33,6 +34,7 @@ SUITES = {
         soak.soak,
         replay.replay,
         endure.endure,
+        survey.survey,
     )
 }
 DEFAULT_SUITES = ["fuzz", "harness", "binary", "uninit", "cpu", "modes"]
@@ -91,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
 
     cores = sorted(os.sched_getaffinity(0))
     names("--suites", [*SUITES], DEFAULT_SUITES)
-    names("--targets", [*PROGRAMS, *HARNESSES, *cpu.TARGETS], [])
+    names("--targets", [*dict.fromkeys([*PROGRAMS, *HARNESSES, *cpu.TARGETS, *EVERYDAY])], [])
     names("--builds", [*ROWS], [])
     number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}, or the suite's own)")
     number("--rounds", 3, "interleaved repeats of each measurement")
