@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/real.h"
 #include "common/options.h"
+#include "executor/discard/discard.h"
 #include "leaks/leaks.h"
 #include "poison/map.h"
 #include "report/symbols.h"
@@ -34,6 +35,7 @@ static inline __attribute__((always_inline)) void *fresh(long start, size_t size
   REPLACE(void *, name, void *wanted, size_t size, int protection, int flags, int fd,              \
           off_t offset) {                                                                          \
     if ((flags & MAP_SHARED) && (protection & PROT_WRITE)) traits.has_shared_memory = true;        \
+    if ((flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS)) discard_note_mapping(fd);                \
     return fresh(syscall(SYS_mmap, wanted, size, (long)protection, (long)flags, (long)fd, offset), \
                  size, 0, protection != PROT_NONE);                                                \
   }

@@ -6,6 +6,7 @@
 #include "base/segments.h"
 #include "base/window.h"
 #include "coverage/map.h"
+#include "executor/discard/discard.h"
 #include "executor/server.h"
 #include "heap/heap.h"
 #include "intercept/allocation.h"
@@ -17,6 +18,7 @@
 #include "poison/globals.h"
 #include "poison/poison.h"
 #include "start/idle_options.h"
+#include "start/waiting_parent.h"
 #include "tracing/plan.h"
 
 #include <errno.h>
@@ -72,11 +74,19 @@ static void announce_stack(void) {
   (void)VALGRIND_STACK_REGISTER(stack.start, stack.end);
 }
 
+static void start_executor(void) {
+  static bool started;
+  if (started) return;
+  started = true;
+  if (discard_prepare()) waiting_parent_start(discard_finish_run);
+  server_start(program.argv);
+}
+
 /* Runs in the place of main. It starts the fork server for an executable that was built without the
  * plugin; in others __rettoken_module_ready has come first. */
 static int start_main(int argc, char **argv, char **environment) {
   idle_options_warn();
-  server_start(program.argv);
+  start_executor();
   if (!process.under_memcheck) return program.main(argc, argv, environment);
   /* After a tail call Memcheck would take our old frame for main's initialised variables. */
   volatile int status = program.main(argc, argv, environment);
@@ -140,5 +150,5 @@ ENTRY(void, __rettoken_globals_end, const struct global *globals) { globals_end_
 ENTRY(void, __rettoken_module_ready, struct rettoken_module *module) {
   struct image image;
   if (program.argv && image_holding((uintptr_t)module, &image) && image.is_executable)
-    server_start(program.argv);
+    start_executor();
 }
