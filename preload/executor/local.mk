@@ -6,6 +6,11 @@ runtime_sources += \
 	preload/executor/reset.c preload/executor/reset.h \
 	preload/executor/runner.c preload/executor/runner.h \
 	preload/executor/server.c preload/executor/server.h \
+	preload/executor/shortcuts/arguments.h \
+	preload/executor/shortcuts/copies.c preload/executor/shortcuts/copies.h \
+	preload/executor/shortcuts/files.c preload/executor/shortcuts/files.h \
+	preload/executor/shortcuts/null.c preload/executor/shortcuts/null.h \
+	preload/executor/shortcuts/shortcuts.c preload/executor/shortcuts/shortcuts.h \
 	preload/executor/snapshot.c preload/executor/snapshot.h \
 	preload/executor/stats.c preload/executor/stats.h \
 	preload/executor/supervisor.c preload/executor/supervisor.h \

@@ -7,6 +7,8 @@
 #include "executor/memory/thread_id.h"
 #include "executor/policy.h"
 #include "executor/runner.h"
+#include "executor/shortcuts/copies.h"
+#include "executor/shortcuts/shortcuts.h"
 #include "executor/syscalls/layer.h"
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
@@ -41,8 +43,11 @@ static struct kernel_action one_shot_actions[LAST_SIGNAL + 1];
 static void finish(int exit_code) __attribute__((noreturn));
 
 static long take_call(struct call *call) {
-  long result = run_take_call(call);
+  long result = shortcuts_take_call(call);
+  if (result != CALL_REFUSED) return result;
+  result = run_take_call(call);
   if (UNLIKELY(result == CALL_ENDS_RUN)) finish((int)call->argument[0]);
+  copies_mend_times(call, result);
   return result;
 }
 
@@ -62,7 +67,7 @@ const char *reset_prepare(void **resume_at) {
   resume = resume_at;
   runner = sys_map(sizeof *runner, true);
   pagemap_slot = descriptors_make_own(SYS(open, "/dev/null", O_RDONLY));
-  if (!runner || pagemap_slot < 0 || !descriptors_keep_spares())
+  if (!runner || pagemap_slot < 0 || !descriptors_keep_spares() || !shortcuts_prepare())
     return "no memory or descriptors for the snapshot";
   earlier_usage = &runner->usage;
   survey_signals();
@@ -70,7 +75,8 @@ const char *reset_prepare(void **resume_at) {
   return pages_snapshot();
 }
 
-static void begin_run(void) {
+static void begin_run(bool files_may_have_changed) {
+  shortcuts_begin_run(files_may_have_changed);
   thread_id_update_copies(runner->process_id);
   this_run.by_reset = true;
   run.process_id = runner->process_id;
@@ -89,7 +95,7 @@ void reset_begin(void) {
   /* Dirty pages are sought only after a page fault, and a huge page would hide 511 of those. */
   SYS(prctl, PR_SET_THP_DISABLE, 1);
   if (ready && watch_start()) {
-    begin_run();
+    begin_run(true);
     return;
   }
   policy_forbid_reset(ready ? "this kernel cannot trap system calls; that takes Linux 5.11"
@@ -144,12 +150,12 @@ static long answer_and_reset(void *last_mask) {
 
   restore_signals((uint64_t)last_mask);
   watch_patch_sites();
-  bool may_have_changed_input = run.has_effects;
+  bool had_effects = run.has_effects;
   long restored = pages_restore(measure_usage());
   if (restored < 0 || policy_wants_new_runner(&runner->growth, restored)) end_runner();
 
-  runner_take_request(BY_RESET, may_have_changed_input);
-  begin_run();
+  runner_take_request(BY_RESET, had_effects);
+  begin_run(had_effects);
   __builtin_longjmp(resume, 1);
 }
 

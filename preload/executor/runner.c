@@ -30,7 +30,7 @@ void runner_answer(enum executor executor, int status) {
   engine->send_status(verdict_take(status));
 }
 
-void runner_take_request(enum executor executor, bool input_may_have_changed) {
+void runner_take_request(enum executor executor, bool deliver_input) {
   if (shared->clock_was_read || variants_switch_is_due() || policy_executor() != executor)
     SYS(exit_group, 0);
   enum run_request request = engine->await_request();
@@ -42,7 +42,7 @@ void runner_take_request(enum executor executor, bool input_may_have_changed) {
   }
   __atomic_store_n(&shared->run_state, RUN_ACTIVE, __ATOMIC_SEQ_CST);
   engine->send_pid(proxy);
-  input_deliver(!input_may_have_changed);
+  if (deliver_input) input_deliver(false);
   layers_before_run();
   if (executor == BY_RESET) coverage_prime();
   sampling_begin_run();

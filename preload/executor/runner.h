@@ -11,7 +11,7 @@ void runner_finish_run(enum run_state next);
 /* Counts a run and sends its status, or that of a crash if it has reported an error. */
 void runner_answer(enum executor executor, int status);
 
-/* Waits for the next input and readies it. Ends the process if the server should take over. */
-void runner_take_request(enum executor executor, bool input_may_have_changed);
+/* Waits for the next input. Ends the process if the server should take over. */
+void runner_take_request(enum executor executor, bool deliver_input);
 
 #endif

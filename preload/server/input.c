@@ -74,6 +74,8 @@ void input_identify(char **argv) {
 
 bool input_is_stdin(void) { return on_stdin; }
 
+const char *input_path(void) { return path[0] ? path : NULL; }
+
 bool input_is(int directory, const char *name) {
   const char *own = text_file_name(path);
   if (path[0] && text_starts_with(text_file_name(name), own) && !text_file_name(name)[strlen(own)])
@@ -169,6 +171,10 @@ void input_deliver(bool untouched) {
   shared->input.size = size;
   if (on_stdin) SYS(lseek, file, 0, SEEK_SET);
 }
+
+bool input_can_wait(void) { return file >= 0 && !engine->shares_input_file(); }
+
+void input_file_status(struct stat *status) { SYS(fstat, file, status); }
 
 void input_rewind(void) {
   input_deliver(false);

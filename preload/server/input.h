@@ -7,10 +7,14 @@
 
 #include "base/sys.h"
 
+#include <sys/stat.h>
+
 /* Looks for the input among the arguments and on stdin. Call before the program can change them. */
 void input_identify(char **argv);
 
 bool input_is_stdin(void);
+/* Its absolute path; NULL if it is not known to be a named file. */
+const char *input_path(void);
 /* Whether a path, as given to openat, could lead to the input. Any could if that is unknown. */
 bool input_may_be(int directory, const char *path);
 /* Whether it is known to. */
@@ -28,6 +32,9 @@ struct range input_contents(void);
 
 /* Readies the current input for a run. `untouched` promises that no run has changed the file. */
 void input_deliver(bool untouched);
+/* Whether that can be put off, because the file is the server's alone and input_contents is cheap. */
+bool input_can_wait(void);
+void input_file_status(struct stat *status);
 /* Readies it for a run that is repeated. */
 void input_rewind(void);
 

@@ -29,7 +29,8 @@ bool run_undo(void) {
   size_t count = 0;
   while (changes[count]) count++;
   bool done = true;
-  while (count) done &= changes[--count]->undo();
+  while (count--)
+    if (changes[count]->undo) done &= changes[count]->undo();
   return done;
 }
 

@@ -26,7 +26,7 @@ long run_take_call(struct call *call);
 
 /* One kind of change that a run has made to its process. */
 struct undo {
-  /* Takes the change back at the run's end. False if that failed, which ends the runner. */
+  /* If set, takes the change back at the run's end. False if that failed, which ends the runner. */
   bool (*undo)(void);
   /* If set, makes real what was only pretended for the sake of undoing, as the runner retires. */
   void (*on_retiring)(void);

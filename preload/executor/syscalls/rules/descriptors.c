@@ -201,10 +201,13 @@ const struct rule rule_fcntl = {.in_start_up = fcntl_in_start_up, .in_run = fcnt
 /* The kernel's request for a terminal's settings, in the form that newer libcs use. */
 #define KERNEL_TCGETS2 0x802c542aU
 
-static bool ioctl_only_asks(const struct call *call) {
+bool ioctl_asks_about_terminal(const struct call *call) {
   unsigned request = call->argument[1];
-  return request == TCGETS || request == KERNEL_TCGETS2 || request == TIOCGWINSZ ||
-         request == FIONREAD;
+  return request == TCGETS || request == KERNEL_TCGETS2 || request == TIOCGWINSZ;
+}
+
+static bool ioctl_only_asks(const struct call *call) {
+  return ioctl_asks_about_terminal(call) || (unsigned)call->argument[1] == FIONREAD;
 }
 static long ioctl_in_start_up(struct call *call) {
   return ioctl_only_asks(call) ? ask_in_start_up(call) : CALL_REFUSED;

@@ -2,7 +2,10 @@
 #ifndef RETTOKEN_EXECUTOR_SYSCALLS_RULES_DESCRIPTORS_H
 #define RETTOKEN_EXECUTOR_SYSCALLS_RULES_DESCRIPTORS_H
 
+#include "executor/syscalls/rule.h"
 #include "server/descriptors.h"
+
+bool ioctl_asks_about_terminal(const struct call *call);
 
 /* In the start-up. It may use only the files that it has opened itself, and just to read them. */
 enum { MOST_OPENED_IN_START_UP = 48 };

@@ -1,8 +1,11 @@
 /* Calls that map memory. A run's own mappings are unmapped at its end. Of the snapshot's it may
  * change only what can be changed back: it may take rights away, drop pages, and unmap, for which
  * it gets the taking of all rights. */
+#include "executor/syscalls/rules/memory.h"
+
 #include "base/lock.h"
 #include "base/thread.h"
+#include "base/window.h"
 #include "executor/memory/pages.h"
 #include "executor/syscalls/rules/descriptors.h"
 #include "executor/syscalls/run.h"
@@ -67,6 +70,25 @@ static bool touches(const struct ranges *ranges, struct range range) {
   for (size_t i = 0; i < ranges->count; i++)
     if (ranges->items[i].start < range.end && range.start < ranges->items[i].end) return true;
   return false;
+}
+
+/* The end of the memory at `address` that has a protection; `address` itself if that has not. */
+static uintptr_t accessible_until(uintptr_t address, int protection) {
+  const struct mapping *mapping = pages_mapping_at(address);
+  if (!mapping || mapping->shared || !(mapping->protection & protection)) return address;
+  uintptr_t end = mapping->range.end;
+  if (range_has(window.heap, address)) end = lesser(end, greater(address, window_open_until(address)));
+  for (size_t i = 0; i < changed.protected.count; i++)
+    if (changed.protected.items[i].end > address)
+      end = lesser(end, greater(address, changed.protected.items[i].start));
+  return end;
+}
+
+size_t run_accessible_bytes(uintptr_t start, size_t size, int protection) {
+  uintptr_t end = start;
+  for (uintptr_t next; end - start < size && (next = accessible_until(end, protection)) > end;)
+    end = next;
+  return lesser(end - start, size);
 }
 
 static void add(struct ranges *ranges, struct range range) {
