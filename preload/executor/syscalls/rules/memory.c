@@ -20,14 +20,15 @@ struct ranges {
 };
 
 static struct range made_items[MOST_RANGES], protected_items[MOST_RANGES],
-    hidden_items[MOST_RANGES];
+    hidden_items[MOST_RANGES], dropped_items[MOST_RANGES];
 
 /* What the run has changed, under the lock. */
 static struct {
   struct ranges made;      /* may include parts that were unmapped again */
   struct ranges protected; /* each within one of the snapshot's mappings */
   struct ranges hidden;    /* those of them that the program takes for unmapped */
-} changed = {{0, made_items}, {0, protected_items}, {0, hidden_items}};
+  struct ranges dropped;   /* inaccessible pages that it takes for emptied */
+} changed = {{0, made_items}, {0, protected_items}, {0, hidden_items}, {0, dropped_items}};
 static struct lock lock;
 static THREAD_LOCAL bool holds_lock;
 
@@ -45,8 +46,12 @@ static bool undo_mappings(void) {
   return done;
 }
 
-static void unmap_hidden(void) {
+static void stop_pretending(void) {
   if (!holds_lock) lock_take(&lock);
+  for (size_t i = 0; i < changed.dropped.count; i++) {
+    struct range range = changed.dropped.items[i];
+    SYS(madvise, range.start, range.end - range.start, MADV_DONTNEED);
+  }
   for (size_t i = 0; i < changed.hidden.count; i++) {
     struct range range = changed.hidden.items[i];
     SYS(munmap, range.start, range.end - range.start);
@@ -54,7 +59,7 @@ static void unmap_hidden(void) {
   if (!holds_lock) lock_release(&lock);
 }
 
-static const struct undo undo = {.undo = undo_mappings, .on_retiring = unmap_hidden};
+static const struct undo undo = {.undo = undo_mappings, .on_retiring = stop_pretending};
 
 static struct range pages_at(long start, long size) {
   return (struct range){start, start + align_up(size, PAGE_BYTES)};
@@ -131,7 +136,7 @@ static long protect(const struct mapping *mapping, struct range range, long prot
 
 static bool is_full(void) {
   return changed.made.count == MOST_RANGES || changed.protected.count == MOST_RANGES ||
-         changed.hidden.count == MOST_RANGES;
+         changed.hidden.count == MOST_RANGES || changed.dropped.count == MOST_RANGES;
 }
 
 static long judge_within(struct call *call, const struct mapping *mapping, struct range range) {
@@ -143,6 +148,11 @@ static long judge_within(struct call *call, const struct mapping *mapping, struc
   }
   if (call->number != SYS_madvise) return CALL_REFUSED;
   if (detail < MADV_DONTNEED || detail == MADV_HUGEPAGE || detail == MADV_NOHUGEPAGE) return 0;
+  /* Such as the guard page of a thread's stack. To look at it, the run would have to retire. */
+  if (detail == MADV_DONTNEED && mapping->protection == PROT_NONE) {
+    add(&changed.dropped, range);
+    return 0;
+  }
   if (detail != MADV_DONTNEED || !mapping_is_tracked(mapping)) return CALL_REFUSED;
   pages_note_dropped(range);
   return SYS(madvise, range.start, range.end - range.start, detail);
@@ -165,7 +175,9 @@ static long judge(struct call *call) {
   struct range range = pages_at(call->argument[0], call->argument[1]);
   if (is_full()) return CALL_REFUSED;
   if (call->number == SYS_mmap) return judge_mmap(call, range);
-  if (range.start % PAGE_BYTES || range.end <= range.start) return CALL_REFUSED;
+  /* The kernel rejects such a range or does nothing, except that mremap may copy a mapping. */
+  if (range.start % PAGE_BYTES || range.end <= range.start)
+    return call->number == SYS_mremap ? CALL_REFUSED : call_make(call);
   struct range *made = holding(&changed.made, range);
   return made ? judge_on_made(call, range, made) : judge_on_old(call, range);
 }
