@@ -19,6 +19,13 @@ struct offer {
   struct range dictionary; /* each word after one byte with its length; it may be empty */
 };
 
+/* How the conversation with the fuzzer stands. It lies in memory that the server's processes share,
+ * and only the engine changes it. */
+struct conversation {
+  bool keeps_pid; /* the fuzzer can only go on with the last run's pid, not take another early */
+  bool knows_pid; /* it has that of the next run already */
+};
+
 /* The memory in which a fuzzer passes inputs. */
 struct input_buffer {
   uint32_t size;
@@ -43,11 +50,13 @@ struct engine {
   struct range (*attach_input)(void); /* a struct input_buffer */
 
   /* Shakes hands. Returns whether inputs will come in the input buffer, and nowhere else. */
-  bool (*greet)(struct offer offer);
+  bool (*greet)(struct conversation *, struct offer offer);
   /* Each run is these three steps. The process ends if it sends to a fuzzer that has gone. */
-  enum run_request (*await_request)(void);
-  void (*send_pid)(int pid); /* which the fuzzer kills at a timeout */
-  void (*send_status)(int wait_status);
+  enum run_request (*await_request)(struct conversation *);
+  /* The fuzzer kills that pid at a timeout. Nothing is sent if it knows the pid. */
+  void (*send_pid)(struct conversation *, int pid);
+  /* With `next_pid`, unless that is 0, the fuzzer may not have to wait for the second step. */
+  void (*send_status)(struct conversation *, int wait_status, int next_pid);
 
   /* Those that the protocol uses, by rising number. Higher ones are out of the program's way. */
   int descriptors[2];

@@ -22,6 +22,8 @@
 #include <sys/wait.h>
 
 enum { STACK_BYTES = 64 << 10 };
+/* Within these limits a reset, or the end of the runner, takes about a millisecond at most. */
+enum { QUICK_TICKS = 2000000, FEW_PAGES = 4096 };
 
 /* What a runner keeps from one run to the next. It is shared memory, which a reset leaves alone. */
 static struct runner {
@@ -138,14 +140,15 @@ static void end_runner(void) { SYS(exit_group, 0); }
 static long answer_and_reset(void *last_mask) {
   /* The heap of mode uninit opens a file by unwatched calls, so no rule would close that. */
   bool undone = run_undo() && (!process.fills || descriptors_close_new());
-  if (can_be_audited() && policy_wants_audit(ticks_now() - runner->began)) {
+  uint64_t ticks = ticks_now() - runner->began;
+  if (can_be_audited() && policy_wants_audit(ticks)) {
     shared->audited = (struct outcome){runner->status, coverage_hash()};
     runner_finish_run(RUN_TO_AUDIT);
     end_runner();
   }
   policy_note_reset(watch_traps());
   runner_finish_run(RUN_NONE);
-  runner_answer(BY_RESET, runner->status);
+  runner_answer(BY_RESET, runner->status, undone && ticks < QUICK_TICKS && pages_listed() < FEW_PAGES);
   if (!undone) end_runner();
 
   restore_signals((uint64_t)last_mask);

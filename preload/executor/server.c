@@ -49,7 +49,7 @@ static void greet(void) {
   bool can_share = input_can_be_shared();
   if (!shared->greeted) {
     if (options.dictionary) coverage_fill_dictionary();
-    shared->shared_input = engine->greet((struct offer){map_size, can_share, dictionary_words()});
+    shared->shared_input = engine->greet(&shared->conversation, (struct offer){map_size, can_share, dictionary_words()});
     dictionary_forget();
     shared->map_size = map_size;
     shared->greeted = true;
@@ -158,8 +158,9 @@ ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   if (executor == BY_RESET) reset_end_run(0);
   if (executor == BY_FORK) SYS(exit_group, 0);
   runner_finish_run(RUN_NONE);
-  runner_answer(BY_LOOP, 0);
-  if (iterations > most_iterations) SYS(exit_group, 0);
+  bool goes_on = iterations <= most_iterations;
+  runner_answer(BY_LOOP, 0, goes_on);
+  if (!goes_on) SYS(exit_group, 0);
   runner_take_request(BY_LOOP, true);
   return 1;
 }

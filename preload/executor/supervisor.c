@@ -48,10 +48,10 @@ static int spawn(const struct supervisor *self) {
 
 /* The proxy only sleeps. It also ends when the fuzzer does, and so wakes a server that would
  * otherwise wait for a hanging run for ever. */
-static void make_proxy(const struct supervisor *self) {
+static void make_proxy(const struct supervisor *self, int *proxy) {
   int child = spawn(self);
   if (child) {
-    __atomic_store_n(&shared->proxy, child, __ATOMIC_SEQ_CST);
+    __atomic_store_n(proxy, child, __ATOMIC_SEQ_CST);
     return;
   }
   for (int number = 1; number < SIGRTMIN; number++)
@@ -65,9 +65,25 @@ static void end_child(int child) {
   children_await(child);
 }
 
-static void drop_proxy(void) {
-  if (shared->proxy) end_child(shared->proxy);
-  shared->proxy = 0;
+static int *current_proxy(void) {
+  return &shared->proxies[__atomic_load_n(&shared->turn, __ATOMIC_SEQ_CST)];
+}
+
+static bool fuzzer_knows(const int *proxy) {
+  return shared->conversation.knows_pid && proxy == current_proxy();
+}
+
+static void make_proxies(const struct supervisor *self) {
+  for (int *proxy = shared->proxies; proxy < shared->proxies + COUNT_OF(shared->proxies); proxy++)
+    if (!*proxy && !fuzzer_knows(proxy)) make_proxy(self, proxy);
+}
+
+static void drop_proxies(void) {
+  for (int *proxy = shared->proxies; proxy < shared->proxies + COUNT_OF(shared->proxies); proxy++) {
+    if (!*proxy || fuzzer_knows(proxy)) continue;
+    end_child(*proxy);
+    *proxy = 0;
+  }
 }
 
 /* Returns the child's status. If the proxy dies during a run, so does the child. */
@@ -76,15 +92,16 @@ static int await_child(struct supervisor *self, int child) {
     int status = 0;
     long ended = SYS(wait4, -1, &status, 0, NULL);
     if (ended == child || (ended < 0 && ended != -EINTR)) return status;
-    if (ended != shared->proxy) continue;
-    __atomic_store_n(&shared->proxy, 0, __ATOMIC_SEQ_CST);
+    int *proxy = &shared->proxies[ended == shared->proxies[1]];
+    if (ended != *proxy) continue;
+    __atomic_store_n(proxy, 0, __ATOMIC_SEQ_CST);
     self->kill_status = status;
     if (fuzzer_has_gone(0)) {
       end_child(child);
       SYS(exit_group, 0);
     }
     uint32_t running = RUN_ACTIVE;
-    if (__atomic_compare_exchange_n(&shared->run_state, &running, RUN_KILLED, false,
+    if (proxy == current_proxy() && __atomic_compare_exchange_n(&shared->run_state, &running, RUN_KILLED, false,
                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       SYS(kill, child, SIGKILL);
   }
@@ -92,12 +109,12 @@ static int await_child(struct supervisor *self, int child) {
 
 static void answer_without_reset(int status, struct cause cause) {
   stats_note_not_reset(&cause);
-  runner_answer(BY_FORK, status);
+  runner_answer(BY_FORK, status, false);
 }
 
 /* Runs the current input again, in a fork, under the proxy's pid. */
 static struct outcome run_again(struct supervisor *self) {
-  shared->run_state = shared->proxy ? RUN_ACTIVE : RUN_KILLED;
+  shared->run_state = *current_proxy() ? RUN_ACTIVE : RUN_KILLED;
   if (shared->run_state == RUN_KILLED) return (struct outcome){self->kill_status, 0};
   layers_after_run();
   input_rewind();
@@ -147,7 +164,7 @@ static bool settle(struct supervisor *self, enum executor executor, int status) 
   if (is_audit && (status = audit(self)) == IN_CHILD) return false;
   shared->run_state = RUN_NONE;
   if (executor == BY_LOOP) {
-    runner_answer(BY_LOOP, status);
+    runner_answer(BY_LOOP, status, false);
     return true;
   }
   if (!is_audit) policy_note_lost_runner(&cause);
@@ -159,16 +176,20 @@ static bool settle(struct supervisor *self, enum executor executor, int status) 
 static void take_request(const struct supervisor *self) {
   bool left_over = shared->run_state == RUN_REQUESTED;
   shared->run_state = RUN_NONE;
-  if (!left_over && variants_switch_is_due()) {
-    drop_proxy();
+  bool may_hand_over = !left_over && !shared->conversation.knows_pid;
+  if (may_hand_over && variants_switch_is_due()) {
+    drop_proxies();
     variants_switch();
   }
   enum run_request request = REQUEST_RUN_AFTER_KILL;
-  if (!left_over) request = shared->clock_was_read ? REQUEST_NONE : engine->await_request();
+  if (may_hand_over && shared->clock_was_read)
+    request = REQUEST_NONE;
+  else if (!left_over)
+    request = engine->await_request(&shared->conversation);
   /* A timeout may have struck the proxy just as the run ended. */
-  if (request != REQUEST_RUN) drop_proxy();
+  if (request != REQUEST_RUN) drop_proxies();
   if (request == REQUEST_NONE) SYS(exit_group, 0);
-  if (!shared->proxy) make_proxy(self);
+  make_proxies(self);
   input_deliver(false);
   layers_before_run();
   descriptors_rewind(true);
@@ -188,7 +209,7 @@ enum executor supervisor_run(void) {
       int child = spawn(&self);
       if (observer) observer_meet(child);
       if (child == 0) return BY_FORK;
-      engine->send_pid(child);
+      engine->send_pid(&shared->conversation, child);
       policy_note_fork();
       if (observer) observer->follow(engine->lifeline);
       int status = await_child(&self, child);
@@ -196,10 +217,15 @@ enum executor supervisor_run(void) {
       answer_without_reset(status, cause_named(shared->fallback[0] ? "fallback" : "option"));
       continue;
     }
+    engine->send_pid(&shared->conversation, *current_proxy());
+    if (!*current_proxy()) { /* the run's time was up before it could begin */
+      shared->run_state = RUN_KILLED;
+      settle(&self, executor, 0);
+      continue;
+    }
     shared->run_state = RUN_ACTIVE;
     shared->retired.name[0] = 0;
     shared->counts.runners++;
-    engine->send_pid(shared->proxy);
     int child = spawn(&self);
     if (child == 0) return executor;
     if (!settle(&self, executor, await_child(&self, child))) return BY_FORK;

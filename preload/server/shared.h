@@ -3,6 +3,7 @@
 #ifndef RETTOKEN_SERVER_SHARED_H
 #define RETTOKEN_SERVER_SHARED_H
 
+#include "base/engine.h"
 #include "base/process.h"
 #include "base/sys.h"
 #include "modes.h"
@@ -34,12 +35,14 @@ struct outcome {
 
 struct shared_state {
   uint32_t run_state;  /* leaves RUN_ACTIVE only by compare-and-swap */
-  int proxy;           /* its pid; 0 if there is none */
   bool greeted;        /* the handshake is done */
   bool shared_input;   /* inputs come in the fuzzer's memory, not in its file */
   bool failed;         /* an error has been reported in the current run */
   bool clock_was_read; /* by a run, after the start-up had read it too */
   size_t map_size;
+  struct conversation conversation;
+  int proxies[2]; /* their pids; 0 for one that is missing */
+  unsigned turn;  /* which of them stands for the current run, or else the next */
   const char *snapshot; /* where it was taken */
 
   struct outcome audited; /* the reset run's, for RUN_TO_AUDIT */

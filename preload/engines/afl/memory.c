@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/zone.h"
 #include "common/text.h"
+#include "engines/afl/futex.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,7 +50,11 @@ bool afl_is_sand(void) { return own_map != NULL; }
 
 struct range afl_attach_map(void) {
   /* afl-fuzz sets this for SAND builds, to keep them out of its map. */
-  if (!process_variable("AFL_LLVM_ONLY_FSRV")) return attach("__AFL_SHM_ID", "__AFL_SHM_FD");
+  if (!process_variable("AFL_LLVM_ONLY_FSRV")) {
+    struct range segment = attach("__AFL_SHM_ID", "__AFL_SHM_FD");
+    afl_futex_find(segment);
+    return segment;
+  }
   own_map = sys_map(OWN_MAP_SIZE, true);
   return (struct range){(uintptr_t)own_map, (uintptr_t)own_map + OWN_MAP_SIZE};
 }

@@ -3,10 +3,12 @@
 #include "base/process.h"
 #include "base/sys.h"
 #include "common/options.h"
+#include "engines/afl/futex.h"
 #include "engines/afl/memory.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 
 /* The hello of AFL++ before 4.20 is one word with these bits, and the map's size in between. */
 #define OLD_HELLO 0x80000001U
@@ -18,6 +20,7 @@
 #define NEW_HELLO 0x41464c01U
 #define NEW_MAP_SIZE 0x1U
 #define NEW_SHARED_INPUT 0x2U
+#define NEW_FUTEX 0x4U
 #define NEW_DICTIONARY 0x800U
 
 /* A fuzzer that does not know our hello answers it with its first request. */
@@ -31,7 +34,7 @@ static bool receive(uint32_t *word) {
   return size == sizeof *word;
 }
 
-void afl_send(int word) {
+static void afl_send(int word) {
   if (!sys_write_all(STATUS_FD, &word, sizeof word)) SYS(exit_group, 0);
 }
 
@@ -58,11 +61,12 @@ static bool greet_old(size_t map_size, bool shared_input, struct range words) {
   return reply & offers & OLD_SHARED_INPUT;
 }
 
-static bool greet_new(size_t map_size, bool shared_input, struct range words) {
+static bool greet_new(struct conversation *conversation, size_t map_size, bool shared_input, struct range words) {
   uint32_t reply;
   afl_send(NEW_HELLO);
   if (!receive_reply(~NEW_HELLO, &reply)) return false;
-  afl_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0) |
+  conversation->keeps_pid = afl_futex_is_usable(map_size);
+  afl_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0) | (conversation->keeps_pid ? NEW_FUTEX : 0) |
            (words.start ? NEW_DICTIONARY : 0));
   afl_send((int)map_size);
   if (words.start) send_dictionary(words);
@@ -72,14 +76,14 @@ static bool greet_new(size_t map_size, bool shared_input, struct range words) {
 
 /* The fuzzer never speaks first, and AFL++ 4.04c takes the new hello for one without a map size.
  * Every version takes the old hello, so the new one goes only to those known to be new. */
-static bool greet(size_t map_size, bool wants_shared_input, struct range dictionary) {
+static bool greet(struct conversation *conversation, size_t map_size, bool wants_shared_input, struct range dictionary) {
   unsigned protocol = options.protocol;
   if (protocol == PROTOCOL_AUTO)
     protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
                        process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP
                    ? PROTOCOL_NEW
                    : PROTOCOL_OLD;
-  if (protocol == PROTOCOL_NEW) return greet_new(map_size, wants_shared_input, dictionary);
+  if (protocol == PROTOCOL_NEW) return greet_new(conversation, map_size, wants_shared_input, dictionary);
   if (protocol == PROTOCOL_OLD) return greet_old(map_size, wants_shared_input, dictionary);
   afl_send(0);
   return false;
@@ -97,10 +101,10 @@ static bool inputs_come_shared(void) {
   return input_size > 0;
 }
 
-bool afl_greet(struct offer offer) {
+bool afl_greet(struct conversation *conversation, struct offer offer) {
   if (process_variable("AFL_NO_AUTODICT")) offer.dictionary = (struct range){0, 0};
-  if (!afl_is_sand()) return greet(offer.map_size, offer.shared_input, offer.dictionary);
-  greet(SMALLEST_MAP, false, (struct range){0, 0});
+  if (!afl_is_sand()) return greet(conversation, offer.map_size, offer.shared_input, offer.dictionary);
+  greet(conversation, SMALLEST_MAP, false, (struct range){0, 0});
   bool shared = inputs_come_shared();
   if (shared && !offer.shared_input)
     sys_fatal("the main build takes its inputs from shared memory, so the build of -w must too; "
@@ -108,7 +112,12 @@ bool afl_greet(struct offer offer) {
   return shared;
 }
 
-enum run_request afl_await_request(void) {
+enum run_request afl_await_request(struct conversation *conversation) {
+  if (conversation->keeps_pid && conversation->knows_pid) {
+    if (afl_futex_await_request()) return REQUEST_RUN;
+    conversation->knows_pid = false;
+    afl_send(SIGKILL);
+  }
   uint32_t was_killed;
   if (UNLIKELY(early_request) && *early_request) {
     *early_request = false;
@@ -117,4 +126,26 @@ enum run_request afl_await_request(void) {
   if (!receive(&was_killed)) return REQUEST_NONE;
   afl_clear_own_map();
   return was_killed ? REQUEST_RUN_AFTER_KILL : REQUEST_RUN;
+}
+
+void afl_send_pid(struct conversation *conversation, int pid) {
+  if (!conversation->knows_pid) {
+    if (conversation->keeps_pid) afl_futex_begin();
+    afl_send(pid);
+  }
+  conversation->knows_pid = false;
+}
+
+/* AFL reads the pid right after it has written a request. If the pid is in the pipe by then, the
+ * run costs two switches of process rather than four. */
+void afl_send_status(struct conversation *conversation, int wait_status, int next_pid) {
+  conversation->knows_pid = next_pid;
+  if (!conversation->keeps_pid) {
+    int words[] = {wait_status, next_pid};
+    if (!sys_write_all(STATUS_FD, words, next_pid ? sizeof words : sizeof *words)) SYS(exit_group, 0);
+  } else if (!next_pid || !afl_futex_end_well(wait_status)) {
+    conversation->knows_pid = false;
+    afl_send(wait_status);
+    afl_futex_end_with_status();
+  }
 }

@@ -6,8 +6,9 @@
 
 enum { CONTROL_FD = 198, STATUS_FD = 199 };
 
-bool afl_greet(struct offer offer);
-enum run_request afl_await_request(void);
-void afl_send(int word);
+bool afl_greet(struct conversation *conversation, struct offer offer);
+enum run_request afl_await_request(struct conversation *conversation);
+void afl_send_pid(struct conversation *conversation, int pid);
+void afl_send_status(struct conversation *conversation, int wait_status, int next_pid);
 
 #endif

@@ -1,5 +1,6 @@
 #include "executor/memory/pages.h"
 
+#include "arch/x86_64/page_copy.h"
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/nursery.h"
@@ -19,7 +20,7 @@ enum {
 
 struct dirty_page {
   uintptr_t address;
-  uint32_t copy; /* 0 if the page was zero */
+  uint32_t copy; /* number 0 holds zeros */
   uint32_t area; /* of the window, or AREA_COUNT */
 };
 
@@ -157,6 +158,8 @@ static void list_page(uintptr_t page, void *data) {
   note->listed = true;
 }
 
+size_t pages_listed(void) { return saved->dirty_count; }
+
 void pages_note_dropped(struct range range) {
   const struct entry *entry = entry_at(range.start);
   for (uintptr_t page = range.start; page < range.end; page += PAGE_BYTES)
@@ -192,10 +195,8 @@ static long restore_listed(const uintptr_t open_end[AREA_COUNT], uintptr_t mark,
         saved->slack_use.idle_pages++;
         continue;
       }
-    } else if (page->copy) {
-      memcpy((void *)page->address, copies[page->copy], PAGE_BYTES);
     } else {
-      memset((void *)page->address, 0, PAGE_BYTES);
+      page_copy((void *)page->address, copies[page->copy]);
     }
     restored++;
   }

@@ -29,4 +29,7 @@ void pages_note_dropped(struct range range);
  * after the run's changes of protection have been undone. */
 long pages_restore(bool faulted);
 
+/* How many pages the runner is known to have written, in any run. */
+size_t pages_listed(void);
+
 #endif
