@@ -26,7 +26,8 @@ CLASSIC_MAP_SIZE, MAX_MAP_SIZE, MAX_INPUT_SIZE = 1 << 16, 1 << 23, 1 << 20
 OLD_HELLO, OLD_ERROR = 0x80000001, 0xF800008F
 OLD_MAP_SIZE, OLD_SHARED_INPUT, OLD_DICTIONARY = 0x40000000, 0x01000000, 0x10000000
 NEW_HELLO, NEW_ERROR = 0x41464C01, 0xEFFE0000
-NEW_MAP_SIZE, NEW_SHARED_INPUT, NEW_DICTIONARY = 0x1, 0x2, 0x800
+NEW_MAP_SIZE, NEW_SHARED_INPUT, NEW_FUTEX, NEW_DICTIONARY = 0x1, 0x2, 0x4, 0x800
+FUTEX_IDLE, FUTEX_RUN, FUTEX_DONE, FUTEX_EXITED = range(4)
 
 # How long a server may stay silent before it counts as stuck, even on a busy machine.
 PATIENCE = 60.0
@@ -76,6 +77,28 @@ class Segment:
         _libc.shmdt(self.address)
 
 
+class Futex:
+    """The word with which AFL++ 5 starts and ends runs."""
+
+    def __init__(self, address: int) -> None:
+        self.word = ctypes.c_uint32.from_address(address)
+
+    def signal(self, state: int) -> None:
+        self.word.value = state
+        self._call(1, 1, None)  # FUTEX_WAKE
+
+    def await_end(self, timeout: float) -> int:
+        """Return the state, which is still that of a run if the time is up."""
+        deadline = time.monotonic() + timeout
+        while (state := self.word.value) < FUTEX_DONE and (left := deadline - time.monotonic()) > 0:
+            self._call(0, state, struct.pack("ll", int(left), int(left % 1 * 1e9)))  # FUTEX_WAIT
+        return state
+
+    def _call(self, operation: int, value: int, timeout: bytes | None) -> None:
+        sys_futex = ctypes.c_long(202)
+        _libc.syscall(sys_futex, ctypes.byref(self.word), operation, value, timeout)
+
+
 @dataclass(frozen=True)
 class Result:
     """One run. Two results are equal when their status, output and map are."""
@@ -109,6 +132,7 @@ class Fuzzer:
     generation    the fuzzer to imitate: AFL 2.57b, AFL++ 4.04c, or AFL++ 5
     options       the value of RETTOKEN_OPTIONS
     shared_input  offer inputs in shared memory; `uses_shared_input` tells if the target took it
+    futex         offer AFL++ 5's futex; a run that ends by it has the status 0
     capture       where stdout and stderr go; with "null" a result's output is empty
     env           further variables; None removes one
     """
@@ -121,6 +145,7 @@ class Fuzzer:
         generation: Generation = "old",
         options: str = "",
         shared_input: bool = False,
+        futex: bool = False,
         capture: Capture = "file",
         env: Mapping[str, str | None] | None = None,
     ) -> None:
@@ -133,10 +158,12 @@ class Fuzzer:
         self.input_path = folder.resolve() / ".cur_input"
         self._capture = capture
         self._piped = b""
-        self._was_killed = False
+        self.was_killed = False
         self._pid = 0
         self._resources = contextlib.ExitStack()
-        self.coverage = self._segment(self.map_size)
+        self.coverage = self._segment(self.map_size + 4 * futex)
+        self._futex = Futex(self.coverage.address + self.map_size) if futex else None
+        self.uses_futex = self._keeps_pid = False
         self._shared = self._segment(4 + MAX_INPUT_SIZE) if shared_input else None
         folder.mkdir(parents=True, exist_ok=True)
         self._start([str(word) for word in command], options, env or {})
@@ -161,7 +188,10 @@ class Fuzzer:
         """The first half of `run`: request a run and return the announced pid."""
         self._write_input(data)
         ctypes.memset(self.coverage.address, 0, self.map_size)
-        self._send(self._was_killed)
+        if self._futex and self._keeps_pid:
+            self._futex.signal(FUTEX_RUN)
+            return self._pid
+        self._send(self.was_killed)
         self._pid = self._receive("a pid")
         if not 0 < self._pid < 1 << 31:
             raise ProtocolError(f"the server announced pid {self._pid:#x}")
@@ -169,18 +199,32 @@ class Fuzzer:
 
     def finish(self, timeout: float = PATIENCE) -> Result:
         """The second half of `run`: wait for the status."""
-        self._was_killed = not self._await_status(timeout)
-        if self._was_killed:
+        if self._futex and self.uses_futex:
+            state = self._futex.await_end(timeout)
+            self._keeps_pid, self.was_killed = state == FUTEX_DONE, state < FUTEX_DONE
+            if self.was_killed:
+                self._futex.signal(FUTEX_EXITED)
+        else:
+            self.was_killed = not self._await_status(timeout)
+        if self.was_killed:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGKILL)
-        status = self._receive("a status")
+        status = 0 if self._keeps_pid else self._receive("a status")
         coverage = self.coverage.read(self.map_size)
-        return Result(status, self._take_output(), coverage, self._pid, self._was_killed)
+        return Result(status, self._take_output(), coverage, self._pid, self.was_killed)
 
     def hang_up(self) -> int:
         """Close the server's pipe, wait for it to end, and return its return code."""
+        if self._futex and self._keeps_pid:
+            self._futex.signal(FUTEX_EXITED)
         self._control.close()
         return self.server.wait(PATIENCE)
+
+    def leave(self) -> None:
+        """Close both pipes without a word, as a fuzzer that is killed does."""
+        with Path(os.devnull).open() as null:
+            os.dup2(null.fileno(), self._status)
+        self._control.close()
 
     def close(self) -> None:
         """End the server, and whatever it left in its process group."""
@@ -208,6 +252,8 @@ class Fuzzer:
             env["__AFL_SHM_FUZZ_ID"] = str(self._shared.id)
         if self.generation == "new":
             env["__AFL_SHM_FUZZ_MAP_SIZE"] = str(4 + MAX_INPUT_SIZE)
+        if self._futex:
+            env["AFL_CHILD_SYNC_SHM"] = str(self.map_size)
         image = program.read_bytes() if program.is_file() else b""
         return env | {name: "1" for mark, name in SIGNATURES.items() if mark in image}
 
@@ -282,6 +328,7 @@ class Fuzzer:
         offered = self._receive("the options")
         if offered & NEW_MAP_SIZE:
             self._set_map_size(self._receive("the map size"))
+        self.uses_futex = bool(offered & NEW_FUTEX)
         self.uses_shared_input = bool(offered & NEW_SHARED_INPUT)
         if self.uses_shared_input and not self._shared:
             raise ProtocolError("the server wants shared input, which was not offered")

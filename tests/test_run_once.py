@@ -74,7 +74,7 @@ def test_effects_happen_once(build: Builder, tmp_path: Path, executor: str) -> N
 def test_every_run_that_is_not_reset_has_a_reason(build: Builder, tmp_path: Path) -> None:
     program = build("once.c")
     with serve(program, tmp_path) as fuzzer:
-        for data in (b"a", b"S", b"a", b"C", b"C", b"a"):
+        for data in (b"a", b"S", b"a", b"K", b"K", b"a"):
             fuzzer.run(data)
         assert fuzzer.run(b"H", timeout=0.1).timed_out
     assert reasons(tmp_path) == {"setsid": 1, "crash": 2, "timeout": 1}

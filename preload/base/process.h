@@ -42,6 +42,10 @@ struct this_run {
   bool by_reset; /* a runner runs it, so most of its pages were faulted in by earlier runs */
   bool sampling; /* it counts its `usage`, for the choice of mode */
   bool failed;   /* under a fuzzer: an error has been found, so it must end as a crash */
+  /* In a runner: ends the run as this signal would, but spares the process. It returns if it
+   * cannot. The caller may have changed the signal mask and the action for SIGABRT, but nothing
+   * else. */
+  void (*end_by_signal)(int number);
 };
 extern struct this_run this_run;
 

@@ -40,17 +40,24 @@ static void **resume;    /* where each run begins */
 static int pagemap_slot; /* the descriptor's number that each runner uses for its pagemap */
 static uint64_t signal_mask;
 static uint64_t one_shot_signals; /* with SA_RESETHAND: a delivery changes the action, unseen */
-static struct kernel_action one_shot_actions[LAST_SIGNAL + 1];
+static struct kernel_action actions[LAST_SIGNAL + 1];
 
-static void finish(int exit_code) __attribute__((noreturn));
+static void finish(int status) __attribute__((noreturn));
 
 static long take_call(struct call *call) {
   long result = shortcuts_take_call(call);
   if (result != CALL_REFUSED) return result;
   result = run_take_call(call);
-  if (UNLIKELY(result == CALL_ENDS_RUN)) finish((int)call->argument[0]);
+  if (UNLIKELY(result == CALL_ENDS_RUN)) finish(W_EXITCODE((int)call->argument[0] & 0xff, 0));
   copies_mend_times(call, result);
   return result;
+}
+
+static void end_by_signal(int number) {
+  struct rlimit core;
+  bool dumps_core = SYS(getrlimit, RLIMIT_CORE, &core) != 0 || core.rlim_cur;
+  if (!dumps_core && !run.retired && !run.has_had_threads && !run_calls_unfinished)
+    finish(W_EXITCODE(0, number));
 }
 
 static void survey_signals(void) {
@@ -58,10 +65,9 @@ static void survey_signals(void) {
   for (int number = 1; number <= LAST_SIGNAL; number++) {
     struct kernel_action action = {0};
     set_action(number, NULL, &action);
-    if (number == SIGSYS || !(action.flags & SA_RESETHAND)) continue;
     action.mask &= ~signal_bit(SIGSYS);
-    one_shot_actions[number] = action;
-    one_shot_signals |= signal_bit(number);
+    actions[number] = action;
+    if (number != SIGSYS && (action.flags & SA_RESETHAND)) one_shot_signals |= signal_bit(number);
   }
 }
 
@@ -81,6 +87,7 @@ static void begin_run(bool files_may_have_changed) {
   shortcuts_begin_run(files_may_have_changed);
   thread_id_update_copies(runner->process_id);
   this_run.by_reset = true;
+  this_run.end_by_signal = end_by_signal;
   run.process_id = runner->process_id;
   runner->began = ticks_now();
 }
@@ -106,11 +113,14 @@ void reset_begin(void) {
   layers_watch_run();
 }
 
+static bool has_crashed(void) { return WIFSIGNALED(runner->status); }
+
 /* Puts the signal mask back. Pending signals are dropped first, as they would be by an exit. */
 static void restore_signals(uint64_t last_mask) {
   static const struct timespec no_time;
-  for (uint64_t set = one_shot_signals; set; set &= set - 1)
-    set_action(__builtin_ctzl(set) + 1, &one_shot_actions[__builtin_ctzl(set) + 1], NULL);
+  uint64_t changed = one_shot_signals | (has_crashed() ? signal_bit(SIGABRT) : 0);
+  for (uint64_t set = changed; set; set &= set - 1)
+    set_action(__builtin_ctzl(set) + 1, &actions[__builtin_ctzl(set) + 1], NULL);
   if (LIKELY(!last_mask && !signal_mask)) return;
   while (SYS(rt_sigtimedwait, &last_mask, NULL, &no_time, sizeof last_mask) > 0) continue;
   change_signal_mask(SIG_SETMASK, signal_mask);
@@ -131,7 +141,7 @@ static bool measure_usage(void) {
 
 /* An audit runs the input again, so the run must have left nothing that the second could see. */
 static bool can_be_audited(void) {
-  return !run.has_effects && !traits.has_shared_memory &&
+  return !has_crashed() && !run.has_effects && !traits.has_shared_memory &&
          !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
 }
 
@@ -140,6 +150,8 @@ static void end_runner(void) { SYS(exit_group, 0); }
 static long answer_and_reset(void *last_mask) {
   /* The heap of mode uninit opens a file by unwatched calls, so no rule would close that. */
   bool undone = run_undo() && (!process.fills || descriptors_close_new());
+  /* A report may have closed stdin, to have a descriptor to spare. */
+  if (has_crashed()) undone = undone && descriptors_restore(descriptors_bit(0));
   uint64_t ticks = ticks_now() - runner->began;
   if (can_be_audited() && policy_wants_audit(ticks)) {
     shared->audited = (struct outcome){runner->status, coverage_hash()};
@@ -148,7 +160,8 @@ static long answer_and_reset(void *last_mask) {
   }
   policy_note_reset(watch_traps());
   runner_finish_run(RUN_NONE);
-  runner_answer(BY_RESET, runner->status, undone && ticks < QUICK_TICKS && pages_listed() < FEW_PAGES);
+  runner_answer(BY_RESET, runner->status,
+                undone && ticks < QUICK_TICKS && pages_listed() < FEW_PAGES);
   if (!undone) end_runner();
 
   restore_signals((uint64_t)last_mask);
@@ -162,11 +175,11 @@ static long answer_and_reset(void *last_mask) {
   __builtin_longjmp(resume, 1);
 }
 
-static void finish(int exit_code) {
+static void finish(int status) {
   /* None of the program's handlers may run from here on. */
   uint64_t held = run.may_get_signal ? UINT64_MAX : 0;
   uint64_t mask = change_signal_mask(SIG_BLOCK, held) | held;
-  runner->status = W_EXITCODE(exit_code & 0xff, 0);
+  runner->status = status;
   sys_call_on_stack((void *)mask, answer_and_reset, (uintptr_t)runner->stack + STACK_BYTES);
   __builtin_unreachable();
 }

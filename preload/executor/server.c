@@ -49,7 +49,8 @@ static void greet(void) {
   bool can_share = input_can_be_shared();
   if (!shared->greeted) {
     if (options.dictionary) coverage_fill_dictionary();
-    shared->shared_input = engine->greet(&shared->conversation, (struct offer){map_size, can_share, dictionary_words()});
+    shared->shared_input = engine->greet(&shared->conversation,
+                                         (struct offer){map_size, can_share, dictionary_words()});
     dictionary_forget();
     shared->map_size = map_size;
     shared->greeted = true;

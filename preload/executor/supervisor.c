@@ -101,7 +101,8 @@ static int await_child(struct supervisor *self, int child) {
       SYS(exit_group, 0);
     }
     uint32_t running = RUN_ACTIVE;
-    if (proxy == current_proxy() && __atomic_compare_exchange_n(&shared->run_state, &running, RUN_KILLED, false,
+    if (proxy == current_proxy() &&
+        __atomic_compare_exchange_n(&shared->run_state, &running, RUN_KILLED, false,
                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
       SYS(kill, child, SIGKILL);
   }

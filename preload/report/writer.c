@@ -7,6 +7,7 @@
 #include "base/real.h"
 #include "base/thread.h"
 #include "base/unwind.h"
+#include "base/window.h"
 #include "campaign/kept.h"
 #include "common/options.h"
 #include "report/describe.h"
@@ -18,7 +19,12 @@
 #include <string.h>
 #include <time.h>
 
-enum { DEEPEST = 250, REPORT_STACK_BYTES = 4 << 20 };
+enum {
+  DEEPEST = 250,
+  REPORT_STACK_BYTES = 4 << 20,
+  BARE_REPORT_STACK_BYTES = 128 << 10, /* without the symbolizer */
+  NEAR_NULL = 64 << 10,
+};
 
 void (*report_text_callback)(const char *text);
 void (*report_death_callback)(void);
@@ -39,6 +45,8 @@ static struct {
   int silent_signal;      /* for a fatal signal that is only kept, not printed */
   bool keeping;           /* the text so far is for the kept report */
   bool printed;
+  bool has_own_stack, has_deadline;
+  int deadline; /* a timer */
 } writer;
 
 static uint64_t bit_of(int signal) { return (uint64_t)1 << (signal - 1); }
@@ -61,10 +69,9 @@ static void raise_with_default_action(int signal) {
 static void set_deadline(void) {
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGABRT};
   struct itimerspec limit = {.it_value = {options.symbolize ? 10 : 0, 500000000}};
-  int timer;
   restore_default_action(SIGABRT);
-  if (SYS(timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
-    SYS(timer_settime, timer, 0, &limit, NULL);
+  writer.has_deadline = SYS(timer_create, CLOCK_MONOTONIC, &event, &writer.deadline) == 0;
+  if (writer.has_deadline) SYS(timer_settime, writer.deadline, 0, &limit, NULL);
 }
 
 static __attribute__((noreturn)) void die(void) {
@@ -74,6 +81,19 @@ static __attribute__((noreturn)) void die(void) {
    * signal as a crash. */
   if (process.fuzzed) SYS(kill, SYS(getpid, 0), SIGKILL);
   for (;;) SYS(exit_group, options.exitcode ?: 1);
+}
+
+/* Ends a report that has gone as planned. A reset costs far less than a new runner, but not after a
+ * write that has run wild: that may have hit what the reset relies on. */
+static __attribute__((noreturn)) void end_run(void) {
+  bool was_wild = report.context && context_fault_is_write(report.context) &&
+                  context_fault_address(report.context) >= NEAR_NULL;
+  if (this_run.end_by_signal && this_run.failed && !was_wild && !writer.has_own_stack &&
+      writer.reporter == SYS(gettid, 0)) {
+    if (writer.has_deadline) SYS(timer_delete, writer.deadline);
+    this_run.end_by_signal(writer.silent_signal ?: SIGABRT);
+  }
+  die();
 }
 
 static bool add_frame(const struct unwound_frame *frame, void *unused) {
@@ -153,7 +173,7 @@ void writer_print_origin(void) {
 
 REPORT writer_end_process(void) {
   if (report_death_callback) report_death_callback();
-  die();
+  end_run();
 }
 
 static void compose_report(void) {
@@ -195,7 +215,7 @@ static long write_report(void *unused) {
   (void)unused;
   if (process.fuzzed && kept_is_new(report.kind, writer.stack.pcs, writer.stack.depth))
     keep_report();
-  if (writer.silent_signal) die();
+  if (writer.silent_signal) end_run();
   if (process.fuzzed) set_deadline();
   if (campaign.fuzzer && !(shared && shared->greeted))
     message_warn("the program fails with %s before it takes any input; run it by hand to see where",
@@ -264,10 +284,19 @@ static void begin_report(const char *kind, void (*print)(const void *), const vo
   report.context = context;
 }
 
+/* A report needs more stack than a thread or a coroutine may have, above all with the symbolizer.
+ */
+static bool stack_suffices(void) {
+  uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  struct range stack = range_has(window.signal_stack, here) ? window.signal_stack : window.stack;
+  return this_run.end_by_signal && !options.symbolize && !traits.has_coroutines &&
+         range_has(stack, here) && here - stack.start >= BARE_REPORT_STACK_BYTES;
+}
+
 static REPORT finish_report(void) {
   capture_error_stack();
-  /* The symbolizer needs more stack than a thread or a coroutine may have. */
-  char *stack = sys_map(REPORT_STACK_BYTES, false);
+  char *stack = stack_suffices() ? NULL : sys_map(REPORT_STACK_BYTES, false);
+  writer.has_own_stack = stack;
   if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
   write_report(NULL);
   die();
@@ -293,7 +322,7 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   writer.silent_signal = info->si_signo;
   writer.own_frames_left = KEPT_KEY_FRAMES;
   capture_error_stack();
-  if (!kept_is_new(kind, writer.stack.pcs, writer.stack.depth)) die();
+  if (!kept_is_new(kind, writer.stack.pcs, writer.stack.depth)) end_run();
   writer.own_frames_left = 0;
   finish_report();
 }

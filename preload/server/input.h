@@ -32,7 +32,8 @@ struct range input_contents(void);
 
 /* Readies the current input for a run. `untouched` promises that no run has changed the file. */
 void input_deliver(bool untouched);
-/* Whether that can be put off, because the file is the server's alone and input_contents is cheap. */
+/* Whether that can be put off, because the file is the server's alone and input_contents is cheap.
+ */
 bool input_can_wait(void);
 void input_file_status(struct stat *status);
 /* Readies it for a run that is repeated. */

@@ -41,8 +41,8 @@ struct shared_state {
   bool clock_was_read; /* by a run, after the start-up had read it too */
   size_t map_size;
   struct conversation conversation;
-  int proxies[2]; /* their pids; 0 for one that is missing */
-  unsigned turn;  /* which of them stands for the current run, or else the next */
+  int proxies[2];       /* their pids; 0 for one that is missing */
+  unsigned turn;        /* which of them stands for the current run, or else the next */
   const char *snapshot; /* where it was taken */
 
   struct outcome audited; /* the reset run's, for RUN_TO_AUDIT */

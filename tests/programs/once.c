@@ -1,6 +1,7 @@
 // once FILE: errors that a second run of the same input would not show, and correct runs that a
 // second one would spoil. The first byte of the input chooses.
 #include <assert.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,7 @@ int main(int argc, char **argv) {
   case 'A': log_run(); break;
   case 'S': log_run(), setsid(); break;
   case 'C': log_run(), overflow(); break;
+  case 'K': kill(getpid(), SIGKILL); break;
   case 'H': pause(); break;
   case 'D': return is_in_runner();
   case 'F':

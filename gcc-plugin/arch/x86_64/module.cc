@@ -133,8 +133,9 @@ std::string module_data() {
   text +=
       format("\t.weak %s\n\t.hidden %s\n%s:\n\t.long 0\n", fake_frames, fake_frames, fake_frames);
   text += format("\t.byte %d, 0xff, 0, 0\n", RETTOKEN_DEFAULT_FILL);
-  // afl-fuzz runs only programs that hold this string.
-  return text + string_directive("__AFL_SHM_ID") + "\t.popsection\n";
+  // afl-fuzz runs only programs that hold the first string, and offers its futex for the second.
+  return text + string_directive("__AFL_SHM_ID") + string_directive("##SIG_AFL_PERSISTENT##") +
+         "\t.popsection\n";
 }
 
 } // namespace

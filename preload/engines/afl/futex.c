@@ -28,7 +28,9 @@ void afl_futex_find(struct range segment) {
   any_exit_code_may_count = process_variable("AFL_CRASH_EXITCODE");
 }
 
-bool afl_futex_is_usable(size_t map_size) { return word && offset >= align_up(map_size, PAGE_BYTES); }
+bool afl_futex_is_usable(size_t map_size) {
+  return word && offset >= align_up(map_size, PAGE_BYTES);
+}
 
 static uint32_t state(void) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
 static void wake_fuzzer(void) { SYS(futex, word, FUTEX_WAKE, 1); }

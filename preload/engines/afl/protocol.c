@@ -61,13 +61,14 @@ static bool greet_old(size_t map_size, bool shared_input, struct range words) {
   return reply & offers & OLD_SHARED_INPUT;
 }
 
-static bool greet_new(struct conversation *conversation, size_t map_size, bool shared_input, struct range words) {
+static bool greet_new(struct conversation *conversation, size_t map_size, bool shared_input,
+                      struct range words) {
   uint32_t reply;
   afl_send(NEW_HELLO);
   if (!receive_reply(~NEW_HELLO, &reply)) return false;
   conversation->keeps_pid = afl_futex_is_usable(map_size);
-  afl_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0) | (conversation->keeps_pid ? NEW_FUTEX : 0) |
-           (words.start ? NEW_DICTIONARY : 0));
+  afl_send(NEW_MAP_SIZE | (shared_input ? NEW_SHARED_INPUT : 0) |
+           (conversation->keeps_pid ? NEW_FUTEX : 0) | (words.start ? NEW_DICTIONARY : 0));
   afl_send((int)map_size);
   if (words.start) send_dictionary(words);
   afl_send(NEW_HELLO);
@@ -76,14 +77,16 @@ static bool greet_new(struct conversation *conversation, size_t map_size, bool s
 
 /* The fuzzer never speaks first, and AFL++ 4.04c takes the new hello for one without a map size.
  * Every version takes the old hello, so the new one goes only to those known to be new. */
-static bool greet(struct conversation *conversation, size_t map_size, bool wants_shared_input, struct range dictionary) {
+static bool greet(struct conversation *conversation, size_t map_size, bool wants_shared_input,
+                  struct range dictionary) {
   unsigned protocol = options.protocol;
   if (protocol == PROTOCOL_AUTO)
     protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
                        process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP
                    ? PROTOCOL_NEW
                    : PROTOCOL_OLD;
-  if (protocol == PROTOCOL_NEW) return greet_new(conversation, map_size, wants_shared_input, dictionary);
+  if (protocol == PROTOCOL_NEW)
+    return greet_new(conversation, map_size, wants_shared_input, dictionary);
   if (protocol == PROTOCOL_OLD) return greet_old(map_size, wants_shared_input, dictionary);
   afl_send(0);
   return false;
@@ -103,7 +106,8 @@ static bool inputs_come_shared(void) {
 
 bool afl_greet(struct conversation *conversation, struct offer offer) {
   if (process_variable("AFL_NO_AUTODICT")) offer.dictionary = (struct range){0, 0};
-  if (!afl_is_sand()) return greet(conversation, offer.map_size, offer.shared_input, offer.dictionary);
+  if (!afl_is_sand())
+    return greet(conversation, offer.map_size, offer.shared_input, offer.dictionary);
   greet(conversation, SMALLEST_MAP, false, (struct range){0, 0});
   bool shared = inputs_come_shared();
   if (shared && !offer.shared_input)
@@ -142,7 +146,8 @@ void afl_send_status(struct conversation *conversation, int wait_status, int nex
   conversation->knows_pid = next_pid;
   if (!conversation->keeps_pid) {
     int words[] = {wait_status, next_pid};
-    if (!sys_write_all(STATUS_FD, words, next_pid ? sizeof words : sizeof *words)) SYS(exit_group, 0);
+    if (!sys_write_all(STATUS_FD, words, next_pid ? sizeof words : sizeof *words))
+      SYS(exit_group, 0);
   } else if (!next_pid || !afl_futex_end_well(wait_status)) {
     conversation->knows_pid = false;
     afl_send(wait_status);

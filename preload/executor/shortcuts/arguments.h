@@ -3,8 +3,8 @@
 #ifndef RETTOKEN_EXECUTOR_SHORTCUTS_ARGUMENTS_H
 #define RETTOKEN_EXECUTOR_SHORTCUTS_ARGUMENTS_H
 
-#include "executor/syscalls/rules/memory.h"
 #include "executor/syscalls/rule.h"
+#include "executor/syscalls/rules/memory.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -52,9 +52,8 @@ const struct copy *copy_of_input(void) {
   kept->knows_input = true;
   struct range contents = input_contents();
   size_t size = contents.end - contents.start;
-  input = (struct copy){.path = input_path(),
-                        .bytes = (const uint8_t *)contents.start,
-                        .status = kept->input_status};
+  input = (struct copy){
+      .path = input_path(), .bytes = (const uint8_t *)contents.start, .status = kept->input_status};
   input.status.st_size = (off_t)size;
   input.status.st_blocks = (blkcnt_t)(align_up(size, PAGE_BYTES) / SECTOR_BYTES);
   input.status.st_mtim = input.status.st_ctim = now();
@@ -102,7 +101,8 @@ static bool is_system_path(const char *path) {
          text_starts_with(path, "/usr/lib/");
 }
 
-/* Only a file that has long been left alone. Those in /proc and /sys do not have their stated size. */
+/* Only a file that has long been left alone. Those in /proc and /sys do not have their stated size.
+ */
 static bool read_file(struct copy *copy) {
   enum { SETTLED_SECONDS = 10 };
   struct stat *status = &copy->status;

@@ -92,7 +92,9 @@ static long read_on(struct opened *file, long buffer, size_t room) {
 /* Each file system has a greatest offset of its own, so large ones are left to the kernel. */
 static long seek(struct opened *file, long distance, int whence) {
   if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return CALL_REFUSED;
-  long from = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? file->offset : file->copy->status.st_size;
+  long from = whence == SEEK_SET   ? 0
+              : whence == SEEK_CUR ? file->offset
+                                   : file->copy->status.st_size;
   if (distance > LONGEST_TRANSFER - from) return CALL_REFUSED;
   return distance < -from ? -EINVAL : (file->offset = from + distance);
 }
@@ -121,7 +123,8 @@ static long take_call_on(struct opened *file, const struct call *call) {
 /* Copies have absolute paths, so the folder that some calls name does not matter. */
 long files_take_call(const struct call *call) {
   const long *a = call->argument;
-  if ((size_t)a[0] < MOST_DESCRIPTORS && opened[a[0]].copy) return take_call_on(&opened[a[0]], call);
+  if ((size_t)a[0] < MOST_DESCRIPTORS && opened[a[0]].copy)
+    return take_call_on(&opened[a[0]], call);
   switch (call->number) {
   case SYS_open: return open_copy(a[0], (int)a[1]);
   case SYS_openat: return open_copy(a[1], (int)a[2]);

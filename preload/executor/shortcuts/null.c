@@ -22,7 +22,9 @@ static bool is_null(long fd) {
 }
 
 /* The kernel does not look at the bytes, only at whether they could be the program's. */
-static bool can_drop(uintptr_t bytes, size_t size) { return size <= LONGEST_TRANSFER && !(bytes >> 47); }
+static bool can_drop(uintptr_t bytes, size_t size) {
+  return size <= LONGEST_TRANSFER && !(bytes >> 47);
+}
 
 static long drop_parts(const struct iovec *parts, size_t count) {
   if (count > UIO_MAXIOV || !can_read((long)parts, count * sizeof *parts)) return CALL_REFUSED;

@@ -42,7 +42,8 @@ void shortcuts_begin_run(bool files_may_have_changed) {
   files_begin_run();
 }
 
-/* Whether a call has nothing to do with files or descriptors, and cannot start anything that has. */
+/* Whether a call has nothing to do with files or descriptors, and cannot start anything that has.
+ */
 static bool ignores_files(const struct call *call) {
   static const struct rule *const rules[] = {
       &rule_exit,       &rule_query, &rule_change_mapping, &rule_signal_action, &rule_signal_mask,

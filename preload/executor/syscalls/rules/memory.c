@@ -82,7 +82,8 @@ static uintptr_t accessible_until(uintptr_t address, int protection) {
   const struct mapping *mapping = pages_mapping_at(address);
   if (!mapping || mapping->shared || !(mapping->protection & protection)) return address;
   uintptr_t end = mapping->range.end;
-  if (range_has(window.heap, address)) end = lesser(end, greater(address, window_open_until(address)));
+  if (range_has(window.heap, address))
+    end = lesser(end, greater(address, window_open_until(address)));
   for (size_t i = 0; i < changed.protected.count; i++)
     if (changed.protected.items[i].end > address)
       end = lesser(end, greater(address, changed.protected.items[i].start));
