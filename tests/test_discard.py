@@ -374,6 +374,7 @@ def test_program_changes_its_input(site: Site, executor: str, shared: bool) -> N
     scripts += ["link @@ new", "chmod @@ 0400", "truncate @@ 2"]
     with site.fuzzer(f"files=discard:executor={executor}", shared=shared) as fuzzer:
         for lines in scripts * 2:
+            assert fuzzer.run(b"umask 0\n" * 9).output == b"umask 0 = 0\n" * 9
             result = fuzzer.run(lines.encode())
             assert succeeds(result) and result.output.startswith(lines.split("\n")[0].encode())
             assert state_of(site.tree) == before
@@ -403,6 +404,27 @@ def test_executed_programs(site: Site, executor: str) -> None:
             result = fuzzer.run(lines.encode())
             assert succeeds(result) and b"the x's b" in result.output, result.output
             assert state_of(site.tree) == before
+
+
+def test_persistent_loop(site: Site, build: Builder) -> None:
+    site.program = build("file_calls.c", "-w", "-pthread", "-DPERSISTENT")
+    before = site.plant()
+    with site.fuzzer("files=discard") as fuzzer:
+        for _ in range(3):
+            assert succeeds(fuzzer.run(HAVOC.encode()))
+            assert state_of(site.tree) == before
+    assert read_stats(site.folder / "out/stats")["loop_runs"] == "3"
+
+
+@pytest.mark.parametrize("threads", ["", "idle_thread\n"])
+def test_leaks_are_still_found(site: Site, build: Builder, threads: str) -> None:
+    """And the programs that the run executes are not asked for theirs."""
+    site.program = build("file_calls.c", "-w", "-pthread", "-O0")
+    before = site.plant()
+    script = site.script(f"{threads}system sort a b -o c\n" + "leak text\n" * 5)
+    outcome = run(*site.command(script), env={"RETTOKEN_OPTIONS": "files=discard:detect_leaks=1"})
+    assert outcome.stderr.count("detected memory leaks") == 1 and "rettoken:" not in outcome.stderr
+    assert "-o c = 0" in outcome.stdout and state_of(site.tree) == before
 
 
 def test_static_program_is_named(site: Site, tools: Tools, tmp_path: Path) -> None:

@@ -5,6 +5,7 @@
 #include "executor/children.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 static int await_passing_signals(int child, uint64_t signals) {
   int status = 0;
@@ -24,9 +25,11 @@ void waiting_parent_start(void (*after_run)(void)) {
   uint64_t mask = change_signal_mask(SIG_BLOCK, signals);
   struct kernel_action on_child;
   set_action(SIGCHLD, &(struct kernel_action){0}, &on_child);
-  int child = children_fork();
+  /* With the fork handlers, by which the runtime and the libraries learn of the new process. */
+  int parent = (int)SYS(getpid, 0), child = fork();
   if (child < 0) sys_fatal("cannot fork; the machine is short of memory or processes");
   if (child == 0) {
+    children_tie_to(parent);
     set_action(SIGCHLD, &on_child, NULL);
     change_signal_mask(SIG_SETMASK, mask);
     return;

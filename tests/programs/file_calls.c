@@ -179,6 +179,8 @@ static long call(const char *word, char *a, char *b, char *c) {
   CALL("spawn", spawn(a, b, c));
   CALL("await", await_file(a));
   CALL("overflow", overflow());
+  CALL("leak", !strdup(a));
+  CALL("idle_thread", pthread_create(&(pthread_t){0}, NULL, (void *(*)(void *))pause, NULL));
   CALL("hang", pause());
   abort();
 }
@@ -215,7 +217,15 @@ int main(int argc, char **argv) {
   carry_out_all(getenv("BEFORE_SNAPSHOT"));
   __AFL_INIT();
 #endif
-  if (read(open(input, O_RDONLY), lines, sizeof lines - 1) < 0) return 2;
-  carry_out_all(lines);
+#ifdef PERSISTENT
+  while (__AFL_LOOP(100))
+#endif
+  {
+    int fd = open(input, O_RDONLY);
+    long size = read(fd, lines, sizeof lines - 1);
+    if (size < 0 || close(fd) != 0) return 2;
+    lines[size] = 0;
+    carry_out_all(lines);
+  }
   return 0;
 }

@@ -47,9 +47,15 @@ static long offset_behind(long pointer) {
   return offset;
 }
 
+/* The number may have been closed unseen, by the runtime itself. */
+static long new_descriptor(long result) {
+  if (result >= 0) changes_forget(result, result);
+  return result;
+}
+
 static long open_with(struct call *call, struct name name, long flags) {
-  if (LIKELY(!(flags & (O_CREAT | O_TRUNC))) || (flags & O_PATH)) return pass_on(call);
-  return names_open(call, name, (int)flags);
+  bool may_change = (flags & (O_CREAT | O_TRUNC)) && !(flags & O_PATH);
+  return new_descriptor(may_change ? names_open(call, name, (int)flags) : pass_on(call));
 }
 
 /* For what the journal cannot express. Programs expect these errors of some systems. */
@@ -143,6 +149,10 @@ long discard_take_call(struct call *call) {
 
   case SYS_close: return close_some(call, a[0], a[0]);
   case SYS_close_range: return close_some(call, a[0], a[1]);
+  case SYS_dup: return new_descriptor(pass_on(call));
+  case SYS_fcntl:
+    if ((int)a[1] != F_DUPFD && (int)a[1] != F_DUPFD_CLOEXEC) break;
+    return new_descriptor(pass_on(call));
   case SYS_dup2:
   case SYS_dup3: return close_some(call, a[1], a[1]);
 

@@ -1,5 +1,6 @@
 #include "executor/discard/changes.h"
 
+#include "base/process.h"
 #include "executor/discard/undo.h"
 
 #include <errno.h>
@@ -41,8 +42,22 @@ bool changes_begin(uint64_t *signal_mask) {
   return false;
 }
 
+bool changes_begin_call(uint64_t *signal_mask) {
+  /* A runner may have answered earlier calls from memory. At a call that names a file it brings
+   * the kernel up to date, which this layer is about to ask directly. */
+  static bool is_up_to_date;
+  if (!is_up_to_date) pass_on(&(struct call){.number = SYS_access, .argument = {(long)"/", F_OK}});
+  is_up_to_date = true;
+  return changes_begin(signal_mask);
+}
+
 long changes_refuse(const struct call *call, long error) {
   bool has_ended = owner && (owner->closed || owner->keeper != owners_keeper);
+  static bool has_told;
+  /* Under a fuzzer this is how a campaign's last run ends. */
+  if (has_ended && !process.fuzzed && !has_told)
+    message_warn("files=discard lets no process change files once its run has ended");
+  if (has_ended) has_told = true;
   if (has_ended || !owner_should_warn(WARNING_REFUSED)) return error;
   const char *hint = error == -ENOSPC         ? "; /tmp is full, or the run changes too many files"
                      : error == -ENAMETOOLONG ? "; the path is too long"
@@ -81,7 +96,7 @@ long change_file_locked(struct call *call, struct name name, struct change chang
 
 long change_file(struct call *call, struct name name, struct change change) {
   uint64_t mask;
-  if (!changes_begin(&mask)) return changes_refuse(call, -EROFS);
+  if (!changes_begin_call(&mask)) return changes_refuse(call, -EROFS);
   long result = change_file_locked(call, name, change);
   journal_unlock(mask);
   return result;
@@ -96,7 +111,7 @@ long change_through(struct call *call, int fd, struct change change) {
     changes_trust(fd);
     return pass_on(call);
   }
-  if (!changes_begin(&mask)) return changes_refuse(call, -EROFS);
+  if (!changes_begin_call(&mask)) return changes_refuse(call, -EROFS);
   long result = file_status_of(fd, &file);
   if (change.offset == AT_POSITION)
     change.offset = flags & O_APPEND ? file.size : SYS(lseek, fd, 0, SEEK_CUR);

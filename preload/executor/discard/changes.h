@@ -19,6 +19,8 @@ struct name {
 
 /* Takes the journal's lock. False, without the lock, if this process may change nothing. */
 bool changes_begin(uint64_t *signal_mask);
+/* The same within a call of the run's. */
+bool changes_begin_call(uint64_t *signal_mask);
 
 /* Says once that a call fails because it could not be taken back, and returns `error`. */
 long changes_refuse(const struct call *call, long error);

@@ -35,6 +35,10 @@ bool discard_prepare(void) {
     keeper_join((int)text_to_number(keeper));
     return false;
   }
+  /* The message of such a run is not shown. */
+  if (process.fills && (has_server || options.suspect_log[0]))
+    message_warn("files=discard does nothing under Valgrind, so the runs that confirm this mode's "
+                 "findings change files for good");
   keeper_start();
   return !has_server;
 }

@@ -199,7 +199,7 @@ struct request {
 
 static long under_lock(long (*function)(const struct request *), struct request request) {
   uint64_t mask;
-  if (!changes_begin(&mask)) return changes_refuse(request.call, -EROFS);
+  if (!changes_begin_call(&mask)) return changes_refuse(request.call, -EROFS);
   long result = function(&request);
   journal_unlock(mask);
   return result;
@@ -225,7 +225,6 @@ static long add_at(struct call *call, struct name name, const struct place *plac
            (is_open ? file_status_of(result, &file)
                     : file_status(name.folder, name.path, AT_SYMLINK_NOFOLLOW, &file)) == 0)
     journal_identify(record, &file);
-  if (is_open && result >= 0) changes_trust((int)result);
   return result;
 }
 

@@ -40,7 +40,7 @@ bool originals_is_report(const char *path) {
   const char *stem = text_file_name(options.log_path), *name = text_file_name(path);
   if (!stem[0] || !text_starts_with(name, stem)) return false;
   name += strlen(stem);
-  return name[0] == '.' && text_to_number(name + 1) > 0;
+  return name[0] == '.' && text_to_number(name + 1) == SYS(getpid, 0);
 }
 
 /* Whether what looks like a file is an interface of the kernel's. */

@@ -119,7 +119,8 @@ struct store_path store_path(uint64_t number) {
 }
 
 bool store_is_beside(const struct file *file) {
-  return file->mount == folder_status.mount && file->device == folder_status.device;
+  return folder_status.user == SYS(geteuid, 0) && file->mount == folder_status.mount &&
+         file->device == folder_status.device;
 }
 
 bool store_holds(const char *path) {

@@ -23,7 +23,7 @@ struct store_path {
 /* The path of the file with this number. */
 struct store_path store_path(uint64_t number);
 
-/* Whether a file can be renamed into the store. */
+/* Whether this process can rename a file into the store. */
 bool store_is_beside(const struct file *file);
 
 /* Whether a path leads into the store or a stand-in. */
