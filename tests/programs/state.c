@@ -30,7 +30,7 @@
 enum { PAGE = 4096, LARGE = 1 << 20, SKIPPED = 77 };
 
 static struct {
-  char **argv, *local, *block, *large, *pages, *untouched, *file, *hole, *brk;
+  char **argv, *local, *block, *large, *pages, *untouched, *file, *guarded, *hole, *brk;
   int fd, next_fd, core_count, priority;
   rlim_t stack_limit;
   FILE *stream;
@@ -69,6 +69,11 @@ static void overwrite_constant(void) {
   mprotect(hide(constant), PAGE, PROT_READ | PROT_WRITE);
   *hide(constant) = 0;
   mprotect(hide(constant), PAGE, PROT_READ);
+}
+
+static char behind_guard(void) {
+  mprotect(old.guarded, PAGE, PROT_READ);
+  return *hide(old.guarded);
 }
 
 static bool is_next_descriptor(int expected) {
@@ -187,6 +192,8 @@ static void start_up(void) {
   old.block = memset(malloc(100), 'o', 100);
   old.large = memset(valloc(LARGE), 'o', LARGE);
   old.pages = memset(map(NULL, 3 * PAGE, 0), 'o', 3 * PAGE);
+  old.guarded = memset(map(NULL, 2 * PAGE, 0), 'o', 2 * PAGE);
+  mprotect(old.guarded, PAGE, PROT_NONE);
   old.untouched = map(NULL, 2 * LARGE, 0);
   old.hole = (char *)0x123400000000;
   old.brk = sbrk(0);

@@ -11,7 +11,7 @@ struct run run;
 THREAD_LOCAL unsigned run_calls_unfinished;
 
 /* With room for every kind that there is, and a NULL after the last. */
-static const struct undo *changes[16];
+static const struct undo *changes[32];
 
 void run_note_change(const struct undo *undo) {
   for (size_t i = 0; i < COUNT_OF(changes) - 1; i++) {
