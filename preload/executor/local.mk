@@ -6,6 +6,7 @@ runtime_sources += \
 	preload/executor/reset.c preload/executor/reset.h \
 	preload/executor/runner.c preload/executor/runner.h \
 	preload/executor/server.c preload/executor/server.h \
+	preload/executor/shortcuts/actions.c preload/executor/shortcuts/actions.h \
 	preload/executor/shortcuts/arguments.h \
 	preload/executor/shortcuts/copies.c preload/executor/shortcuts/copies.h \
 	preload/executor/shortcuts/files.c preload/executor/shortcuts/files.h \

@@ -50,8 +50,9 @@ void check_closely(uintptr_t start, size_t size, bool write) {
   if (byte) report_access(&(struct access){start, size, write, byte}, object, NULL);
 }
 
-void check_range(const void *range, size_t size, bool write) {
+CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
   uintptr_t start = (uintptr_t)range;
+  if (poison_plainly_follows(start, size)) return;
   if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
   if (inside_one_object(start, size)) return;
   if (UNLIKELY(poison_find(start, lesser(size, -start - 8))))

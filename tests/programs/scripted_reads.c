@@ -5,6 +5,7 @@
 #include "../cases/cases.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -40,12 +41,23 @@ static void note_status(long result, const struct stat *status) {
   note(!memcmp(&status->st_ctim, &first.st_ctim, sizeof first.st_ctim));
 }
 
+static void on_signal(int number) { note(number); }
+
+static void exchange_action(int number, unsigned choice) {
+  const int flags[] = {0, SA_RESTART, SA_NODEFER | SA_RESETHAND, SA_INTERRUPT};
+  struct sigaction action = {.sa_handler = on_signal, .sa_flags = PICK(flags, choice)}, old;
+  if (choice & 4) sigfillset(&action.sa_mask);
+  note(sigaction(number, choice & 8 ? NULL : &action, &old));
+  note(old.sa_handler == on_signal), note((unsigned)old.sa_flags);
+  note_bytes((char *)&old.sa_mask, 8);
+}
+
 // The rare ones make the kernel catch up.
 static void rare_call(int fd, const char *path, unsigned choice) {
   static char pages[2 * 4096] __attribute__((aligned(4096)));
   char text[16];
   int pair[2];
-  switch (choice % 12) {
+  switch (choice % 13) {
   case 0: note(dup(fd)); break;
   case 1: note(fcntl(fd, F_GETFL)), note(fcntl(fd, F_GETFD)); break;
   case 2: note(pipe(pair)), note(pair[0]), close(pair[0]), close(pair[1]); break;
@@ -65,6 +77,7 @@ static void rare_call(int fd, const char *path, unsigned choice) {
   case 9: note(lseek(fd, 1, SEEK_HOLE)); break;
   case 10: note(open(path, O_RDONLY | O_DIRECTORY)); break;
   case 11: note(setsid() > 0); break;
+  case 12: note(raise(SIGWINCH)), note(raise(SIGCHLD)); break;
   }
 }
 
@@ -76,7 +89,7 @@ static void call(const unsigned char *step, char *block) {
   const char *path = PICK(paths, step[1]);
   int fd = PICK(fds, step[1]);
   struct stat status;
-  switch (step[0] % 16) {
+  switch (step[0] % 17) {
   case 0:
   case 1:
   case 2: note(open(path, O_RDONLY | PICK(flags, step[2]))); break;
@@ -92,6 +105,7 @@ static void call(const unsigned char *step, char *block) {
   case 12: note(tcgetattr(fd, &(struct termios){0})); break;
   case 13: note(write(STDERR_FILENO, global, step[2])); break;
   case 14: note(writev(STDERR_FILENO, (struct iovec[]){{global, 3}, {global, step[2]}}, 2)); break;
+  case 16: exchange_action(step[1] % 2 ? SIGWINCH : SIGCHLD, step[2]); break;
   case 15: rare_call(fd, path, step[2]); break;
   }
 }

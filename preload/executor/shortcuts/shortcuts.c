@@ -1,6 +1,7 @@
 #include "executor/shortcuts/shortcuts.h"
 
 #include "base/process.h"
+#include "executor/shortcuts/actions.h"
 #include "executor/shortcuts/copies.h"
 #include "executor/shortcuts/files.h"
 #include "executor/shortcuts/null.h"
@@ -14,6 +15,7 @@
 static bool lagging;
 
 bool shortcuts_prepare(void) {
+  actions_prepare();
   null_prepare();
   files_prepare();
   return copies_prepare();
@@ -24,6 +26,7 @@ static void catch_up(void) {
   lagging = false;
   copies_write_input();
   files_open_really();
+  actions_set_really();
 }
 
 void shortcuts_begin_run(bool files_may_have_changed) {
@@ -42,17 +45,17 @@ void shortcuts_begin_run(bool files_may_have_changed) {
   files_begin_run();
 }
 
-/* Whether a call has nothing to do with files or descriptors, and cannot start anything that has.
+/* Whether a call cannot notice that the kernel lags, nor start anything that could.
  */
-static bool ignores_files(const struct call *call) {
+static bool ignores_lag(const struct call *call) {
   static const struct rule *const rules[] = {
-      &rule_exit,       &rule_query, &rule_change_mapping, &rule_signal_action, &rule_signal_mask,
-      &rule_read_clock, &rule_times, &rule_resource_usage, &rule_signal_stack,  &rule_umask,
-      &rule_brk};
+      &rule_exit,  &rule_query,          &rule_change_mapping, &rule_signal_mask, &rule_read_clock,
+      &rule_times, &rule_resource_usage, &rule_signal_stack,   &rule_umask,       &rule_brk};
   switch (call->number) {
   case SYS_getpid:
   case SYS_gettid:
   case SYS_getrandom: return true;
+  case SYS_rt_sigaction: return !actions_concern(call);
   case SYS_mmap: return call->argument[3] & MAP_ANONYMOUS;
   case SYS_futex: return (int)call->argument[1] == FUTEX_WAKE_PRIVATE;
   default: break;
@@ -64,8 +67,10 @@ static bool ignores_files(const struct call *call) {
 }
 
 long shortcuts_take_call(struct call *call) {
-  long result = lagging ? files_take_call(call) : CALL_REFUSED;
+  long result = CALL_REFUSED;
+  if (lagging)
+    result = call->number == SYS_rt_sigaction ? actions_take_call(call) : files_take_call(call);
   if (result == CALL_REFUSED && !run.retired && !run.has_had_threads) result = null_take_call(call);
-  if (result == CALL_REFUSED && lagging && !ignores_files(call)) catch_up();
+  if (result == CALL_REFUSED && lagging && !ignores_lag(call)) catch_up();
   return result;
 }

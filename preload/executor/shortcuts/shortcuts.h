@@ -3,8 +3,9 @@
  * calls from memory, and the kernel *lags*: it has not seen the files opened, and the input file
  * still holds an earlier input.
  *
- * At the first call that might notice, the runner *catches up*: it writes the input file and really
- * opens what the program has open. The rest of that run goes to the kernel. */
+ * At the first call that might notice, the runner *catches up*: it writes the input file, and
+ * really opens and sets what the program has opened and set. The rest of that run goes to the
+ * kernel. */
 #ifndef RETTOKEN_EXECUTOR_SHORTCUTS_SHORTCUTS_H
 #define RETTOKEN_EXECUTOR_SHORTCUTS_SHORTCUTS_H
 
