@@ -61,6 +61,34 @@ static bool parse_number(struct option_word word, unsigned maximum, unsigned *re
   return word.length > 0;
 }
 
+enum { LAST_PORT = 65535, LONGEST_SOCKET_PATH = 107 };
+
+/* Returns the length of the kind and its colon, or 0 if the text starts with none. */
+static int take_endpoint_kind(struct endpoint *into, const char *text) {
+  int length = 0;
+  while (text[length] && !is_separator(text[length])) length++;
+  int kind = position("tcp|udp|unix", (struct option_word){text, length});
+  if (kind < 0 || text[length] != ':') return 0;
+  *into = (struct endpoint){.kind = kind, .path = text + length + 1};
+  return length + 1;
+}
+
+static bool parse_endpoint(struct endpoint *into, struct option_word word) {
+  int prefix = take_endpoint_kind(into, word.start), length = word.length - prefix;
+  if (!prefix || length <= 0) return false;
+  if (into->kind == ENDPOINT_UNIX) return length <= LONGEST_SOCKET_PATH;
+  return parse_number((struct option_word){into->path, length}, LAST_PORT, &into->port) &&
+         into->port;
+}
+
+bool endpoint_parse(struct endpoint *into, const char *text) {
+  return parse_endpoint(into, (struct option_word){text, (int)strlen(text)});
+}
+
+static bool is_socket(const struct row *row) {
+  return row->offset == offsetof(struct options, socket);
+}
+
 static bool assign(struct options *into, const struct row *row, struct option_word value) {
   void *field = (char *)into + row->offset;
   if (row->type == TYPE_NUMBER) {
@@ -71,6 +99,8 @@ static bool assign(struct options *into, const struct row *row, struct option_wo
   }
   if (row->type == TYPE_PATH) {
     if (value.length >= OPTION_PATH_MAX) return false;
+    if (is_socket(row) && value.length && !parse_endpoint(&(struct endpoint){0}, value))
+      return false;
     memcpy(field, value.start, value.length);
     ((char *)field)[value.length] = 0;
     return true;
@@ -86,12 +116,14 @@ static const struct row *find_row(struct option_word key) {
   return NULL;
 }
 
-/* Reads the value at *cursor. The start is NULL if a quote is left open. */
-static struct option_word take_value(const char **cursor) {
+/* Reads the value at *cursor. The start is NULL if a quote is left open. A socket's first colon
+ * is part of it, and needs no quotes. */
+static struct option_word take_value(const char **cursor, bool of_socket) {
   const char *at = *cursor;
   char quote = 0;
   if (*at == '"' || *at == '\'') quote = *at++;
   struct option_word value = {at, 0};
+  if (of_socket && !quote) at += take_endpoint_kind(&(struct endpoint){0}, at);
   while (*at && (quote ? *at != quote : !is_separator(*at))) at++;
   value.length = (int)(at - value.start);
   if (quote && !*at) value.start = NULL;
@@ -116,6 +148,9 @@ static void explain(struct text *out, const struct row *row, struct option_word 
     text_add(out, "one of %s", row->values);
   else if (row->type == TYPE_NUMBER)
     text_add(out, "a whole number from 0 to %u", row->maximum);
+  else if (is_socket(row))
+    text_add(out, "tcp:PORT or udp:PORT with a port from 1 to %d, or unix:PATH with up to %d bytes",
+             LAST_PORT, LONGEST_SOCKET_PATH);
   else
     text_add(out, "a path shorter than %d bytes", OPTION_PATH_MAX);
 }
@@ -133,7 +168,7 @@ bool options_next(const char **text, struct option_pair *pair) {
   pair->key.length = (int)(at - pair->key.start);
   if (*at == '=') {
     at++;
-    pair->value = take_value(&at);
+    pair->value = take_value(&at, position("socket", pair->key) == 0);
   }
   *text = at;
   return true;

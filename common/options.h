@@ -47,6 +47,17 @@ extern struct options options;
 bool options_parse(struct options *into, const char *text, enum option_source source, char *error,
                    size_t error_size);
 
+/* The value of the key socket. */
+struct endpoint {
+  enum { ENDPOINT_TCP, ENDPOINT_UDP, ENDPOINT_UNIX } kind;
+  unsigned port;
+  const char *path; /* points into the text; an abstract name starts with @ */
+};
+/* The file in an instance's folder where the runtime leaves that value, for triage. */
+#define SOCKET_RECORD "rettoken-socket"
+/* False if the text is not tcp:PORT, udp:PORT or unix:PATH. */
+bool endpoint_parse(struct endpoint *into, const char *text);
+
 /* The steps of options_parse, for those who look at each pair. */
 struct option_pair {
   struct option_word {

@@ -1,6 +1,7 @@
 #include "executor/server.h"
 
 #include "arch/x86_64/float_state.h"
+#include "base/campaign.h"
 #include "base/engine.h"
 #include "base/process.h"
 #include "base/real.h"
@@ -33,6 +34,7 @@
 #include "switching/variants.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 
 static enum executor executor;   /* how this child runs inputs */
@@ -57,7 +59,8 @@ static void greet(void) {
   }
   if (shared->counts.mode_switches && map_size != shared->map_size)
     sys_fatal("the builds given with --variant have different libraries; build them alike");
-  if (shared->shared_input) input_start_sharing();
+  /* A server gets the input from the layer, so no file has to hold it. */
+  if (shared->shared_input && !options.socket[0]) input_start_sharing();
 }
 
 /* Returns only in a child. */
@@ -114,40 +117,85 @@ static void serve(const char *where) {
   float_state_restore(&float_state);
 }
 
+static struct range early_map, early_input;
+static struct range give_early_map(void) { return early_map; }
+static struct range give_early_input(void) { return early_input; }
+
+/* A server may change its user or its root before the snapshot, and could then no longer attach the
+ * fuzzer's memory. */
+static void attach_early(void) {
+  static struct engine attached;
+  early_map = engine->attach_map();
+  if (options.shared_input) early_input = engine->attach_input();
+  attached = *engine;
+  attached.attach_map = give_early_map;
+  attached.attach_input = give_early_input;
+  engine = &attached;
+}
+
+/* A fuzzer does not record RETTOKEN_OPTIONS, and without the socket triage would start the server
+ * for real. */
+static void record_socket(void) {
+  long folder = SYS(open, campaign.instance, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  if (options.socket[0]) {
+    long file = SYS(openat, folder, SOCKET_RECORD, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    sys_write_all((int)file, options.socket, strlen(options.socket));
+    SYS(close, file);
+  } else {
+    SYS(unlinkat, folder, SOCKET_RECORD, 0); /* left by an earlier campaign */
+  }
+  SYS(close, folder);
+}
+
 void server_start(char **argv) {
   static bool started;
   if (started) return;
   started = true;
-  sockets_start();
+  bool is_helper = !sockets_start(), has_socket = options.socket[0] && !is_helper;
   discard_start();
-  if (!process.fuzzed) return;
-  if (!engine->wants_server()) {
+  if (!process.fuzzed) {
+    if (has_socket) sockets_watch_start_up(NULL);
+    return;
+  }
+  if (is_helper || !engine->wants_server()) {
     /* One run without a server, or a program that the fuzzed one has started. */
     coverage_attach();
     coverage_prime();
-    if (observer) fork_handlers_run_after(observer_run_once);
+    if (observer && !is_helper) fork_handlers_run_after(observer_run_once);
+    if (has_socket) sockets_watch_start_up(NULL);
     return;
   }
   descriptors_init();
-  if (!(shared = variants_open_shared_state(argv))) sys_fatal("no memory for the fork server");
+  shared = has_socket ? sys_map(sizeof *shared, true) : variants_open_shared_state(argv);
+  if (!shared) sys_fatal("no memory for the fork server");
   process.usage = &shared->usage;
   message_share_history(&shared->messages);
   stats_open();
   input_identify(argv);
   suspects_find_folder();
-  if (options.snapshot == SNAPSHOT_START)
+  record_socket();
+  if (has_socket) {
+    if (options.snapshot == SNAPSHOT_START)
+      message_warn("snapshot=start does nothing with socket=; runs begin at the first wait");
+    attach_early();
+    snapshot_at_first_wait(serve);
+  } else if (options.snapshot == SNAPSHOT_START) {
     snapshot_now(serve, "start");
-  else if (!(traits.unit_flags & RETTOKEN_UNIT_DEFERRED))
+  } else if (!(traits.unit_flags & RETTOKEN_UNIT_DEFERRED)) {
     snapshot_later(serve);
+  }
 }
 
 /* For a program that says itself where the snapshot is to be, as a harness does. */
 ENTRY(void, __rettoken_start, void) {
-  if (shared) snapshot_now(serve, "where the program asks for it");
+  if (shared && !options.socket[0]) snapshot_now(serve, "where the program asks for it");
 }
 
 /* The condition of a persistent loop. Returns 1 for another iteration, and -1 to leave it. */
 ENTRY(int, __rettoken_loop, unsigned most_iterations) {
+  if (options.socket[0])
+    sys_fatal("socket= is for a server, and this program has a persistent loop; leave out either");
   if (shared) snapshot_now(serve, "the persistent loop");
   if (iterations++ == 0) {
     /* The first iteration must not differ from the others by what came before the loop. */

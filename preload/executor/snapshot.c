@@ -1,10 +1,12 @@
 #include "executor/snapshot.h"
 
+#include "base/thread.h"
 #include "common/text.h"
 #include "executor/children.h"
 #include "executor/fork_handlers.h"
 #include "executor/memory/thread_id.h"
 #include "executor/server.h"
+#include "executor/sockets/sockets.h"
 #include "executor/syscalls/watch.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
@@ -74,6 +76,18 @@ static void watch_start_up(void) {
 void snapshot_later(void (*function)(const char *)) {
   serve = function;
   fork_handlers_run_after(watch_start_up);
+}
+
+static void watch_server_start_up(void) { sockets_watch_start_up(take_now); }
+
+void snapshot_at_first_wait(void (*function)(const char *)) {
+  serve = function;
+  where_now = "the first wait for a client";
+  /* The layer keeps the threads that start from here on, so those need no fork handlers. */
+  if (thread_count_others())
+    fork_handlers_run_after(watch_server_start_up);
+  else
+    watch_server_start_up();
 }
 
 /* A program that notes the time at its start and again in a run would see hours pass. But most

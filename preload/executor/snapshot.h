@@ -9,4 +9,7 @@ void snapshot_now(void (*serve)(const char *where), const char *where);
  * not inherit. Takes the snapshot at once where the kernel cannot trap calls. */
 void snapshot_later(void (*serve)(const char *where));
 
+/* For socket=: lets it run until it first waits for a client. */
+void snapshot_at_first_wait(void (*serve)(const char *where));
+
 #endif

@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   assert(accepted == !error[0]);
   check_bounds(&own);
   check_bounds(&foreign);
+  assert(!own.socket[0] || endpoint_parse(&(struct endpoint){0}, own.socket));
   assert(foreign.executor == options.executor && !foreign.stats[0]);
   free(text);
   return 0;
