@@ -26,6 +26,7 @@ struct bug {
 
   /* Files in the scratch folder, and then in the results folder; NULL where there is none. */
   const char *report, *kept_input, *minimized;
+  const char *replay; /* for a server: the command that runs its input by hand */
   size_t minimized_size;
 };
 

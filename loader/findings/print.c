@@ -53,6 +53,7 @@ void print_text(FILE *out, const struct bugs *bugs, const struct unconfirmed_gro
       say(out, "   minimized  %s (%zu byte%s)", bug->minimized, bug->minimized_size,
           plural(bug->minimized_size));
     if (bug->report) say(out, "   report     %s", bug->report);
+    if (bug->replay) say(out, "   replay     %s", bug->replay);
     fputc('\n', out);
   }
   print_unconfirmed(out, unconfirmed, here);
@@ -90,8 +91,10 @@ static void write_origin(struct json *json, const struct bug *bug) {
 
 static void write_command(struct json *json, const struct invocation *invocation) {
   json_string(json, "directory", invocation->directory);
+  if (invocation->socket) json_string(json, "socket", invocation->socket);
   json_array(json, "command");
-  for (char **word = invocation->words; *word; word++) json_string(json, NULL, *word);
+  for (const char **word = invocation_command(invocation).items; *word; word++)
+    json_string(json, NULL, *word);
   json_end(json, 1);
 }
 

@@ -15,7 +15,8 @@ const struct setting *settings(void) {
    SETTING_##source},
 #define FLAG(key, source, initial, help)                                                           \
   {#key, "0|1", help, format("%d", initial), SETTING_##source},
-#define PATH(key, source, help) {#key, "PATH", help, NULL, SETTING_##source},
+#define PATH(key, source, help)                                                                    \
+  {#key, is_one_of(#key, "socket") ? "SOCKET" : "PATH", help, NULL, SETTING_##source},
 #include "options.def"
       {0}};
   static struct setting kept[sizeof rows / sizeof *rows];

@@ -13,6 +13,9 @@ static const struct option_row fuzz_rows[] = {
     [FUZZ_NAME] = {0, "name", "NAME", "default",
                    "The main instance's name; the others are NAME-2 and so on. Machines that "
                    "share their findings need one each."},
+    [FUZZ_SOCKET] = {0, "socket", "SOCKET", NULL,
+                     "Fuzz a server: each input is the data of one client of tcp:PORT, udp:PORT or "
+                     "unix:PATH. The socket is never really opened."},
 };
 
 const struct syntax fuzz_syntax = {
@@ -51,6 +54,9 @@ static const struct option_row triage_rows[] = {
                      "then run one at a time."},
     [TRIAGE_EXTENSION] = {'e', "extension", "TEXT", NULL,
                           "The extension of the file that @@ stands for."},
+    [TRIAGE_SOCKET] = {0, "socket", "SOCKET", NULL,
+                       "Give each input to a server, as the data of one client of tcp:PORT, "
+                       "udp:PORT or unix:PATH. A campaign records its own."},
 };
 
 const struct syntax triage_syntax = {
@@ -66,6 +72,9 @@ static const struct option_row doctor_rows[] = {
     [DOCTOR_INPUT] = {'i', "input", "FILE", NULL,
                       "A typical input for the program's trial runs. Without it, they get one line "
                       "of text."},
+    [DOCTOR_SOCKET] = {0, "socket", "SOCKET", NULL,
+                       "Try a server, with the input as the data of one client of tcp:PORT, "
+                       "udp:PORT or unix:PATH."},
 };
 
 const struct syntax doctor_syntax = {

@@ -27,7 +27,7 @@ struct syntax {
   size_t count;
 };
 
-enum { FUZZ_SEEDS, FUZZ_OUTPUT, FUZZ_JOBS, FUZZ_DURATION, FUZZ_NAME };
+enum { FUZZ_SEEDS, FUZZ_OUTPUT, FUZZ_JOBS, FUZZ_DURATION, FUZZ_NAME, FUZZ_SOCKET };
 enum {
   TRIAGE_JSON,
   TRIAGE_SARIF,
@@ -41,8 +41,9 @@ enum {
   TRIAGE_LIST,
   TRIAGE_FILE,
   TRIAGE_EXTENSION,
+  TRIAGE_SOCKET,
 };
-enum { DOCTOR_INPUT };
+enum { DOCTOR_INPUT, DOCTOR_SOCKET };
 
 extern const struct syntax fuzz_syntax, triage_syntax, doctor_syntax;
 

@@ -65,6 +65,7 @@ static void try_other_sizes(struct smoke_test *smoke) {
 }
 
 static const char *remedy_for_untouched(const struct invocation *invocation) {
+  if (invocation->socket) return "Check that it starts, and that it listens on that socket";
   if (invocation->fixed_file)
     return format("The input is written to %s; check that the program reads that file",
                   invocation->fixed_file);
@@ -83,7 +84,7 @@ const char *smoke_test_complaint(struct smoke_test *smoke) {
                   name, words);
   int status = smoke->status;
   const char *message = after(words, MESSAGE_PREFIX), *failure = format("%s", smoke->failure);
-  try_other_sizes(smoke);
+  if (!smoke->invocation->socket) try_other_sizes(smoke);
   if (smoke->watch.seen) return NULL;
   if (smoke->hung) {
     note("%s had not touched its input after %u ms", name, smoke->invocation->timeout);

@@ -13,6 +13,7 @@ struct invocation {
   const char *preload;    /* for LD_PRELOAD, or NULL */
   const char *fixed_file; /* absolute, where the program expects its input; or NULL */
   const char *extension;  /* of the file that @@ stands for, or NULL */
+  const char *socket;     /* whose client gives the input, or NULL */
   unsigned timeout;       /* in milliseconds */
   bool leaks;
 };
@@ -26,7 +27,12 @@ bool invocation_names_input(const struct invocation *invocation);
 /* The words with `input` in the place of @@. */
 struct arguments invocation_words_for(const struct invocation *invocation, const char *input);
 
-/* The words as they would be typed in a shell, for people to read. */
+/* The words for a run by hand. Those of a server start with `rettoken run --socket`. */
+struct arguments invocation_command(const struct invocation *invocation);
+
+/* Those as they would be typed in a shell, for people to read. */
 char *invocation_text(const struct invocation *invocation);
+/* The same with a file on its standard input. */
+char *invocation_text_reading(const struct invocation *invocation, const char *input);
 
 #endif

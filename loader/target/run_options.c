@@ -2,6 +2,7 @@
 
 #include "common/options.h"
 #include "options/settings.h"
+#include "target/environment.h"
 #include "target/plan.h"
 #include "target/variants.h"
 #include "util/util.h"
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool confirm;
+static bool confirm, has_variants;
 
 static void require_valid(const char *text, const char *origin) {
   char error[256];
@@ -40,6 +41,7 @@ static void take_library(const struct setting *row, const char *value) {
 static void take_variant(const struct setting *row, const char *value) {
   (void)row;
   variants_add(value);
+  has_variants = true;
 }
 
 /* Appends to RETTOKEN_OPTIONS, where the last value of a key wins. */
@@ -77,6 +79,12 @@ static int take_option(char **words) {
   return 1 + separate;
 }
 
+const char *run_take_socket(const char *value) {
+  if (value) take_option((char *[]){format("--socket=%s", value), NULL});
+  struct options user = environment_options();
+  return *user.socket ? format("%s", user.socket) : NULL;
+}
+
 const char *run_preload_list(const char *earlier) {
   const char *lib = library_folder(), *list = format("%s/libminshadow.so", lib);
   if (strpbrk(lib, " :"))
@@ -94,6 +102,10 @@ char **run_take_options(char **words) {
   while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
   if (*words && **words == '-') words++;
   if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
+  if (*options.socket && has_variants)
+    fail(STATUS_USAGE, "a server cannot move to another build; with --socket, leave out --variant");
+  if (*options.socket && confirm)
+    fail(STATUS_USAGE, "--socket does not work under Memcheck; leave out --confirm");
   return words;
 }
 

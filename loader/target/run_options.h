@@ -18,6 +18,10 @@ bool run_has_flag(char *const *words, const char *flags);
 /* Moves the options that follow "run" into RETTOKEN_OPTIONS, and returns the program's words. */
 char **run_take_options(char **words);
 
+/* Does what the option --socket=`value` does, unless `value` is NULL. Returns the socket that is
+ * then in force, or NULL. */
+const char *run_take_socket(const char *value);
+
 /* The value for LD_PRELOAD: the runtime, and then the entries of `earlier`, which may be NULL. */
 const char *run_preload_list(const char *earlier);
 

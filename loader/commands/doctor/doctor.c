@@ -71,8 +71,11 @@ int doctor_command(char **words) {
   if (!cmdline_parse(&line, &doctor_syntax, words)) return 0;
   if (line.given[DOCTOR_INPUT] && !line.program)
     fail(STATUS_USAGE, "--input is for a program; write rettoken doctor -i FILE PROGRAM");
+  if (line.given[DOCTOR_SOCKET] && !line.program)
+    fail(STATUS_USAGE, "--socket is for a program; write rettoken doctor --socket=SOCKET PROGRAM");
   child_init();
   check_options();
+  run_take_socket(line.given[DOCTOR_SOCKET]);
   if (line.program) {
     check_program(line.program, copy_sample(line.given[DOCTOR_INPUT]));
   } else {

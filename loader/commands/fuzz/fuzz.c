@@ -29,8 +29,9 @@ enum { MOST_JOBS = 512, LONGEST_DURATION = 10 * 365 * 24 * 3600 };
 /* How long the closing triage gives suspects to Memcheck. */
 enum { CONFIRM_SECONDS = 120 };
 
-/* Puts `rettoken run` before a program that needs the runtime preloaded. */
-static struct arguments choose_command(char **words) {
+/* Puts `rettoken run` before a program that needs the runtime preloaded, or a socket. The fuzzer
+ * records the command, and so the socket with it. */
+static struct arguments choose_command(char **words, const char *socket) {
   struct arguments command = {0};
   const char *path = target_find(*words);
   target_require_executable(path);
@@ -38,14 +39,20 @@ static struct arguments choose_command(char **words) {
   struct binary binary = binary_read(path);
   if (run_is_command(words)) {
     if (run_has_flag(words + 2, "--confirm")) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
-  } else if (binary.other_server || binary.other_sanitizer) {
+    arguments_add(&command, *words++);
+    arguments_add(&command, *words++);
+    if (socket) arguments_add(&command, format("--socket=%s", socket));
+    if (!*words) return command;
+  } else if (!socket && (binary.other_server || binary.other_sanitizer)) {
     note("%s was built with other instrumentation, so it runs without rettoken's checks", *words);
-  } else if (!binary.links_runtime) {
+  } else if (socket || !binary.links_runtime) {
     target_require_preloadable(path);
     if (!binary.units)
       note("%s was not built with rettoken-gcc, so its own code has no checks", *words);
-    const char *loader[] = {own_path(), "run", "--"};
-    for (size_t i = 0; i < LENGTH_OF(loader); i++) arguments_add(&command, loader[i]);
+    arguments_add(&command, own_path());
+    arguments_add(&command, "run");
+    if (socket) arguments_add(&command, format("--socket=%s", socket));
+    arguments_add(&command, "--");
   }
   do arguments_add(&command, *words++);
   while (*words);
@@ -66,7 +73,11 @@ static struct afl_plan make_plan(const struct cmdline *line) {
   if (plan.seeds && is_one_of(plan.seeds, "-")) plan.seeds = NULL;
   const char *mistake = environment_mistake();
   if (mistake) fail(STATUS_USAGE, "RETTOKEN_OPTIONS: %s", mistake);
-  plan.command = choose_command(line->program);
+  /* A campaign that is resumed keeps its socket, or else its server would start for real. */
+  const char *socket = run_take_socket(line->given[FUZZ_SOCKET]);
+  const char *first = format("%s/%s", plan.output, plan.name);
+  if (!socket && instance_has_results(first)) socket = instance_socket(first);
+  plan.command = choose_command(line->program, socket);
   afl_plan_complete(&plan);
   return plan;
 }

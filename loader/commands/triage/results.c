@@ -25,6 +25,9 @@ void results_keep(const char *folder, struct bugs *bugs,
     bug->kept_input = keep(bug->input, own, "input");
     bug->minimized = keep(bug->minimized, own, "minimized");
     bug->report = keep(bug->report, own, "report.txt");
+    if (!invocation->socket || !bug->input) continue;
+    bug->replay = invocation_text_reading(invocation, path_in(NULL, bug->kept_input ?: bug->input));
+    if (own) file_write(format("%s/replay.txt", own), format("%s\n", bug->replay));
   }
   if (!folder) return;
   keep(skipped, folder, SKIPPED_NAME);

@@ -4,12 +4,14 @@
 #include "commands/triage/inputs.h"
 #include "commands/triage/kept.h"
 #include "commands/triage/results.h"
+#include "engines/afl/folders.h"
 #include "engines/afl/recover.h"
 #include "engines/afl/tmin.h"
 #include "findings/print.h"
 #include "options/cmdline.h"
 #include "replay/smoke_test.h"
 #include "target/environment.h"
+#include "target/run_options.h"
 #include "util/child.h"
 #include "util/files.h"
 #include "util/machine.h"
@@ -176,12 +178,15 @@ static struct invocation choose_invocation(const struct cmdline *line, const cha
   struct invocation invocation = {.words = line->program,
                                   .fixed_file = file ? path_in(NULL, file) : NULL,
                                   .extension = line->given[TRIAGE_EXTENSION],
+                                  .socket = line->given[TRIAGE_SOCKET],
                                   .timeout = timeout,
                                   .leaks = line->given[TRIAGE_LEAKS]};
   if (!line->program && !instance)
     fail(STATUS_USAGE, "these inputs are not in an output folder of AFL++, which would record the "
                        "command; add -- PROGRAM [ARGUMENT]...");
   if (!line->program) invocation_recover(&invocation, instance);
+  /* Another build of a campaign's server needs the socket too. */
+  if (instance && !run_take_socket(NULL)) run_take_socket(instance_socket(instance));
   if (line->given[TRIAGE_TIMEOUT]) invocation.timeout = timeout;
   if (invocation.extension && strchr(invocation.extension, '/'))
     fail(STATUS_USAGE, "the extension '%s' holds a slash", invocation.extension);

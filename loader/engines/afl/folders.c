@@ -1,5 +1,6 @@
 #include "engines/afl/folders.h"
 
+#include "common/options.h"
 #include "util/files.h"
 #include "util/util.h"
 
@@ -88,4 +89,9 @@ int64_t campaign_last_start(const char *campaign) {
 
 void campaign_remove_stale_lock(const char *campaign) {
   unlink(format("%s/.affinity_lock", campaign));
+}
+
+const char *instance_socket(const char *instance) {
+  const char *socket = file_head(format("%s/" SOCKET_RECORD, instance), OPTION_PATH_MAX);
+  return socket && *socket ? socket : NULL;
 }

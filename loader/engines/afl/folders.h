@@ -51,4 +51,7 @@ int64_t campaign_last_start(const char *campaign);
  * ever. Call this only while no instance runs. */
 void campaign_remove_stale_lock(const char *campaign);
 
+/* The socket that an instance's server was fuzzed on, or NULL. */
+const char *instance_socket(const char *instance);
+
 #endif
