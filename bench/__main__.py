@@ -14,7 +14,18 @@ from bench.programs.everyday import EVERYDAY
 from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import progress
 from bench.settings import Settings
-from bench.suites import cpu, endure, modes, planted, reach, replay, servers, soak, survey, throughput
+from bench.suites import (
+    cpu,
+    endure,
+    modes,
+    planted,
+    reach,
+    replay,
+    servers,
+    soak,
+    survey,
+    throughput,
+)
 from pylib.host import SetupError
 
 ROOT = Path(__file__).resolve().parent.parent
