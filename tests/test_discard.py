@@ -406,6 +406,18 @@ def test_executed_programs(site: Site, executor: str) -> None:
             assert state_of(site.tree) == before
 
 
+@pytest.mark.parametrize("executor", EXECUTORS)
+def test_server_that_executes_programs(site: Site, executor: str) -> None:
+    before = site.plant()
+    script = site.script(f"serve door\n{HAVOC}system mkdir made && rm c\nrmdir made\n")
+    options = f"socket=unix:door:files=discard:executor={executor}"
+    with Fuzzer(site.command(script), site.folder / "out", options=options) as fuzzer:
+        for _ in range(3):
+            result = fuzzer.run(b"x")
+            assert succeeds(result) and b"rmdir made = 0" in result.output, result.output
+            assert state_of(site.tree) == before
+
+
 def test_persistent_loop(site: Site, build: Builder) -> None:
     site.program = build("file_calls.c", "-w", "-pthread", "-DPERSISTENT")
     before = site.plant()

@@ -72,6 +72,15 @@ static long bind_to(const char *path) {
   return result;
 }
 
+/* Waits for a client, and for its first byte. */
+static long serve(const char *path) {
+  struct sockaddr_un address = {AF_UNIX};
+  strcpy(address.sun_path, path);
+  int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+  if (bind(fd, (struct sockaddr *)&address, sizeof address) != 0 || listen(fd, 1) != 0) return -1;
+  return read(accept(fd, NULL, NULL), address.sun_path, 1);
+}
+
 static long nest(long depth, const char *name) {
   while (depth--)
     if (mkdir(name, 0700) != 0 || chdir(name) != 0 || mknod("file", 0600, 0) != 0) return -1;
@@ -124,11 +133,6 @@ static long spawn(char *program, char *argument, const char *output) {
   return errno ? -1 : await(child);
 }
 
-static long await_file(const char *path) {
-  while (access(path, F_OK) != 0) usleep(1000);
-  return 0;
-}
-
 static long overflow(void) {
   volatile char *volatile block = malloc(8);
   return block[8];
@@ -167,6 +171,7 @@ static long call(const char *word, char *a, char *b, char *c) {
   CALL("mkdir", mkdirat(AT(a), number(b)));
   CALL("fifo", mkfifoat(AT(a), 0600));
   CALL("bind", bind_to(a));
+  CALL("serve", serve(a));
   CALL("chmod", fchmodat(AT(a), number(b), 0));
   CALL("chown", fchownat(AT(a), number(b), number(b), AT_SYMLINK_NOFOLLOW));
   CALL("utimes", utimensat(AT(a), times, number(b) ? AT_SYMLINK_NOFOLLOW : 0));
@@ -177,7 +182,6 @@ static long call(const char *word, char *a, char *b, char *c) {
   CALL("many", make_many(number(a)));
   CALL("digest", digest(AT_FDCWD, a));
   CALL("spawn", spawn(a, b, c));
-  CALL("await", await_file(a));
   CALL("overflow", overflow());
   CALL("leak", !strdup(a));
   CALL("idle_thread", pthread_create(&(pthread_t){0}, NULL, (void *(*)(void *))pause, NULL));

@@ -88,8 +88,7 @@ long change_file_locked(struct call *call, struct name name, struct change chang
   bool needs_saving = file_status(name.folder, name.path, name.flags, &file) == 0 &&
                       (!change.writes || S_ISREG(file.mode)) && !originals_is_made(&file);
   /* A call that is bound to fail needs no copy, and the file may not be readable either. */
-  if (needs_saving && change.writes)
-    needs_saving = SYS(faccessat2, name.folder, name.path, W_OK, AT_EACCESS) != -EACCES;
+  if (needs_saving && change.writes) needs_saving = may_write(name);
   long result = needs_saving ? save_named(name, &file, &change) : 0;
   return result < 0 ? changes_refuse(call, result) : pass_on(call);
 }

@@ -6,6 +6,9 @@
 #include "executor/discard/originals.h"
 #include "executor/syscalls/layer.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 extern const struct layer discard_layer;
 
 static inline long pass_on(struct call *call) { return layer_pass_on(&discard_layer, call); }
@@ -16,6 +19,10 @@ struct name {
   const char *path;
   int flags; /* AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH */
 };
+
+static inline bool may_write(struct name name) {
+  return SYS(faccessat2, name.folder, name.path, W_OK, name.flags | AT_EACCESS) != -EACCES;
+}
 
 /* Takes the journal's lock. False, without the lock, if this process may change nothing. */
 bool changes_begin(uint64_t *signal_mask);

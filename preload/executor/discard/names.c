@@ -248,9 +248,9 @@ static long add(const struct request *request) {
   if (is_link && seems_removed(&linked)) {
     /* The kernel would refuse the link, but look at the folder's rights first. */
     long folder = open_folder_of(&place);
-    result = SYS(faccessat2, folder, "", W_OK, AT_EMPTY_PATH | AT_EACCESS);
+    result = may_write((struct name){folder, "", AT_EMPTY_PATH}) ? -ENOENT : -EACCES;
     if (folder >= 0) SYS(close, folder);
-    return result == -EACCES ? result : -ENOENT;
+    return result;
   }
   return add_at(request->call, request->name, &place, is_link ? &linked : NULL, false);
 }
@@ -319,6 +319,7 @@ long names_open(struct call *call, struct name name, int flags) {
     if (!is_exclusive(flags) && file_status(name.folder, name.path, name.flags, &file) == 0 &&
         is_pipe_or_device(&file)) {
       /* This may block, so it is made without the lock, and in a form that changes nothing. */
+      if ((flags & O_TRUNC) && !may_write(name)) return -EACCES;
       struct open_how how;
       struct call harmless = with_flags(call, flags & ~(O_CREAT | O_TRUNC), &how);
       if ((result = pass_on(&harmless)) != -ENOENT) return result;

@@ -1,7 +1,6 @@
 #include "executor/discard/programs.h"
 
 #include "base/campaign.h"
-#include "common/options.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
 
@@ -32,8 +31,8 @@ static void warn_unfollowed(const char *program, const char *reason) {
 }
 
 /* The rules do not watch the child of vfork or posix_spawn, which shares its parent's memory. But
- * it may open files, and it chooses the next program's environment. Of the notes that it could
- * overwrite, only those of the layer for sockets matter once the runner has retired. */
+ * it may open files, and it chooses the next program's environment. The notes that it could
+ * overwrite no longer matter once the runner has retired. */
 long programs_clone(struct call *call) {
   uint64_t flags = call->number == SYS_vfork ? CLONE_VM | CLONE_VFORK : 0;
   if (call->number == SYS_clone) flags = call->argument[0];
@@ -44,10 +43,6 @@ long programs_clone(struct call *call) {
   if (call->number == SYS_clone3 && (flags & CLONE_CLEAR_SIGHAND)) return -ENOSYS;
   changes_trust_none();
   if (!(flags & CLONE_VM)) return pass_on(call);
-  if (options.socket[0]) {
-    warn_unfollowed("a child that shares its memory", "together with socket=");
-    return pass_on(call);
-  }
   run_retire(call);
   return watch_clone(call, true);
 }
