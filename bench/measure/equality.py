@@ -19,7 +19,7 @@ from pylib.afl import read_stats
 from pylib.fuzzer import Fuzzer, ProtocolError
 from pylib.host import SetupError
 
-ROUNDS, TIMEOUT_SECONDS, MOST_BYTES = 5, 2, 1 << 20
+ROUNDS, TIMEOUT_SECONDS, MOST_BYTES = 12, 2, 1 << 20
 FUZZERS_FILES = (".cur_input", ".output")
 
 Fact = tuple[str, int]  # A part of the run, such as "output", and a place in that part.
