@@ -1,7 +1,7 @@
 // Reads the plugin's arguments, -fplugin-arg-rettoken-KEY=VALUE, into `settings`.
 #include "gcc-plugin/base/format.h"
+#include "gcc-plugin/base/lists.h"
 #include "gcc-plugin/base/settings.h"
-#include "gcc-plugin/coverage/coverage.h"
 #include "gcc-plugin/plugin.h"
 
 namespace rettoken {
@@ -31,6 +31,10 @@ bool read_argument(const std::string &key, const std::string &value) {
     settings.compares = value == "on";
     return true;
   }
+  if (key == "bounds" && (value == "on" || value == "off" || value == "strict")) {
+    settings.bounds = value == "on" ? Bounds::on : value == "off" ? Bounds::off : Bounds::strict;
+    return true;
+  }
   if (key == "allowlist" || key == "denylist") return read_list(value.c_str(), key == "allowlist");
   if (key == "mode")
     error("rettoken: bad value %qs for mode; use %s", value.c_str(),
@@ -39,9 +43,11 @@ bool read_argument(const std::string &key, const std::string &value) {
     error("rettoken: bad value %qs for coverage; use edge or none", value.c_str());
   else if (key == "compares")
     error("rettoken: bad value %qs for compares; use on or off", value.c_str());
+  else if (key == "bounds")
+    error("rettoken: bad value %qs for bounds; use on, off or strict", value.c_str());
   else
-    error("rettoken: unknown argument %qs; the arguments are mode, coverage, compares, allowlist "
-          "and denylist",
+    error("rettoken: unknown argument %qs; the arguments are mode, coverage, compares, bounds, "
+          "allowlist and denylist",
           key.c_str());
   return false;
 }
@@ -51,7 +57,7 @@ bool read_argument(const std::string &key, const std::string &value) {
 const char *arguments_help() {
   static const std::string help =
       "mode=" + mode_names("|", "|") +
-      ", coverage=edge|none, compares=on|off, allowlist=FILE, denylist=FILE";
+      ", coverage=edge|none, compares=on|off, bounds=on|off|strict, allowlist=FILE, denylist=FILE";
   return help.c_str();
 }
 

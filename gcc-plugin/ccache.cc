@@ -8,8 +8,8 @@
 // unnoticed. It gives that mode up for a source whose line markers name a file that it cannot read,
 // and the marker names no file.
 #include "gcc-plugin/base/format.h"
+#include "gcc-plugin/base/lists.h"
 #include "gcc-plugin/base/settings.h"
-#include "gcc-plugin/coverage/coverage.h"
 #include "gcc-plugin/plugin.h"
 
 #include <dlfcn.h>
@@ -30,7 +30,8 @@ std::string size_and_time(const char *path) {
 
 // Whatever affects the object, but may be missing from the command line that ccache sees.
 std::string hidden_inputs(const char *plugin) {
-  return format("%s %d %d\n", settings.mode->name, settings.coverage, settings.compares) +
+  return format("%s %d %d %d\n", settings.mode->name, settings.coverage, settings.compares,
+                static_cast<int>(settings.bounds)) +
          std::to_string(flag_sanitize) + " " + std::to_string(flag_sanitize_recover) + "\n" +
          size_and_time(plugin) + size_and_time("/proc/self/exe") + lists_as_text();
 }

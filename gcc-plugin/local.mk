@@ -15,9 +15,19 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/base/flow.h \
 	gcc-plugin/base/format.cc gcc-plugin/base/format.h \
 	gcc-plugin/base/gcc.h \
+	gcc-plugin/base/lists.cc gcc-plugin/base/lists.h \
 	gcc-plugin/base/scopes.cc gcc-plugin/base/scopes.h \
 	gcc-plugin/base/settings.h \
 	gcc-plugin/base/statements.cc gcc-plugin/base/statements.h \
+	gcc-plugin/base/values.cc gcc-plugin/base/values.h \
+	gcc-plugin/bounds/arrays.cc gcc-plugin/bounds/arrays.h \
+	gcc-plugin/bounds/bounds.h \
+	gcc-plugin/bounds/exemptions.cc gcc-plugin/bounds/exemptions.h \
+	gcc-plugin/bounds/libc.cc gcc-plugin/bounds/libc.h \
+	gcc-plugin/bounds/markers.cc gcc-plugin/bounds/markers.h \
+	gcc-plugin/bounds/members.cc \
+	gcc-plugin/bounds/objects.cc \
+	gcc-plugin/bounds/roots.cc gcc-plugin/bounds/roots.h \
 	gcc-plugin/checks/accesses.cc gcc-plugin/checks/accesses.h \
 	gcc-plugin/checks/checks.cc gcc-plugin/checks/checks.h \
 	gcc-plugin/checks/redundancy.cc gcc-plugin/checks/redundancy.h \
@@ -25,7 +35,6 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
 	gcc-plugin/coverage/coverage.h \
 	gcc-plugin/coverage/edges.cc \
-	gcc-plugin/coverage/lists.cc \
 	gcc-plugin/redzones/frame.cc gcc-plugin/redzones/frame.h \
 	gcc-plugin/redzones/globals.cc \
 	gcc-plugin/redzones/redzones.h \

@@ -11,6 +11,7 @@
 #include "gcc-plugin/base/scopes.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/bounds/bounds.h"
 #include "gcc-plugin/checks/checks.h"
 #include "gcc-plugin/coverage/coverage.h"
 #include "gcc-plugin/redzones/redzones.h"
@@ -50,6 +51,29 @@ pass_data describe(const char *name) {
   return {GIMPLE_PASS, name, OPTGROUP_NONE, TV_NONE, PROP_ssa | PROP_cfg, 0, 0, 0, 0};
 }
 
+// Marks the bounds of array members, before GCC folds the calls of its built-in functions.
+struct MembersPass : gimple_opt_pass {
+  MembersPass()
+      : gimple_opt_pass({GIMPLE_PASS, "rettoken_members", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0},
+                        g) {}
+
+  unsigned execute(function *fn) override {
+    mark_member_bounds(fn);
+    return 0;
+  }
+};
+
+// Drops the markers that inlining and unrolling have made needless, so that GCC can split the
+// structures that they name.
+struct PrunePass : gimple_opt_pass {
+  PrunePass() : gimple_opt_pass(describe("*rettoken_prune"), g) {}
+  opt_pass *clone() override { return new PrunePass; }
+
+  unsigned execute(function *fn) override {
+    return prune_member_markers(fn) ? TODO_remove_unused_locals | TODO_update_address_taken : 0;
+  }
+};
+
 // Adds coverage and checks. It stands where GCC's own ASan pass does: before the loop optimisers,
 // which turn accesses into ones that the source does not make.
 struct EarlyPass : gimple_opt_pass {
@@ -68,7 +92,8 @@ struct EarlyPass : gimple_opt_pass {
     redirect_asan_calls(fn);
     if (settings.coverage && from_source && !naked) add_coverage(fn);
     if (from_source) add_to_code_hash(fn);
-    if (checked && !left_to_gcc()) add_checks(fn);
+    lower_member_markers(fn, checked);
+    if (checked) add_checks(fn);
     if (checked && settings.mode->probes) {
       probe_loads(fn);
       probe_foreign_calls(fn);
@@ -172,6 +197,8 @@ void on_gate(void *runs, void *) {
   if (learns || (startswith(pass, "asan") && !left_to_gcc())) *static_cast<bool *>(runs) = false;
 }
 
+void on_attributes(void *, void *) { register_bounds_attribute(); }
+
 void on_pragmas(void *, void *) {
   show_settings_to_ccache();
   define_macros();
@@ -207,10 +234,13 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0) return 0;
   if (!flags_fit() || !read_afl_lists()) return 1;
   set_flags();
+  place(name, new MembersPass, "lower");
+  place(name, new PrunePass, "forwprop");
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");
   place(name, new StackPass, "sanopt");
   place(name, new LineMarkersPass, "final");
+  register_callback(name, PLUGIN_ATTRIBUTES, on_attributes, nullptr);
   register_callback(name, PLUGIN_PRAGMAS, on_pragmas, nullptr);
   register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);

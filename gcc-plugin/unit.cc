@@ -55,6 +55,9 @@ void note_external_functions() {
       continue;
     std::string symbol = symbol_of(node->decl);
     if (is_runtime_function(symbol.c_str())) need_stub(symbol);
+    if (symbol == "__asan_poison_memory_region" || symbol == "rettoken_poison" ||
+        startswith(symbol.c_str(), "__sanitizer_annotate_"))
+      unit_poisons_by_hand = true;
     if (symbol == "dlopen") unit_flags |= RETTOKEN_UNIT_DLOPEN;
     if (symbol == "pthread_getattr_np" || symbol == "GC_init" || symbol == "GC_malloc")
       unit_flags |= RETTOKEN_UNIT_SEES_STACK;

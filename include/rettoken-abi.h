@@ -48,6 +48,9 @@
  * if that exists. Otherwise it returns 0.
  *
  *   __rettoken_slow                               see below
+ *   __rettoken_outside                            see below
+ *   __rettoken_member_range (address, size, member, its size, flags, name)    after a call of libc
+ *   __rettoken_block_size (pointer)               ~size of the live block that starts there, or 0
  *   __rettoken_read, _write (address, size)       check a range
  *   __rettoken_dead_use (name, size, write)       a variable in a register was used out of scope
  *   __rettoken_scope_end (address, size)          poison a large variable
@@ -79,6 +82,28 @@
 #define RETTOKEN_ACCESS_SIZE_MASK 0xff
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000
+
+/* The comparison with a bound. `index` counts units from the start of an object of `room` bytes.
+ *
+ *         cmp   limit, index          cold:  mov   index, -24(%rsp)
+ *         jae   cold                         movq  room, -32(%rsp)
+ *   back:                                    ...   as above, but it calls __rettoken_outside
+ *
+ * In place of `access` stands the distance to a rettoken_bound. That has one origin in its flags:
+ */
+#define RETTOKEN_BOUND_MEMBER 0
+#define RETTOKEN_BOUND_STACK 1
+#define RETTOKEN_BOUND_ALLOCA 2
+#define RETTOKEN_BOUND_GLOBAL 3
+#define RETTOKEN_BOUND_HEAP 4
+#define RETTOKEN_BOUND_ORIGIN 7 /* their mask */
+#define RETTOKEN_BOUND_WRITE 8
+#define RETTOKEN_BOUND_OPEN_ENDED 16 /* only a negative index is an error */
+#define RETTOKEN_BOUND_UNSURE 32     /* a global that may be defined with another size */
+#define RETTOKEN_BOUND_LIBC 64       /* the first byte of a buffer that goes to libc */
+/* The flags of __rettoken_member_range also hold these sizes. */
+#define RETTOKEN_BOUND_CHARACTER_SHIFT 8 /* 8 bits; if not 0, the range ends with a terminator */
+#define RETTOKEN_BOUND_UNIT_SHIFT 32
 
 /* Mode uninit's probes have the same form, but call __rettoken_suspect, and `access` is one of: */
 #define RETTOKEN_SEEN_BYTE 0   /* a byte that was loaded holds the fill */
@@ -120,6 +145,11 @@
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>
+
+/* The name of the object or the member follows it. */
+struct rettoken_bound {
+  uint32_t flags, unit, access_size;
+};
 
 struct rettoken_variable {
   uint32_t offset, size; /* in the frame */

@@ -45,6 +45,7 @@
 #include "langhooks.h"
 #include "output.h"
 #include "asan.h"
+#include <plugin.h>
 #include "cpplib.h"
 #include "bversion.h"
 // clang-format on

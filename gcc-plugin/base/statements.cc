@@ -26,7 +26,8 @@ tree opaque_function(const char *symbol, tree type) {
 
 bool is_opaque_function(tree decl) { return function_decls.count(decl) != 0; }
 
-gcall *runtime_call(const char *name, const std::vector<tree> &arguments, location_t where) {
+gcall *runtime_call(const char *name, const std::vector<tree> &arguments, location_t where,
+                    tree result_type) {
   std::string symbol = std::string("__rettoken_") + name;
   need_stub(symbol);
   auto_vec<tree> values, types;
@@ -35,7 +36,7 @@ gcall *runtime_call(const char *name, const std::vector<tree> &arguments, locati
     types.safe_push(POINTER_TYPE_P(TREE_TYPE(argument)) ? ptr_type_node : TREE_TYPE(argument));
   }
   tree type =
-      build_function_type_array(void_type_node, static_cast<int>(types.length()), types.address());
+      build_function_type_array(result_type, static_cast<int>(types.length()), types.address());
   tree decl = opaque_function(symbol.c_str(), type);
   DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
   DECL_VISIBILITY_SPECIFIED(decl) = 1;
@@ -67,6 +68,19 @@ tree value_of(tree expression, gimple_seq *sequence) {
     suppress_warning(gsi_stmt(at));
   gimple_seq_add_seq_without_update(sequence, steps);
   return value;
+}
+
+tree address_of_bytes(tree pointer, gimple_seq *sequence) {
+  tree address = value_of(pointer, sequence);
+  if (is_gimple_mem_ref_addr(address)) return address;
+  tree copy = make_ssa_name(TREE_TYPE(address));
+  gimple_seq_add_stmt(sequence, gimple_build_assign(copy, address));
+  suppress_warning(SSA_NAME_DEF_STMT(copy));
+  return copy;
+}
+
+tree product_with_truth(tree size, tree truth, gimple_seq *sequence) {
+  return size_binop(MULT_EXPR, size, fold_convert(sizetype, value_of(truth, sequence)));
 }
 
 tree byte_at(tree address, HOST_WIDE_INT offset) {

@@ -12,8 +12,9 @@ namespace rettoken {
 tree opaque_function(const char *symbol, tree type);
 bool is_opaque_function(tree decl);
 
-// A call of __rettoken_NAME, which returns nothing. The arguments are GIMPLE values.
-gcall *runtime_call(const char *name, const std::vector<tree> &arguments, location_t where);
+// A call of __rettoken_NAME, whose arguments are GIMPLE values.
+gcall *runtime_call(const char *name, const std::vector<tree> &arguments, location_t where,
+                    tree result_type = void_type_node);
 // Objects reach the runtime only through stubs: see rettoken-abi.h. This asks for the stub `symbol`
 // to be written out at the end of the unit.
 void need_stub(const std::string &symbol);
@@ -57,6 +58,11 @@ inline void insert_before(gimple *existing, gimple_seq added) {
 
 // Turns `expression` into a GIMPLE value, adding the statements that it takes to `sequence`.
 tree value_of(tree expression, gimple_seq *sequence);
+
+// The same for a pointer that byte_at is to take.
+tree address_of_bytes(tree pointer, gimple_seq *sequence);
+// `size` if `truth` holds, and otherwise 0. It takes no branch, which would be an edge.
+tree product_with_truth(tree size, tree truth, gimple_seq *sequence);
 
 // The memory reference ((char *)address)[offset], for an operand of an asm statement. It may alias
 // anything, and draws no warning.

@@ -15,7 +15,8 @@ struct Access {
   tree index; // a byte offset, or null
   HOST_WIDE_INT low, high;
   bool write;
-  bool straddles; // it may lie in two words, so one probe is not enough
+  bool straddles;               // it may lie in two words, so one probe is not enough
+  bool may_follow_scope = true; // the variable that its pointer leads back to may be out of scope
 };
 
 void collect_accesses(gimple *statement, const EndedScopes &ended, std::vector<Access> *into);

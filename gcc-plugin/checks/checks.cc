@@ -8,6 +8,7 @@
 #include "gcc-plugin/arch/x86_64/sections.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/bounds/bounds.h"
 #include "gcc-plugin/checks/redundancy.h"
 
 namespace rettoken {
@@ -45,17 +46,18 @@ gimple_seq check_of(const Access &access) {
                                      {start, build_int_cst(size_type_node, size)}, access.where));
     return steps;
   }
-  address = value_of(address, &steps);
-  if (!is_gimple_mem_ref_addr(address)) {
-    tree copy = make_ssa_name(TREE_TYPE(address));
-    gimple_seq_add_stmt(&steps, gimple_build_assign(copy, address));
-    address = copy;
-  }
+  address = address_of_bytes(address, &steps);
   if (access.straddles)
     for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
       add_probe(access, address, offset, &steps);
   add_probe(access, address, size - 1, &steps);
   return steps;
+}
+
+// Whether an access that stays within a declared object could still meet poison.
+bool may_hold_poison(tree object, const Access &access) {
+  if (DECL_P(object) && unit_poisons_by_hand && !TREE_READONLY(object)) return true;
+  return DECL_P(object) && !is_global_var(object) && access.may_follow_scope;
 }
 
 // Whether the statement calls a memory or string function of libc as a built-in. GCC might expand
@@ -87,14 +89,24 @@ void make_opaque(gcall *call) {
 } // namespace
 
 void add_checks(function *fn) {
+  bool probes = settings.mode->checks != CHECKS_ASAN;
   for (const Access &access : accesses_to_check(fn)) {
+    tree offset =
+        size_binop(PLUS_EXPR, access.index ? access.index : size_zero_node, size_int(access.low));
+    ObjectCheck bounds = check_object_bounds(
+        fn, {access.pointer, offset, access.high - access.low, access.write, access.where});
+    gimple_seq steps = bounds.steps;
+    if (probes && (!bounds.object || may_hold_poison(bounds.object, access)))
+      gimple_seq_add_seq(&steps, check_of(access));
     if (access.statement) {
-      insert_before(access.statement, check_of(access));
+      insert_before(access.statement, steps);
     } else {
       gimple_stmt_iterator end = gsi_last_bb(access.block);
-      gsi_insert_seq_after(&end, check_of(access), GSI_NEW_STMT);
+      gsi_insert_seq_after(&end, steps, GSI_NEW_STMT);
     }
   }
+  check_libc_buffers(fn);
+  if (!probes) return;
   for_each_statement(fn, [](gimple *statement) {
     if (is_range_function(statement)) make_opaque(as_a<gcall *>(statement));
   });
@@ -105,7 +117,7 @@ void count_checks(function *fn) {
   for_each_statement(fn, [&](gimple *statement) {
     tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
     std::string name = callee && is_opaque_function(callee) ? symbol_of(callee) : "";
-    if (is_token_check(statement) || name == "__rettoken_read" || name == "__rettoken_write" ||
+    if (is_inline_check(statement) || name == "__rettoken_read" || name == "__rettoken_write" ||
         gimple_call_internal_p(statement, IFN_ASAN_CHECK))
       count++;
   });

@@ -6,7 +6,8 @@
 
 namespace rettoken {
 
-// For each checked function, before the loop optimisers. Not in a mode whose checks are GCC's own.
+// For each checked function, before the loop optimisers. In a mode whose probes are GCC's own,
+// it adds only the checks of bounds.
 void add_checks(function *fn);
 
 // For each function, just before it is expanded to RTL.

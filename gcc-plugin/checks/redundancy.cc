@@ -3,6 +3,8 @@
 // the loop.
 #include "gcc-plugin/checks/redundancy.h"
 
+#include "gcc-plugin/bounds/bounds.h"
+
 namespace rettoken {
 namespace {
 
@@ -32,7 +34,11 @@ Events find_events(function *fn) {
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
       accesses.clear();
       collect_accesses(gsi_stmt(at), ended, &accesses);
-      for (const Access &access : accesses) events[block->index].push_back({false, access, 0});
+      for (Access &access : accesses) {
+        tree variable = variable_behind(access.pointer);
+        access.may_follow_scope = !variable || ended.may_include(variable);
+        events[block->index].push_back({false, access, 0});
+      }
       if (may_poison(gsi_stmt(at))) events[block->index].push_back({true, {}, 0});
       ended.pass(gsi_stmt(at));
     }

@@ -1,6 +1,7 @@
 // A hash of the unit's functions as they are when they get their counters, before any check. Builds
 // whose hashes agree count the same edges in the same places, so the loader may switch among them.
 #include "gcc-plugin/arch/x86_64/sections.h"
+#include "gcc-plugin/base/lists.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/coverage/coverage.h"

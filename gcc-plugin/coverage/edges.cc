@@ -3,6 +3,7 @@
 // Every counter is a byte of its own in the section rettoken_edges, so no two collide and the link
 // order fixes their places. Under a fuzzer the runtime maps the fuzzer's map over that section.
 #include "gcc-plugin/arch/x86_64/sections.h"
+#include "gcc-plugin/base/lists.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/coverage/compares.h"

@@ -1,5 +1,6 @@
 runtime_sources += \
 	preload/intercept/allocation.h \
+	preload/intercept/bounds.c \
 	preload/intercept/check.c preload/intercept/check.h \
 	preload/intercept/clock.c \
 	preload/intercept/dlopen.c \

@@ -36,7 +36,7 @@ const char *describe_error_kind(uintptr_t byte, const struct stack_object *objec
   return kinds[kind].error ?: "unknown-crash";
 }
 
-static void print_position(uintptr_t address, uintptr_t start, size_t size) {
+void describe_position(uintptr_t address, uintptr_t start, size_t size) {
   output("0x%012lx is located ", address);
   if (address < start)
     output("%lu bytes to the left of ", start - address);
@@ -57,8 +57,8 @@ static void print_stack_trace(const char *what, uint32_t stack_id) {
   symbols_print_stack(pcs, stack_depot_pcs(stack_id, pcs));
 }
 
-static void print_block(uintptr_t address, const struct block *block) {
-  print_position(address, block->start, block->size);
+void describe_block(uintptr_t address, const struct block *block) {
+  describe_position(address, block->start, block->size);
   output("%zu-byte region [0x%012lx,0x%012lx)\n", block->size, block->start,
          block->start + block->size);
   bool freed = block->family == FAMILY_FREED;
@@ -67,7 +67,7 @@ static void print_block(uintptr_t address, const struct block *block) {
 }
 
 static void print_global(uintptr_t address, const struct global *global) {
-  print_position(address, global->start, global->size);
+  describe_position(address, global->start, global->size);
   bool literal = global->name[0] == '*';
   output("global variable '%s'", literal ? "<string literal>" : global->name);
   if (global->place)
@@ -126,7 +126,7 @@ static void print_stack_address(uintptr_t address, const struct stack_object *ob
   }
   output("\n");
   if (object) {
-    print_position(address, object->start, object->size);
+    describe_position(address, object->start, object->size);
     output("%zu-byte alloca block or variable-length array\n", object->size);
   }
   output("\n");
@@ -141,7 +141,7 @@ void describe_address(uintptr_t address, const struct stack_object *object) {
   else if (globals_find(address, &global))
     print_global(address, &global);
   else if (heap_block_near(address, &block))
-    print_block(address, &block);
+    describe_block(address, &block);
 }
 
 static void print_word(uintptr_t word, bool faulty) {

@@ -1,4 +1,5 @@
 runtime_sources += \
+	preload/report/bounds.c preload/report/bounds.h \
 	preload/report/describe.c preload/report/describe.h \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \

@@ -13,7 +13,7 @@ static void print_registers(void) {
   output("pc 0x%012lx bp 0x%012lx sp 0x%012lx", report.pc, bp, report.sp);
 }
 
-static void print_access_lines(uintptr_t address, size_t size, bool write) {
+void report_print_access(uintptr_t address, size_t size, bool write) {
   output("%s on address 0x%012lx at ", report.kind, address);
   print_registers();
   output("\n%s of size %zu at 0x%012lx thread T%u\n", write ? "WRITE" : "READ", size, address,
@@ -28,7 +28,7 @@ struct bad_access {
 
 static void print_access(const void *details) {
   const struct bad_access *bad = details;
-  print_access_lines(bad->access->address, bad->access->size, bad->access->write);
+  report_print_access(bad->access->address, bad->access->size, bad->access->write);
   describe_address(report.dump_around = bad->access->bad_byte, bad->object);
 }
 
@@ -40,7 +40,7 @@ void report_access(const struct access *access, const struct stack_object *objec
 
 static void print_dead_variable(const void *details) {
   const struct access *use = details;
-  print_access_lines(report.sp, use->size, use->write);
+  report_print_access(report.sp, use->size, use->write);
   output("The variable '%s' was kept in a register, so it has no address of its own.\n\n",
          (const char *)use->address);
 }
@@ -110,7 +110,7 @@ static void print_free(const void *details) {
   struct block block = {0};
   heap_block_at((void *)bad->address, &block);
   if (bad->error == FREE_REDZONE_DAMAGED) {
-    print_access_lines(report.dump_around = heap_damage((void *)bad->address), 1, true);
+    report_print_access(report.dump_around = heap_damage((void *)bad->address), 1, true);
     output("The write came from code without checks. It was found here, as its block was freed.\n");
     if (block.start) describe_address(report.dump_around, NULL);
     return;

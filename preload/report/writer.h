@@ -30,6 +30,9 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
 /* For `print`: the stack on which the error happened. */
 void writer_print_stack(void);
 
+/* For `print`: the first lines of a bad access, and that stack. report.c defines it. */
+void report_print_access(uintptr_t address, size_t size, bool write);
+
 /* For output that does not end the process: makes the caller the reporter while print(data)
  * runs. */
 void writer_print_and_return(void (*print)(void *), void *data);

@@ -58,15 +58,22 @@ gasm *Asm::build(location_t where) {
 }
 
 gasm *Asm::build_check(const char *stub, const char *byte, long description, location_t where) {
+  line("je .Lrettoken_cold%=");
+  return build_cold_path({}, stub, byte, std::to_string(description), where);
+}
+
+gasm *Asm::build_cold_path(const std::vector<std::string> &first, const char *stub,
+                           const char *byte, const std::string &description, location_t where) {
   need_stub(stub);
-  line("je .Lrettoken_cold%=\n.Lrettoken_back%=:");
-  line(".subsection 1\n.Lrettoken_cold%=:").line("mov %%r11, -16(%%rsp)");
+  line(".Lrettoken_back%=:\n\t.subsection 1\n.Lrettoken_cold%=:");
+  for (const std::string &text : first) portable_line(text);
+  line("mov %%r11, -16(%%rsp)");
   if (byte)
     portable_line(format("lea {%s, %%%%r11|r11, %s}", byte, byte));
   else
     line("lea (%%rsp), %%r11");
   line(format("call %s", stub)).line(".byte 0xe9; .long .Lrettoken_back%= - . - 4");
-  line(format(".byte 0xa9; .long %ld", description)).line(".subsection 0");
+  line(".byte 0xa9; .long " + description).line(".subsection 0");
   gasm *check = build(where);
   gimple_asm_set_inline(check, true);
   return check;

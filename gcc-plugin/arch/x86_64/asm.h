@@ -24,6 +24,10 @@ public:
   // operand whose address the stub gets, such as "%0", or null. `description` is the ABI's
   // `access`.
   gasm *build_check(const char *stub, const char *byte, long description, location_t where);
+  // The second half of that, for a check whose lines so far end in a jump to .Lrettoken_cold%=. The
+  // cold path begins with `first`.
+  gasm *build_cold_path(const std::vector<std::string> &first, const char *stub, const char *byte,
+                        const std::string &description, location_t where);
 
 private:
   std::string text_;

@@ -27,7 +27,20 @@ gasm *record_equal_text(tree address, std::string text, bool any_case, Counter f
 // at the address `mark` + `displacement`, and `description` is the ABI's `access`.
 gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
                   location_t where);
-bool is_token_check(gimple *statement);
+
+// The fields of a rettoken_bound, and the name after it.
+struct Bound {
+  unsigned flags;
+  HOST_WIDE_INT unit, access_size;
+  std::string name;
+};
+// The comparison of rettoken-abi.h, which fails unless `index` is below `limit`. `room` is the
+// size of the object, and `byte` the first that is accessed.
+gasm *bound_check(const Bound &bound, tree byte, tree index, tree limit, tree room,
+                  location_t where);
+
+// Whether the statement is either of those.
+bool is_inline_check(gimple *statement);
 
 // The probes of mode uninit. Each calls __rettoken_suspect if its condition holds.
 

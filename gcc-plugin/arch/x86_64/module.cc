@@ -38,7 +38,8 @@ std::string import_entry(const char *group, const char *label, const char *funct
 std::string stub(const std::string &symbol) {
   std::string target = RETTOKEN_ENTRY_PREFIX + symbol;
   const char *name = target.c_str();
-  bool is_cold = symbol == "__rettoken_slow" || symbol == "__rettoken_suspect";
+  bool is_cold = symbol == "__rettoken_slow" || symbol == "__rettoken_outside" ||
+                 symbol == "__rettoken_suspect";
   const char *result = is_cold ? "mov -8(%rsp),%r11; " : "xor %eax,%eax; ";
   return hidden_function(symbol, symbol,
                          format("\t.weak %s\n\tcmpq $0,%s@GOTPCREL(%%rip)\n\tje 1f\n"

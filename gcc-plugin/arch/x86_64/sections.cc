@@ -67,6 +67,19 @@ void write_common_symbol(const char *symbol, HOST_WIDE_INT size) {
                         symbol, size, symbol, number, number, string_directive(symbol).c_str()));
 }
 
+std::string write_bound(unsigned flags, HOST_WIDE_INT unit, HOST_WIDE_INT access_size,
+                        const std::string &name) {
+  static std::map<std::string, std::string> labels;
+  std::string text =
+      format("\t.long %u, %ld, %ld\n", flags, unit, std::min<HOST_WIDE_INT>(access_size, INT_MAX)) +
+      string_directive(name.c_str());
+  auto [known, is_new] = labels.emplace(text, format(".Lrettoken_bound%zu", labels.size()));
+  if (is_new)
+    write_assembly("\t.pushsection .rodata\n\t.balign 4\n" + known->second + ":\n" + text +
+                   "\t.popsection\n");
+  return known->second;
+}
+
 std::string write_frame(const char *function_name, HOST_WIDE_INT size,
                         const std::vector<FrameVariable> &variables) {
   static unsigned frames;

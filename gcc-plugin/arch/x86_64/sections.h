@@ -33,6 +33,10 @@ struct FrameVariable {
 std::string write_frame(const char *function_name, HOST_WIDE_INT size,
                         const std::vector<FrameVariable> &variables);
 
+// Writes a rettoken_bound, unless the unit has an equal one, and returns its label.
+std::string write_bound(unsigned flags, HOST_WIDE_INT unit, HOST_WIDE_INT access_size,
+                        const std::string &name);
+
 } // namespace rettoken
 
 #endif

@@ -14,6 +14,55 @@
 	lea offset(%rax), %rcx; shl $RETTOKEN_ADDRESS_SHIFT, %rcx; add poison_base(%rip), %rcx; \
 	neg %rcx
 
+/* Calls a C function with the byte's address and what `arguments` loads, and keeps every register
+ * but %rax and %rcx. `back` is the place of the return address, from the frame that it makes. The
+ * macro `arguments` finds that return address in %rax. */
+.macro call_keeping_registers function, back, arguments
+	PUSH(%rbp)
+	mov	%rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	push	\back(%rbp)	/* a copy, at -8(%rbp) */
+	push	%rdx
+	push	%rsi
+	push	%rdi
+	push	%r8
+	push	%r9
+	push	%r10
+	save_vectors
+	/* The cold code has no unwind entry. While we are here, pretend to return to the check. */
+	mov	\back(%rbp), %rax
+	movslq	1(%rax), %rcx
+	lea	5(%rax,%rcx), %rcx
+	mov	%rcx, \back(%rbp)
+	\arguments
+	mov	%r11, %rdi
+	call	\function
+	mov	-8(%rbp), %rax
+	mov	%rax, \back(%rbp)
+	restore_vectors
+	lea	-56(%rbp), %rsp
+	pop	%r10
+	pop	%r9
+	pop	%r8
+	pop	%rdi
+	pop	%rsi
+	pop	%rdx
+	leave
+	.cfi_def_cfa %rsp, \back
+	.cfi_restore %rbp
+.endm
+
+.macro access_argument
+	mov	6(%rax), %esi
+.endm
+
+.macro bound_arguments
+	movslq	6(%rax), %rsi
+	lea	6(%rax,%rsi), %rsi
+	mov	32(%rbp), %rdx
+	mov	24(%rbp), %rcx
+.endm
+
 	.text
 	.globl	__rt1__rettoken_slow, slow_path_load, slow_path_call_check
 	.hidden	slow_path_load, slow_path_call_check
@@ -58,43 +107,31 @@ slow_path_load:			/* this may fault; see slow_path_recover */
 	jne	.Lgood
 
 slow_path_call_check:
-	PUSH(%rbp)
-	mov	%rsp, %rbp
-	.cfi_def_cfa_register %rbp
-	push	32(%rbp)	/* the return address, at -8(%rbp) */
-	push	%rdx
-	push	%rsi
-	push	%rdi
-	push	%r8
-	push	%r9
-	push	%r10
-	save_vectors
-	/* The cold code has no unwind entry. While we are here, pretend to return to the check. */
-	mov	32(%rbp), %rax
-	mov	6(%rax), %esi
-	movslq	1(%rax), %rcx
-	lea	5(%rax,%rcx), %rax
-	mov	%rax, 32(%rbp)
-	mov	%r11, %rdi
-	call	check_byte
-	mov	-8(%rbp), %rax
-	mov	%rax, 32(%rbp)
-	restore_vectors
-	lea	-56(%rbp), %rsp
-	pop	%r10
-	pop	%r9
-	pop	%r8
-	pop	%rdi
-	pop	%rsi
-	pop	%rdx
-	leave
-	.cfi_def_cfa %rsp, 32
-	.cfi_restore %rbp
+	call_keeping_registers check_byte, 32, access_argument
 	POP(%rcx)
 	POP(%rax)
 	POP(%r11)
 	ret
 	.cfi_endproc
 	.size	__rt1__rettoken_slow, . - __rt1__rettoken_slow
+
+/* Where a comparison with a bound goes when it fails. The index and the room lie below the old %r11. */
+	.globl	__rt1__rettoken_outside
+	.type	__rt1__rettoken_outside, @function
+__rt1__rettoken_outside:
+	.cfi_startproc
+	sub	$24, %rsp
+	.cfi_adjust_cfa_offset 24
+	PUSH(%rax)
+	PUSH(%rcx)
+	call_keeping_registers bounds_check_failed, 48, bound_arguments
+	POP(%rcx)
+	POP(%rax)
+	add	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	POP(%r11)
+	ret
+	.cfi_endproc
+	.size	__rt1__rettoken_outside, . - __rt1__rettoken_outside
 
 	.section .note.GNU-stack, "", @progbits

@@ -1,7 +1,8 @@
-// Allow and deny lists for coverage, in AFL++'s format: a line is `fun: GLOB`, `src: GLOB` or a
+// The lists have AFL++'s format: a line is `fun: GLOB`, `src: GLOB` or a
 // bare GLOB for a source file, and # starts a comment.
+#include "gcc-plugin/base/lists.h"
+
 #include "gcc-plugin/base/statements.h"
-#include "gcc-plugin/coverage/coverage.h"
 
 #include <fnmatch.h>
 
@@ -96,6 +97,8 @@ std::string lists_as_text() {
   }
   return text;
 }
+
+bool lists_deny(tree function_decl) { return lists(denied, function_decl); }
 
 bool lists_permit(function *fn) {
   return (allowed.empty() || lists(allowed, fn->decl)) && !lists(denied, fn->decl);
