@@ -56,6 +56,7 @@ struct MembersPass : gimple_opt_pass {
   MembersPass()
       : gimple_opt_pass({GIMPLE_PASS, "rettoken_members", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0},
                         g) {}
+  opt_pass *clone() override { return new MembersPass; }
 
   unsigned execute(function *fn) override {
     mark_member_bounds(fn);
