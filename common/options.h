@@ -55,6 +55,9 @@ struct endpoint {
 };
 /* The file in an instance's folder where the runtime leaves that value, for triage. */
 #define SOCKET_RECORD "rettoken-socket"
+/* What the runtime says after a run by hand that has checked nothing. The loader looks for it. */
+#define SOCKET_INPUT_IGNORED                                                                       \
+  "the server has read none of the input; check that it lets in clients from this machine"
 /* False if the text is not tcp:PORT, udp:PORT or unix:PATH. */
 bool endpoint_parse(struct endpoint *into, const char *text);
 

@@ -62,7 +62,7 @@ def fuzzer(server: Path, style: str, executor: str, shared_input: bool = True) -
     return Fuzzer(command, Path(executor), options=options, shared_input=shared_input)
 
 
-@pytest.mark.parametrize("style", [*STYLES, "tidy"])
+@pytest.mark.parametrize("style", [*STYLES, "monitor", "tidy"])
 def test_each_run_gets_its_whole_input(server: Path, style: str) -> None:
     order = [*RECEIPTS, b"hello", b""]
     results = {}
@@ -76,7 +76,7 @@ def test_each_run_gets_its_whole_input(server: Path, style: str) -> None:
     assert results["reset"][:2] == results["reset"][-2:]
     stats = read_stats(Path("reset/stats"))
     assert stats["snapshot"] == "the first wait for a client"
-    assert int(stats["resets"]) == (0 if style == "fork" else len(order)), stats
+    assert int(stats["resets"]) == (0 if style in ("fork", "monitor") else len(order)), stats
 
 
 @pytest.mark.parametrize("executor", EXECUTORS)
@@ -120,9 +120,30 @@ def test_files_can_be_discarded(tools: Tools, server: Path, style: str) -> None:
     assert outcome.stdout == receipt(b"W") and not Path("made").exists()
 
 
+def test_a_child_may_end_by_a_harmless_signal(server: Path) -> None:
+    """Its parent ignores SIGCHLD, so nobody learns whether that was SIGPIPE, SIGTERM or a fault."""
+    with fuzzer(server, "fork", "fork") as campaign:
+        results = [campaign.run(data) for data in (b"P", b"Q")]
+    assert [(result.status, result.output) for result in results] == [(0, b""), (0, b"")]
+
+
 def test_a_server_that_reads_nothing_gets_a_word(tools: Tools, server: Path) -> None:
     outcome = by_hand(tools, b"hello", "--socket=tcp:80", server, "deaf", "tcp", 80)
-    assert "has read none of the input" in outcome.stderr
+    assert outcome.stderr.count("has read none of the input") == 1
+    outcome = run(
+        tools.loader, "triage", "--socket=tcp:80", "input", "--", server, "deaf", "tcp", 80
+    )
+    assert outcome.status == 2 and "never reads from one" in outcome.stderr
+
+
+@needs("afl-showmap")
+def test_afl_showmap_runs_a_folder(tools: Tools, server: Path) -> None:
+    """It first starts the program with no input, to ask for the size of the map."""
+    inputs("seeds", b"hello", b"N")
+    command = (tools.loader, "run", "--socket=tcp:80", server, "pool", "tcp", 80)
+    must("afl-showmap", "-q", "-i", "seeds", "-o", "maps", "--", *command)
+    plain, named = (path.read_text().split() for path in sorted(Path("maps").iterdir()))
+    assert 0 < len(plain) < len(named)
 
 
 @pytest.mark.parametrize("style", STYLES)

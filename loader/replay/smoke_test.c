@@ -1,5 +1,6 @@
 #include "replay/smoke_test.h"
 
+#include "common/options.h"
 #include "findings/report.h"
 #include "util/child.h"
 #include "util/files.h"
@@ -28,6 +29,7 @@ void smoke_test_count(struct smoke_test *smoke, const struct replay *replay) {
   smoke->last_words = text_last_line(replay->errors);
   smoke->unloaded +=
       replay->outcome == OUTCOME_CLEAN && replay->status && is_from_linker(smoke->last_words);
+  smoke->ignored += smoke->invocation->socket && strstr(replay->errors, SOCKET_INPUT_IGNORED);
   messages_show(&smoke->messages, replay->errors);
   if (smoke->watch.seen) return;
   char *report = format("%s", replay->report ?: "");
@@ -49,7 +51,7 @@ void smoke_test_try(struct smoke_test *smoke, const char *input) {
 }
 
 bool smoke_test_passed(const struct smoke_test *smoke) {
-  return smoke->watch.seen && smoke->unloaded < smoke->runs;
+  return smoke->watch.seen && smoke->unloaded < smoke->runs && smoke->ignored < smoke->runs;
 }
 
 /* A program may turn an input down by its size, without opening it. */
@@ -82,6 +84,10 @@ const char *smoke_test_complaint(struct smoke_test *smoke) {
     return format("%s cannot load: %s. Install the library that it was built with, or name its "
                   "folder in LD_LIBRARY_PATH",
                   name, words);
+  if (smoke->ignored == smoke->runs)
+    return format("%s takes clients on %s, but never reads from one; check its settings, and its "
+                  "own messages in a run by hand",
+                  name, smoke->invocation->socket);
   int status = smoke->status;
   const char *message = after(words, MESSAGE_PREFIX), *failure = format("%s", smoke->failure);
   if (!smoke->invocation->socket) try_other_sizes(smoke);

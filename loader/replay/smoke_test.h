@@ -13,6 +13,7 @@ struct smoke_test {
   struct input_watch watch; /* for `pool_watch` */
   size_t runs;
   size_t unloaded;          /* runs that the dynamic linker ended */
+  size_t ignored;           /* runs in which a server has read nothing from its client */
   bool hung;                /* a run timed out, maybe before it came to its input */
   int status;               /* of the last run */
   char *last_words;         /* of the last run, on stderr */

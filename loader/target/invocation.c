@@ -20,6 +20,8 @@ void invocation_complete(struct invocation *invocation) {
   invocation->socket = run_take_socket(invocation->socket);
   if (invocation->socket && invocation_names_input(invocation))
     fail(STATUS_USAGE, "with a socket the input is a client's data, not a file; leave out @@");
+  if (invocation->socket && invocation->fixed_file && !*environment_options().input)
+    fail(STATUS_USAGE, "with a socket the input needs no file; leave out -f");
   if (!invocation->directory) invocation->directory = path_in(NULL, ".");
   invocation->path = path_in(strchr(name, '/') ? invocation->directory : NULL, target_find(name));
   target_require_executable(invocation->path);

@@ -16,6 +16,8 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <sys/un.h>
@@ -130,6 +132,8 @@ static void obey(char command, int fd) {
   case 'L': leak(); break;
   case 'N': show_names(fd); break;
   case 'O': overflow(); break;
+  case 'P': assert(!pipe(self_pipe) && !close(self_pipe[0]) && write(self_pipe[1], "", 1)); break;
+  case 'Q': raise(SIGTERM); break;
   case 'R': reach_out(); break;
   case 'W': assert(mkdir("made", 0777) == 0); break;
   case 'X': assert(system("echo helper") == 0); break;
@@ -332,6 +336,28 @@ static void style_datagrams(void) {
   }
 }
 
+/* A child reads the connection, and asks its parent about each piece. */
+static void style_monitor(void) {
+  for (int pair[2], fd; (fd = accept(listener, NULL, NULL)) >= 0; close(fd)) {
+    assert(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    unsigned char data[4096];
+    int child = fork();
+    close(pair[!child]);
+    if (!child) {
+      for (ssize_t size; (size = read(fd, data, sizeof data)) > 0;)
+        assert(write(pair[0], data, size) == size && read(pair[0], data, 1) == 1);
+      exit(0);
+    }
+    struct session session = {0};
+    for (ssize_t size; (size = read(pair[1], data, sizeof data)) > 0;) {
+      add(&session, data, size, fd);
+      assert(write(pair[1], data, 1) == 1);
+    }
+    assert(waitpid(child, NULL, 0) == child);
+    SAY("got %zu %u\n", session.size, session.sum);
+  }
+}
+
 static void style_daemon(void) {
   assert(daemon(1, 1) == 0);
   style_blocking();
@@ -348,12 +374,14 @@ static void style_deaf(void) {
 
 static void style_exit(void) { exit(3); }
 
-/* It does what daemons do to their descriptors and their user. */
+/* It does what daemons do to their descriptors, their limits and their user. */
 static void style_tidy(void) {
   int null = open("/dev/null", O_RDWR);
   dup2(null, 0);
   closefrom(null);
   for (int fd = null; fd < 300; fd++) close(fd);
+  assert(setrlimit(RLIMIT_AS, &(struct rlimit){100 << 20, 100 << 20}) == 0);
+  assert(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
   if (!getuid()) assert(setgid(65534) == 0 && setuid(65534) == 0);
   style_blocking();
 }
@@ -380,6 +408,7 @@ int main(int count, char **words) {
   STYLE(napping);
   STYLE(fork);
   STYLE(datagrams);
+  STYLE(monitor);
   STYLE(daemon);
   STYLE(prefork);
   STYLE(deaf);

@@ -1,5 +1,6 @@
 /* Pipes, pairs of sockets, eventfds and the like. They stay the kernel's, since children share
  * them. But no call on one may block, for that would stop every thread. */
+#include "executor/sockets/family.h"
 #include "executor/sockets/files.h"
 #include "executor/sockets/threads.h"
 
@@ -58,6 +59,7 @@ static long transfer_when_ready(struct call *call, struct file *channel, bool wr
     long error = poll_await(fd, wanted, may_wait && !(flags & O_NONBLOCK));
     if (error) return error;
   }
+  if (writes && !family_is_head() && poll_descriptor(fd, 0)) family_expect_signal(SIGPIPE);
   channels_note_use(channel);
   long result = pass_on(call);
   if (result <= 0) return result;

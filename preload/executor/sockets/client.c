@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
 enum { LONGEST_INPUT = 64 << 20, HIGH_DESCRIPTOR = 200 };
 
@@ -17,7 +18,7 @@ static struct client {
   bool waiting, has_hung_up, was_read;
 } *volatile client;
 
-static bool has_server, reads_stdin;
+static bool has_server, reads_stdin, knows_input;
 static int source = -1; /* the input's descriptor, unless only the server knows where it is */
 static char *buffer;
 
@@ -45,8 +46,8 @@ void client_start(bool under_server) {
   client = sys_map(sizeof *client, true);
   buffer = sys_map(LONGEST_INPUT + 1, true);
   if (!client || !buffer) sys_fatal("no memory for socket=");
-  if (has_server && !input_prepare_contents())
-    sys_fatal("socket= cannot find the input; if the fuzzer writes it to a file, add input=FILE");
+  /* A tool that only asks for the map's size gives no input, so that is no error yet. */
+  knows_input = !has_server || input_prepare_contents();
   if (reads_stdin || !has_server) open_source();
 }
 
@@ -61,6 +62,9 @@ bool client_is_hidden(int fd) {
 
 /* A fuzzer's file is read in one piece, and by hand the input may be a pipe. */
 static struct range read_source(void) {
+  if (!has_server && SYS(ioctl, source, TIOCGWINSZ, &(struct winsize){0}) == 0)
+    message_warn(
+        "the server waits for its client; type the data and Ctrl-D, or give a file with <");
   long size = has_server ? SYS(pread64, source, buffer, LONGEST_INPUT + 1, 0) : 0;
   for (long got = !has_server; got && size >= 0;) {
     got = SYS(read, source, buffer + size, LONGEST_INPUT + 1 - size);
@@ -73,6 +77,8 @@ static struct range read_source(void) {
 }
 
 void client_arrive(void) {
+  if (!knows_input)
+    sys_fatal("socket= cannot find the input; if the fuzzer writes it to a file, add input=FILE");
   bool is_shared = has_server && shared->shared_input;
   struct range input = is_shared || source < 0 ? input_contents() : read_source();
   if (input.start == input.end && !is_shared && source < 0 && options.input[0] &&

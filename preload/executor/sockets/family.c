@@ -12,7 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { MOST_MEMBERS = 4096, WORKING = 0 };
+enum { MOST_MEMBERS = 4096, WORKING = 0, PATIENCE_MS = 50 };
 
 /* In shared memory. The first member is the head. */
 static struct relatives {
@@ -25,7 +25,7 @@ static struct relatives {
     int id;
     unsigned idle_at;   /* the activity at which it last found nothing to do, or WORKING */
     unsigned may_begin; /* a futex */
-    bool awaits_timeout, excused, ended;
+    bool awaits_timeout, excused, executes, ended;
   } members[MOST_MEMBERS];
 } *volatile family;
 
@@ -84,13 +84,8 @@ static bool takes_part(void) { return !in_start_up && (is_child || has_forked); 
 /* A child begins once its parent waits, so that they do not race and a run can be repeated. The
  * parent may be in a call that the layer does not see as a wait, so the child's patience ends. */
 static void await_turn(void) {
-  const struct timespec patience = clock_timespec(50 * MILLISECOND);
+  const struct timespec patience = clock_timespec(PATIENCE_MS * MILLISECOND);
   if (!in_start_up) SYS(futex, &self->may_begin, FUTEX_WAIT, false, &patience);
-}
-
-static void give_turn(struct member *member) {
-  if (!__atomic_exchange_n(&member->may_begin, true, __ATOMIC_SEQ_CST))
-    SYS(futex, &member->may_begin, FUTEX_WAKE, 1);
 }
 
 int family_real_id(int id) {
@@ -149,6 +144,10 @@ void family_excuse(int id) {
   FOR_EACH_MEMBER(member) member->excused |= id < 0 || (id && member->id == id);
 }
 
+void family_note_execution(bool is_underway) {
+  if (takes_part()) self->executes = self->excused = is_underway;
+}
+
 /* Waits for up to that long, and returns whether the member has ended. */
 static bool await_end(const struct member *member, int milliseconds) {
   struct pollfd process = {member->id ? (int)SYS(pidfd_open, member->id, 0) : -1, POLLIN, 0};
@@ -158,9 +157,22 @@ static bool await_end(const struct member *member, int milliseconds) {
   return ended;
 }
 
+/* Waits until the member waits too, or has ended. An executed program does not tell of its waits.
+ */
+static void give_turn(struct member *member) {
+  if (!__atomic_exchange_n(&member->may_begin, true, __ATOMIC_SEQ_CST))
+    SYS(futex, &member->may_begin, FUTEX_WAKE, 1);
+  for (int waited = 0; !await_end(member, 1) && waited < PATIENCE_MS; waited++)
+    if (member->executes || __atomic_load_n(&member->idle_at, __ATOMIC_SEQ_CST) != WORKING) return;
+}
+
 static bool is_failure(int signal) {
   return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
          signal == SIGABRT || signal == SIGTRAP;
+}
+
+void family_expect_signal(int signal) {
+  if (signal && !is_failure(signal)) family_excuse(0);
 }
 
 /* Only a parent learns a status, and none does if it ignores SIGCHLD. But a process that ends in an
@@ -231,7 +243,6 @@ enum family_state family_look(unsigned activity, bool awaits_timeout) {
     if (member->ended) continue;
     if (__atomic_load_n(&member->idle_at, __ATOMIC_SEQ_CST) != activity) {
       give_turn(member);
-      await_end(member, 1);
       return FAMILY_WORKS;
     }
     awaits_timeout |= member->awaits_timeout;

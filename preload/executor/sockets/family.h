@@ -32,6 +32,10 @@ bool family_is_spawned_child(void);
 
 /* The process, or with 0 the caller, may end from now on without that being a failure. */
 void family_excuse(int id);
+/* The same if the caller is about to get this signal, unless that tells of a fault. */
+void family_expect_signal(int signal);
+/* Call before executing a program, and with false if that fails. */
+void family_note_execution(bool is_underway);
 /* Notes which children have ended, and how. Call before the program reaps one. */
 void family_review(void);
 /* In the head: ends the process as a failure if a child has failed. */

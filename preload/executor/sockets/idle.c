@@ -23,6 +23,7 @@ enum { MOST_START_UP_TIMEOUTS = 10000, MOST_START_UP_NAPS = 4000, HELPER_NAP = 1
 
 static void (*begin_run)(void);
 static unsigned timer_timeouts;
+static bool has_checked_end;
 
 void idle_start(void (*function)(void)) { begin_run = function; }
 
@@ -130,12 +131,11 @@ static void pass_in_start_up(void) {
 }
 
 static void check_end(void) {
+  has_checked_end = true;
   family_pass_on_failure();
   if (family_has_had_children()) family_dismiss();
   report_refuse_clean_end();
-  if (!process.fuzzed && client_was_ignored())
-    message_warn("the server has read none of the input; check that it lets in clients from this "
-                 "machine");
+  if (!process.fuzzed && client_was_ignored()) message_warn(SOCKET_INPUT_IGNORED);
 }
 
 static void end_run(void) {
@@ -152,6 +152,7 @@ void idle_pass(unsigned activity) {
     return;
   }
   if (files_connection() && client_hang_up()) {
+    files_connection()->changes++;
     family_begin_looking(true);
     return;
   }
@@ -181,6 +182,7 @@ void idle_before_exit(int status) {
     text_add(&how, "exits with status %d", status);
     give_up_waiting(buffer);
   }
+  if (has_checked_end) return;
   if (family_has_had_children()) await_children();
   check_end();
 }

@@ -8,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static struct clone_args arguments_of(const struct call *call) {
@@ -23,6 +24,8 @@ static struct clone_args arguments_of(const struct call *call) {
 long process_calls_clone(struct call *call) {
   struct clone_args clone = arguments_of(call);
   if (clone.flags & CLONE_THREAD) return threads_clone(call, &clone);
+  /* Processes find each other by their ids. Servers do without this, as for an ordinary user. */
+  if (clone.flags & CLONE_NEWPID) return -EPERM;
   if (!(clone.flags & CLONE_VM) && !clone.stack) return family_fork(call);
   family_note_spawn();
   return pass_on(call);
@@ -35,8 +38,9 @@ long process_calls_execute(struct call *call) {
   if (!in_start_up && files_connection_is_inherited())
     message_warn("the server hands its client to a program that it executes, which cannot read "
                  "the input that way; fuzz that program itself, on its standard input");
-  family_excuse(0);
+  family_note_execution(true);
   long result = pass_on(call);
+  family_note_execution(false);
   if (hands_over) client_lend_stdin(false);
   return result;
 }
@@ -53,7 +57,10 @@ long process_calls_exit(struct call *call) {
 long process_calls_signal(struct call *call) {
   struct call real = *call;
   int id = (int)call->argument[0];
-  if (id != HOME_THREAD->id && call->argument[1]) family_excuse(id ?: -1);
+  if (id == HOME_THREAD->id)
+    family_expect_signal((int)call->argument[1]);
+  else if (call->argument[1])
+    family_excuse(id ?: -1);
   real.argument[0] = family_real_id(id);
   return pass_on(&real);
 }
@@ -107,6 +114,14 @@ long process_calls_prctl(struct call *call) {
   case PR_SET_NAME: return current_thread == HOME_THREAD ? pass_on(call) : 0;
   default: return pass_on(call);
   }
+}
+
+/* Servers limit their own address space, and the runtime's window alone is more than they allow. */
+long process_calls_limit(struct call *call) {
+  const long *a = call->argument;
+  bool is_plain = call->number == SYS_setrlimit;
+  if ((int)a[!is_plain] != RLIMIT_AS || (!is_plain && a[0])) return pass_on(call);
+  return is_plain ? 0 : PASS_ON(call, prlimit64, 0, RLIMIT_AS, 0, a[3]);
 }
 
 long process_calls_absent(struct call *call) {

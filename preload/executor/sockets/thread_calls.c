@@ -1,6 +1,7 @@
 /* Calls that name a thread, or set something for one. The kernel knows only the home thread. The
  * process keeps the id that it had in the start-up, which servers often note. */
 #include "base/signal_action.h"
+#include "executor/sockets/family.h"
 #include "executor/sockets/threads.h"
 
 long thread_calls_id(struct call *call) {
@@ -19,6 +20,7 @@ long thread_calls_signal(struct call *call) {
   if (!thread) return pass_on(call);
   if (number < 0 || number > LAST_SIGNAL) return -EINVAL;
   if (number) thread->pending |= signal_bit(number);
+  family_expect_signal(number);
   threads_deliver_signals();
   return 0;
 }

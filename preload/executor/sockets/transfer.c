@@ -75,7 +75,7 @@ static long scatter(const struct msghdr *message, size_t available) {
 }
 
 static long receive(int fd, struct msghdr *message, int flags) {
-  const struct file *file = file_of(fd);
+  struct file *file = file_of(fd);
   const struct socket *socket = &file->socket;
   bool is_stream = socket->type == SOCK_STREAM;
   if (socket_takes_connections(socket) && !socket->is_connection) return -ENOTCONN;
@@ -94,6 +94,7 @@ static long receive(int fd, struct msghdr *message, int flags) {
   if (!(flags & MSG_PEEK) && !in_start_up && (socket->is_connection || socket->has_client)) {
     if (size || client_is_waiting()) idle_note_progress();
     client_consume(is_stream ? (size_t)size : available);
+    file->changes += !is_stream; /* the next datagram arrives */
   }
   return !is_stream && (flags & MSG_TRUNC) ? (long)available : size;
 }
