@@ -23,9 +23,9 @@ from pathlib import Path
 
 import pytest
 
-from pylib.afl import read_stats
+from pylib.afl import AFL_ENV, read_stats
 from pylib.fuzzer import PATIENCE, Fuzzer, Result
-from support import Builder, Tools, must, run
+from support import Builder, Tools, must, needs, run
 
 NOBODY = 65534
 CREATE = os.O_RDWR | os.O_CREAT
@@ -499,3 +499,21 @@ def test_keep_is_the_default(site: Site) -> None:
     with site.fuzzer("executor=reset") as fuzzer:
         assert succeeds(fuzzer.run(HAVOC.encode()))
     assert (site.tree / "a").read_text() == "new" and not (site.tree / "b").exists()
+
+
+@needs("afl-fuzz")
+def test_campaign_keeps_its_choice(tools: Tools, build: Builder, tmp_path: Path) -> None:
+    (tmp_path / "seeds").mkdir()
+    (tmp_path / "seeds/first").write_text(" ")
+    fuzz = [tools.loader, "fuzz", "-V1", "-i", "seeds", "-o", "out"]
+    program = ["--", build("litters.c"), "@@"]
+    for command in (
+        [*fuzz, "--files=discard", *program],
+        [*fuzz, *program],
+        [tools.loader, "triage", "out", *program],
+        [tools.loader, "triage", "--files=discard", "out/default/crashes", *program],
+    ):
+        outcome = run(*command, env=AFL_ENV, cwd=tmp_path)
+        assert outcome.status == 1 and not (tmp_path / "litter").exists(), outcome
+    assert run(tools.loader, "triage", "--files=keep", "out", cwd=tmp_path).status == 1
+    assert (tmp_path / "litter").exists()

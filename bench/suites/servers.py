@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure.afl import Campaign
+from bench.measure.confinement import USER, confine
 from bench.measure.equality import remove_tree
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import DATA, Settings
-from bench.suites.survey import USER, _confine
 from pylib.afl import read_stats
 from pylib.host import SetupError, locked, require
 
@@ -132,7 +132,7 @@ def _fuzz(name: str, executor: str, scratch: Path, seconds: int, core: int) -> d
 
 def _compare(settings: Settings, names: list[str], scratch: Path) -> Report:
     report, samples, seconds = Report(), Samples(EXECUTORS), settings.seconds or SECONDS
-    with ProcessPoolExecutor(1, initializer=_confine, initargs=(scratch,)) as worker:
+    with ProcessPoolExecutor(1, initializer=confine, initargs=(scratch,)) as worker:
         for turn in range(settings.rounds):
             for name, row in ((n, r) for n in names for r in rotated([*EXECUTORS], turn)):
                 job = worker.submit(_fuzz, name, EXECUTORS[row], scratch, seconds, settings.core)

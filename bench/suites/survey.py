@@ -1,11 +1,8 @@
 """The `survey` suite: everyday programs must run by reset, and behave as they do under fork."""
 
-import ctypes
 import os
-import pwd
 import random
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.measure.afl import Campaign
+from bench.measure.confinement import USER, confine
 from bench.measure.equality import Sequence, remove_tree
 from bench.programs.everyday import BIN, EVERYDAY, Program
 from bench.programs.mutate import widen
@@ -25,10 +23,7 @@ from pylib.host import SetupError, require
 
 SECONDS, MOST_INPUTS, MOST_CRASHES, STABILITY_ROUNDS = 3, 60, 5, 3
 LEAST_PERCENT = 90  # of a program's inputs by reset, and of the programs that reach that
-USER = "nobody"  # takes the place of root
-LARGEST_FILE = 256 << 20
 TIMEOUT_MS = 250
-ADDR_NO_RANDOMIZE = 0x40000
 
 
 @dataclass
@@ -91,7 +86,7 @@ def _examine_all(settings: Settings, programs: list[Program]) -> dict[str, Findi
                 shutil.chown(path, USER)
         seconds, most = settings.seconds or SECONDS, min(settings.inputs, MOST_INPUTS)
         subjects = [Subject(program, scratch, seconds, most) for program in programs]
-        with ProcessPoolExecutor(settings.jobs, initializer=_confine, initargs=(scratch,)) as pool:
+        with ProcessPoolExecutor(settings.jobs, initializer=confine, initargs=(scratch,)) as pool:
             for program, findings in zip(
                 programs, pool.map(Subject.examine, subjects), strict=True
             ):
@@ -110,22 +105,6 @@ def _keep_inputs(folder: Path, inputs: dict[str, bytes]) -> None:
         (folder / name).write_bytes(data)
     if inputs:
         progress(f"kept {len(inputs)} inputs that crash or differ in {folder}")
-
-
-def _confine(scratch: Path) -> None:
-    """Make this worker, and so all that it starts, unprivileged and at home in `scratch`."""
-    if os.geteuid() == 0:
-        user = pwd.getpwnam(USER)
-        os.setgroups([])
-        os.setgid(user.pw_gid)
-        os.setuid(user.pw_uid)
-    os.chdir(scratch)
-    kept = environment(HOME=str(scratch), TMPDIR=str(scratch))
-    os.environ.clear()
-    os.environ.update(kept)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
-    # With fixed addresses more of a run can be compared. A container may refuse, which is harmless.
-    ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
 
 
 class FixedTimeoutCampaign(Campaign):

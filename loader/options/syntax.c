@@ -16,6 +16,9 @@ static const struct option_row fuzz_rows[] = {
     [FUZZ_SOCKET] = {0, "socket", "SOCKET", NULL,
                      "Fuzz a server: each input is the data of one client of tcp:PORT, udp:PORT or "
                      "unix:PATH. The socket is never really opened."},
+    [FUZZ_FILES] = {0, "files", "keep|discard", NULL,
+                    "With discard, each run's changes to files are taken back. A campaign that is "
+                    "resumed keeps its choice."},
 };
 
 const struct syntax fuzz_syntax = {
@@ -57,6 +60,9 @@ static const struct option_row triage_rows[] = {
     [TRIAGE_SOCKET] = {0, "socket", "SOCKET", NULL,
                        "Give each input to a server, as the data of one client of tcp:PORT, "
                        "udp:PORT or unix:PATH. A campaign records its own."},
+    [TRIAGE_FILES] = {0, "files", "keep|discard", NULL,
+                      "With discard, each replay's changes to files are taken back. A campaign of "
+                      "`rettoken fuzz` records its own choice."},
 };
 
 const struct syntax triage_syntax = {

@@ -85,6 +85,11 @@ const char *run_take_socket(const char *value) {
   return *user.socket ? format("%s", user.socket) : NULL;
 }
 
+bool run_take_files(const char *value) {
+  if (value) take_option((char *[]){format("--files=%s", value), NULL});
+  return environment_options().files == FILES_DISCARD;
+}
+
 const char *run_preload_list(const char *earlier) {
   const char *lib = library_folder(), *list = format("%s/libminshadow.so", lib);
   if (strpbrk(lib, " :"))

@@ -21,6 +21,8 @@ char **run_take_options(char **words);
 /* Does what the option --socket=`value` does, unless `value` is NULL. Returns the socket that is
  * then in force, or NULL. */
 const char *run_take_socket(const char *value);
+/* The same for --files. Returns whether changes to files are to be discarded. */
+bool run_take_files(const char *value);
 
 /* The value for LD_PRELOAD: the runtime, and then the entries of `earlier`, which may be NULL. */
 const char *run_preload_list(const char *earlier);

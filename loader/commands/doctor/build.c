@@ -62,6 +62,10 @@ static void check_patches(const char *path) {
   elf_file_close(&file);
   if (problem)
     diagnose(HEALTH_WARNING, "edges", "it can have no software coverage: %s", problem);
+  else if (!found.branches)
+    diagnose(
+        HEALTH_WARNING, "edges",
+        "software coverage finds no branch in it; it may have been built without unwind tables");
   else
     diagnose(found.branches_left > found.branches / 2 ? HEALTH_WARNING : HEALTH_OK, "edges",
              "software coverage counts %u of its %u branches", found.branches - found.branches_left,

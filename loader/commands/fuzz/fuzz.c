@@ -29,9 +29,9 @@ enum { MOST_JOBS = 512, LONGEST_DURATION = 10 * 365 * 24 * 3600 };
 /* How long the closing triage gives suspects to Memcheck. */
 enum { CONFIRM_SECONDS = 120 };
 
-/* Puts `rettoken run` before a program that needs the runtime preloaded, or a socket. The fuzzer
- * records the command, and so the socket with it. */
-static struct arguments choose_command(char **words, const char *socket) {
+/* Puts `rettoken run` before a program that needs the runtime preloaded, or any of its
+ * `flags`. The fuzzer records the command, and so those with it. */
+static struct arguments choose_command(char **words, const struct arguments *flags) {
   struct arguments command = {0};
   const char *path = target_find(*words);
   target_require_executable(path);
@@ -41,22 +41,35 @@ static struct arguments choose_command(char **words, const char *socket) {
     if (run_has_flag(words + 2, "--confirm")) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
     arguments_add(&command, *words++);
     arguments_add(&command, *words++);
-    if (socket) arguments_add(&command, format("--socket=%s", socket));
+    for (size_t i = 0; i < flags->count; i++) arguments_add(&command, flags->items[i]);
     if (!*words) return command;
-  } else if (!socket && (binary.other_server || binary.other_sanitizer)) {
+  } else if (!flags->count && (binary.other_server || binary.other_sanitizer)) {
     note("%s was built with other instrumentation, so it runs without rettoken's checks", *words);
-  } else if (socket || !binary.links_runtime) {
+  } else if (flags->count || !binary.links_runtime) {
     target_require_preloadable(path);
     if (!binary.units)
       note("%s was not built with rettoken-gcc, so its own code has no checks", *words);
     arguments_add(&command, own_path());
     arguments_add(&command, "run");
-    if (socket) arguments_add(&command, format("--socket=%s", socket));
+    for (size_t i = 0; i < flags->count; i++) arguments_add(&command, flags->items[i]);
     arguments_add(&command, "--");
   }
   do arguments_add(&command, *words++);
   while (*words);
   return command;
+}
+
+/* A campaign that is resumed keeps these, or else its server would start for real, and its files
+ * would stay. */
+static struct arguments choose_flags(const struct cmdline *line, const char *first_instance) {
+  struct arguments flags = {0};
+  bool resuming = instance_has_results(first_instance);
+  const char *socket = run_take_socket(line->given[FUZZ_SOCKET]), *files = line->given[FUZZ_FILES];
+  if (!socket && resuming) socket = instance_socket(first_instance);
+  if (socket) arguments_add(&flags, format("--socket=%s", socket));
+  if (!files && resuming && instance_discards_files(first_instance)) files = "discard";
+  if (run_take_files(files)) arguments_add(&flags, "--files=discard");
+  return flags;
 }
 
 static struct afl_plan make_plan(const struct cmdline *line) {
@@ -73,11 +86,8 @@ static struct afl_plan make_plan(const struct cmdline *line) {
   if (plan.seeds && is_one_of(plan.seeds, "-")) plan.seeds = NULL;
   const char *mistake = environment_mistake();
   if (mistake) fail(STATUS_USAGE, "RETTOKEN_OPTIONS: %s", mistake);
-  /* A campaign that is resumed keeps its socket, or else its server would start for real. */
-  const char *socket = run_take_socket(line->given[FUZZ_SOCKET]);
-  const char *first = format("%s/%s", plan.output, plan.name);
-  if (!socket && instance_has_results(first)) socket = instance_socket(first);
-  plan.command = choose_command(line->program, socket);
+  struct arguments flags = choose_flags(line, format("%s/%s", plan.output, plan.name));
+  plan.command = choose_command(line->program, &flags);
   afl_plan_complete(&plan);
   return plan;
 }

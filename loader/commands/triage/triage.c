@@ -187,10 +187,12 @@ static struct invocation choose_invocation(const struct cmdline *line, const cha
   if (!line->program) invocation_recover(&invocation, instance);
   /* Another build of a campaign's server needs the socket too. */
   if (instance && !run_take_socket(NULL)) run_take_socket(instance_socket(instance));
+  if (instance && instance_discards_files(instance)) run_take_files("discard");
   if (line->given[TRIAGE_TIMEOUT]) invocation.timeout = timeout;
   if (invocation.extension && strchr(invocation.extension, '/'))
     fail(STATUS_USAGE, "the extension '%s' holds a slash", invocation.extension);
   invocation_complete(&invocation);
+  run_take_files(line->given[TRIAGE_FILES]);
   return invocation;
 }
 

@@ -95,3 +95,10 @@ const char *instance_socket(const char *instance) {
   const char *socket = file_head(format("%s/" SOCKET_RECORD, instance), OPTION_PATH_MAX);
   return socket && *socket ? socket : NULL;
 }
+
+bool instance_discards_files(const char *instance) {
+  enum { WITH_ALL_OPTIONS = 16 << 10 };
+  const char *words = file_head(format("%s/cmdline", instance), WITH_ALL_OPTIONS);
+  const char *option = words ? strstr(words, "\n--files=discard\n") : NULL;
+  return option && strstr(words, "\nrun\n") && strstr(words, "\nrun\n") < option;
+}

@@ -53,5 +53,7 @@ void campaign_remove_stale_lock(const char *campaign);
 
 /* The socket that an instance's server was fuzzed on, or NULL. */
 const char *instance_socket(const char *instance);
+/* Whether its command had the option --files=discard. */
+bool instance_discards_files(const char *instance);
 
 #endif

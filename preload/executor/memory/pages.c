@@ -174,7 +174,7 @@ static uintptr_t slack_to_keep(uintptr_t mark) {
   uintptr_t end = window.open_end[AREA_SMALL];
   use->highest_mark = greater(use->highest_mark, mark);
   if (use->idle_pages >= MOST_IDLE_PAGES) {
-    end = lesser(end, use->highest_mark);
+    end = lesser(end, greater(use->highest_mark, saved->open_end[AREA_SMALL]));
     *use = (struct slack_use){0};
   }
   return nursery_slack_outlasts_reset() ? end : lesser(end, saved->open_end[AREA_SMALL]);
