@@ -18,6 +18,8 @@ Buffer writes_text(int pointer, int count = no_argument) {
   return writes(pointer, count, Extent::string);
 }
 
+Buffer peeks(int pointer, int count = no_argument) { return reads(pointer, count, Extent::first); }
+
 using Table = std::map<std::string, std::vector<Buffer>>;
 
 Table make_table() {
@@ -38,6 +40,10 @@ Table make_table() {
   add({"strlcpy", "strlcat"}, {writes_text(0, 2), reads_text(1)});
   add({"strlen", "wcslen", "strdup", "wcsdup", "strrchr", "puts", "fputs"}, {reads_text(0)});
   add({"strnlen", "wcsnlen", "strndup"}, {reads_text(0, 1)});
+  add({"strcmp", "strcasecmp", "wcscmp"}, {peeks(0), peeks(1)});
+  add({"strncmp", "strncasecmp", "wcsncmp"}, {peeks(0, 2), peeks(1, 2)});
+  add({"strchr", "atoi", "atol", "strtol", "strtoul", "strtod"}, {peeks(0)});
+  add({"memchr"}, {peeks(0, 2)});
   add({"sprintf", "vsprintf"}, {writes_text(0)});
   add({"snprintf", "vsnprintf", "swprintf", "fgets", "fgets_unlocked"}, {writes_text(0, 1)});
   add({"read", "pread", "pread64", "recv", "recvfrom"}, {writes(1, 2, Extent::result)});

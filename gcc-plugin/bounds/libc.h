@@ -10,6 +10,7 @@ enum class Extent {
   count,  // as many units as its count says
   result, // as many as it returns
   string, // up to a terminator, and at most the count if it has one
+  first,  // it may stop at any place, so only the first character is sure
 };
 
 const int no_argument = -1;

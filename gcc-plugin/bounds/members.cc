@@ -162,7 +162,8 @@ private:
   // copy from something else into such a run is more often the mistake of a wrong sizeof.
   bool spans_members_on_purpose(gcall *call, const LibcCall &libc, const Buffer &buffer,
                                 const IntoMember &into) {
-    if (settings.bounds == Bounds::strict || buffer.extent == Extent::string || libc.wide)
+    if (settings.bounds == Bounds::strict || libc.wide ||
+        (buffer.extent != Extent::count && buffer.extent != Extent::result))
       return false;
     tree size = size_binop(MULT_EXPR, as_size(gimple_call_arg(call, buffer.count)),
                            unit_of(call, libc, buffer));
@@ -204,6 +205,11 @@ private:
     tree unit = kept(unit_of(call, libc, buffer)), size = TYPE_MAX_VALUE(sizetype);
     if (buffer.count != no_argument)
       size = kept(size_binop(MULT_EXPR, as_size(gimple_call_arg(call, buffer.count)), unit));
+    if (buffer.extent == Extent::first) {
+      tree address = gimple_call_arg(call, buffer.pointer);
+      if (operand_equal_p(address, into.start, 0)) return;
+      size = value_of(size_binop(MIN_EXPR, size, unit), &before_);
+    }
     if (buffer.extent == Extent::result || startswith(libc.name.c_str(), "fgets")) {
       tree result = result_of(call);
       if (!result) return;

@@ -145,9 +145,10 @@ ObjectCheck check(function *fn, const BoundedAccess &access, unsigned flags, tre
   tree size = object->size ? value_of(object->size, steps)
                            : size_from_runtime(object->start, access.where, steps);
   tree overhang = size_int(access.size - 1);
-  tree limit = size_binop(MINUS_EXPR, size_binop(MAX_EXPR, size, overhang), overhang);
-  Bound bound = {object->flags | flags | (access.write ? RETTOKEN_BOUND_WRITE : 0), 1, access.size,
-                 object->name};
+  tree limit =
+      size_binop(MINUS_EXPR, access.size ? size_binop(MAX_EXPR, size, overhang) : size, overhang);
+  Bound bound = {object->flags | flags | (access.write ? RETTOKEN_BOUND_WRITE : 0), 1,
+                 std::max<HOST_WIDE_INT>(access.size, 1), object->name};
   offset = value_of(offset, steps);
   limit = value_of(limit, steps);
   gimple_seq_add_stmt(steps,
@@ -169,9 +170,9 @@ tree variable_behind(tree pointer) {
 void check_libc_buffers(function *fn) {
   for_each_statement(fn, [&](gimple *statement) {
     for (const Buffer &buffer : libc_call_of(statement).buffers) {
-      // Such a call may touch nothing, as at the end of a file.
-      if (buffer.extent == Extent::result && buffer.write) continue;
-      BoundedAccess first_byte = {gimple_call_arg(statement, buffer.pointer), size_zero_node, 1,
+      // A read may touch nothing, as at the end of a file, so its buffer may begin at the very end.
+      HOST_WIDE_INT size = buffer.extent == Extent::result && buffer.write ? 0 : 1;
+      BoundedAccess first_byte = {gimple_call_arg(statement, buffer.pointer), size_zero_node, size,
                                   buffer.write, gimple_location(statement)};
       tree count =
           buffer.count == no_argument ? NULL_TREE : gimple_call_arg(statement, buffer.count);
