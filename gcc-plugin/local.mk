@@ -35,8 +35,10 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
 	gcc-plugin/coverage/coverage.h \
 	gcc-plugin/coverage/edges.cc \
+	gcc-plugin/redzones/escapes.cc gcc-plugin/redzones/escapes.h \
 	gcc-plugin/redzones/frame.cc gcc-plugin/redzones/frame.h \
 	gcc-plugin/redzones/globals.cc \
+	gcc-plugin/redzones/inspection.cc gcc-plugin/redzones/inspection.h \
 	gcc-plugin/redzones/redzones.h \
 	gcc-plugin/redzones/stack.cc \
 	gcc-plugin/uninit/foreign.cc \

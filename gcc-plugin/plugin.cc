@@ -14,6 +14,7 @@
 #include "gcc-plugin/bounds/bounds.h"
 #include "gcc-plugin/checks/checks.h"
 #include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/redzones/redzones.h"
 #include "gcc-plugin/uninit/probes.h"
 #include "plugin-version.h"
@@ -72,6 +73,17 @@ struct PrunePass : gimple_opt_pass {
 
   unsigned execute(function *fn) override {
     return prune_member_markers(fn) ? TODO_remove_unused_locals | TODO_update_address_taken : 0;
+  }
+};
+
+// Looks for code that inspects its stack, while each function is still as the source has it.
+struct InspectionPass : gimple_opt_pass {
+  InspectionPass() : gimple_opt_pass(describe("*rettoken_inspection"), g) {}
+  opt_pass *clone() override { return new InspectionPass; }
+
+  unsigned execute(function *fn) override {
+    note_stack_inspection(fn);
+    return 0;
   }
 };
 
@@ -236,6 +248,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   if (!flags_fit() || !read_afl_lists()) return 1;
   set_flags();
   place(name, new MembersPass, "lower");
+  place(name, new InspectionPass, "einline");
   place(name, new PrunePass, "forwprop");
   place(name, new EarlyPass, "asan");
   place(name, new EarlyPass, "asan0");

@@ -4,6 +4,7 @@
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/plugin.h"
+#include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/uninit/probes.h"
 
 namespace rettoken {
@@ -45,6 +46,7 @@ void note_shadow_calls() {
 } // namespace
 
 void note_external_functions() {
+  if (unit_inspects_stack()) unit_flags |= RETTOKEN_UNIT_SEES_STACK;
   cgraph_node *node;
   FOR_EACH_FUNCTION(node) {
     if (node->definition || DECL_WEAK(node->decl)) continue;
@@ -59,8 +61,6 @@ void note_external_functions() {
         startswith(symbol.c_str(), "__sanitizer_annotate_"))
       unit_poisons_by_hand = true;
     if (symbol == "dlopen") unit_flags |= RETTOKEN_UNIT_DLOPEN;
-    if (symbol == "pthread_getattr_np" || symbol == "GC_init" || symbol == "GC_malloc")
-      unit_flags |= RETTOKEN_UNIT_SEES_STACK;
     if (symbol == "__rettoken_start") unit_flags |= RETTOKEN_UNIT_DEFERRED;
     if (symbol == "__rettoken_loop") unit_flags |= RETTOKEN_UNIT_LOOP;
     if (symbol == "__rettoken_input") unit_flags |= RETTOKEN_UNIT_INPUT;

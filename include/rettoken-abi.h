@@ -43,6 +43,8 @@
 /* No redzone is narrower than this, so checks this far apart find any that a range crosses. */
 #define RETTOKEN_PROBE_STRIDE 16
 #define RETTOKEN_STACK_REDZONE 32
+/* In a fake frame, the runtime poisons and clears the variables that are larger than this. */
+#define RETTOKEN_LARGE_VARIABLE 128
 
 /* Objects call hidden stubs, and the stub NAME jumps to the runtime's RETTOKEN_ENTRY_PREFIX NAME
  * if that exists. Otherwise it returns 0.
@@ -55,6 +57,8 @@
  *   __rettoken_dead_use (name, size, write)       a variable in a register was used out of scope
  *   __rettoken_scope_end (address, size)          poison a large variable
  *   __rettoken_scope_begin (address, size, padded)
+ *   __rettoken_fake_begin (&layout, &anchor, alignment)    see rettoken_fake_frame
+ *   __rettoken_fake_end (&layout, &header, real frame)     for a frame with large variables
  *   __rettoken_alloca (address, size, &last, return address)
  *   __rettoken_alloca_release (&last, limit)      for the blocks below `limit`
  *   __rettoken_globals (array, count)             GCC's array of __asan_global
@@ -119,7 +123,7 @@
 #define RETTOKEN_UNIT_DEFERRED 8     /* says where the fork server starts */
 #define RETTOKEN_UNIT_LOOP 16        /* has a persistent loop */
 #define RETTOKEN_UNIT_INPUT 32       /* takes its input from shared memory */
-#define RETTOKEN_UNIT_SEES_STACK 256 /* asks where its stack is */
+#define RETTOKEN_UNIT_SEES_STACK 256 /* inspects its stack */
 
 /* The loader names each build for switching in a variable of this name, plus the mode. */
 #define RETTOKEN_VARIANT_PREFIX "__RETTOKEN_VARIANT_"
@@ -168,6 +172,17 @@ struct rettoken_frame {
 struct rettoken_frame_header {
   const struct rettoken_frame *frame;
   uintptr_t return_address;
+};
+
+/* This precedes the header of a fake frame, which holds a call's variables off the stack.
+ *
+ * The anchor is a variable on the stack that points to the frame's header. The function points it
+ * to a real frame, and __rettoken_fake_begin may point it to a fake one. If that header's `frame`
+ * is null, the function writes the header and the redzones. They stay for later calls. At its
+ * return the function poisons the variables with RETTOKEN_SCOPE, and sets `anchor` to null. */
+struct rettoken_fake_frame {
+  struct rettoken_fake_frame *next;
+  void **anchor;
 };
 
 struct rettoken_alloca_header {

@@ -4,12 +4,16 @@
 #include "gcc-plugin/base/scopes.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
+#include "gcc-plugin/redzones/escapes.h"
+#include "gcc-plugin/redzones/inspection.h"
 
 namespace rettoken {
 namespace {
 
 // Offsets must fit the 32-bit displacements of the code that writes the tokens.
 const HOST_WIDE_INT largest_frame = HOST_WIDE_INT_1 << 30;
+// Variables that would make a fake frame larger than this stay on the stack.
+const HOST_WIDE_INT largest_fake_frame = 128 << 10;
 
 bool can_protect(tree decl) {
   if (TREE_CODE(decl) == PARM_DECL) {
@@ -74,7 +78,7 @@ tree find_member(tree *node, int *descend, void *frame) {
   return DECL_P(*node) && static_cast<Frame *>(frame)->find(*node) ? *node : NULL_TREE;
 }
 
-// Replaces the frame's variables in an operand with their places in the frame's array.
+// Replaces the frame's variables in an operand with their places in the frame.
 tree redirect(tree *node, int *descend, void *data) {
   const Frame &frame = *static_cast<Frame *>(data);
   tree old = *node;
@@ -91,11 +95,51 @@ tree redirect(tree *node, int *descend, void *data) {
              TREE_CODE(TREE_OPERAND(old, 0)) == ADDR_EXPR) {
     if (const Slot *base = frame.find(TREE_OPERAND(TREE_OPERAND(old, 0), 0))) {
       tree offset = TREE_OPERAND(old, 1);
-      TREE_OPERAND(old, 0) = build_fold_addr_expr(frame.array);
+      TREE_OPERAND(old, 0) = unshare_expr(frame.address);
+      TREE_THIS_NOTRAP(old) = 1;
       TREE_OPERAND(old, 1) = build_int_cst(TREE_TYPE(offset), int_cst_value(offset) + base->offset);
     }
   }
   return NULL_TREE;
+}
+
+// The address of a variable in a fake frame is no constant, so it cannot be an operand. This
+// replaces each such address with a value that `steps` work out.
+struct Addresses {
+  tree frame;
+  gimple_seq steps;
+};
+tree compute_address(tree *node, int *descend, void *data) {
+  Addresses &addresses = *static_cast<Addresses *>(data);
+  if (TYPE_P(*node)) *descend = 0;
+  if (TREE_CODE(*node) != ADDR_EXPR) return NULL_TREE;
+  tree base = get_base_address(TREE_OPERAND(*node, 0));
+  if (!base || (TREE_CODE(base) != MEM_REF && TREE_CODE(base) != TARGET_MEM_REF) ||
+      TREE_OPERAND(base, 0) != addresses.frame)
+    return NULL_TREE;
+  tree value = make_ssa_name(TREE_TYPE(*node));
+  gimple_seq_add_stmt(&addresses.steps, gimple_build_assign(value, *node));
+  *node = value;
+  return NULL_TREE;
+}
+
+void compute_addresses(function *fn, const Frame &frame, gimple *statement, tree *operand) {
+  Addresses addresses = {frame.address, nullptr};
+  tree changed = *operand;
+  walk_tree(&changed, compute_address, &addresses, nullptr);
+  if (!addresses.steps) return;
+  gphi *merge = dyn_cast<gphi *>(statement);
+  if (!merge) {
+    *operand = changed;
+    insert_before(statement, addresses.steps);
+    return;
+  }
+  unsigned index = 0;
+  while (gimple_phi_arg_def_ptr(merge, index) != operand) index++;
+  SET_PHI_ARG_DEF(merge, index, changed);
+  edge link = gimple_phi_arg_edge(merge, index);
+  if (link->flags & EDGE_COMPLEX) link = single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fn));
+  gsi_insert_seq_on_edge(link, addresses.steps);
 }
 
 // GCC's points-to sets still name the variables that have moved into the array. Left alone, they
@@ -113,18 +157,72 @@ void forget_points_to(function *fn) {
   });
 }
 
+// Gives the variable the next place in the frame, unless the frame would grow past `limit`.
+bool add_slot(Frame *frame, tree variable, bool scoped, HOST_WIDE_INT limit) {
+  HOST_WIDE_INT size = tree_to_shwi(DECL_SIZE_UNIT(variable));
+  HOST_WIDE_INT end =
+      frame->size ? frame->size : sizeof(rettoken_frame_header) + RETTOKEN_STACK_REDZONE;
+  if (size > limit - end) return false;
+  // Expansion would raise the alignment, and assembly code may rely on that.
+  unsigned bits = VAR_P(variable) ? LOCAL_DECL_ALIGNMENT(variable) : 0;
+  HOST_WIDE_INT alignment = std::max({bits, unsigned{DECL_ALIGN(variable)}, 64U}) / BITS_PER_UNIT;
+  frame->alignment = std::max(frame->alignment, alignment);
+  frame->places[variable] = frame->slots.size();
+  frame->slots.push_back({variable, ROUND_UP(end, alignment), size, scoped});
+  frame->size = frame->slots.back().padded_end() + redzone_after(size);
+  return true;
+}
+
+tree new_local(tree type, const char *name) {
+  tree variable = create_tmp_var(type, name);
+  TREE_ADDRESSABLE(variable) = 1;
+  suppress_warning(variable);
+  return variable;
+}
+
+Frame with_storage(Frame frame, bool fake) {
+  frame.array = new_local(build_array_type_nelts(char_type_node, frame.size), "frame");
+  SET_DECL_ALIGN(frame.array, frame.alignment * BITS_PER_UNIT);
+  DECL_USER_ALIGN(frame.array) = 1;
+  frame.address = build_fold_addr_expr(frame.array);
+  if (!fake) return frame;
+  frame.anchor = new_local(ptr_type_node, "anchor");
+  frame.address = make_ssa_name(ptr_type_node);
+  SSA_NAME_DEF_STMT(frame.address) = gimple_build_assign(frame.address, frame.anchor);
+  set_ptr_info_alignment(get_ptr_info(frame.address), frame.alignment, 0);
+  return frame;
+}
+
+// The variables that are to go to a fake frame.
+std::set<tree> fake_variables(function *fn) {
+  bool possible = settings.mode->checks == CHECKS_TOKENS && param_asan_use_after_return;
+  // The arguments of a mandatory tail call are read after the frame is given up.
+  for_each_statement(fn, [&](gimple *statement) {
+    if (is_gimple_call(statement) && must_tail_call(as_a<gcall *>(statement))) possible = false;
+  });
+  std::set<tree> result;
+  if (!possible) return result;
+  for (tree variable : escaping_variables(fn)) {
+    // A va_list is passed on all the time, and is of no use after the return anyway.
+    bool is_va_list = targetm.canonical_va_list_type(TREE_TYPE(variable)) != NULL_TREE;
+    if (!is_va_list && !marks_stack_position(variable)) result.insert(variable);
+  }
+  return result;
+}
+
 } // namespace
 
-tree Frame::reference(const Slot &slot) const {
+tree Frame::reference(const Slot &slot, tree base) const {
   tree type = TREE_TYPE(slot.variable);
   tree any = build_pointer_type_for_mode(type, ptr_mode, true);
-  tree result = build2(MEM_REF, type, build_fold_addr_expr(array), build_int_cst(any, slot.offset));
+  tree result = build2(MEM_REF, type, base ? base : unshare_expr(address), build_int_cst(any, slot.offset));
+  TREE_THIS_NOTRAP(result) = 1;
   TREE_THIS_VOLATILE(result) = TREE_THIS_VOLATILE(slot.variable);
   TREE_SIDE_EFFECTS(result) = TREE_SIDE_EFFECTS(slot.variable);
   return result;
 }
 
-Frame lay_out_frame(function *fn) {
+std::vector<Frame> lay_out_frames(function *fn) {
   Variables variables;
   for_each_operand(fn, [&](gimple *statement, tree *operand) {
     if (is_gimple_debug(statement) || gimple_clobber_p(statement)) return;
@@ -136,28 +234,19 @@ Frame lay_out_frame(function *fn) {
     if (ends_scope(statement)) scoped.insert(marked_variable(statement));
   });
 
-  Frame frame;
-  HOST_WIDE_INT end = sizeof(rettoken_frame_header) + RETTOKEN_STACK_REDZONE, frame_alignment = 16;
+  if (variables.empty()) return {};
+  std::set<tree> escaping = fake_variables(fn);
+  Frame real, fake;
   for (auto &entry : variables) {
     tree variable = entry.second;
-    HOST_WIDE_INT size = tree_to_shwi(DECL_SIZE_UNIT(variable));
-    if (size > largest_frame - end) continue;
-    // Expansion would raise the alignment, and assembly code may rely on that.
-    unsigned bits = VAR_P(variable) ? LOCAL_DECL_ALIGNMENT(variable) : 0;
-    HOST_WIDE_INT alignment = std::max({bits, unsigned{DECL_ALIGN(variable)}, 64U}) / BITS_PER_UNIT;
-    frame_alignment = std::max(frame_alignment, alignment);
-    frame.places[variable] = frame.slots.size();
-    frame.slots.push_back({variable, ROUND_UP(end, alignment), size, scoped.count(variable) != 0});
-    end = frame.slots.back().padded_end() + redzone_after(size);
+    bool is_scoped = scoped.count(variable) != 0;
+    if (!escaping.count(variable) || !add_slot(&fake, variable, is_scoped, largest_fake_frame))
+      add_slot(&real, variable, is_scoped, largest_frame);
   }
-  if (frame.slots.empty()) return frame;
-  frame.size = end;
-  frame.array = create_tmp_var(build_array_type_nelts(char_type_node, end), "frame");
-  TREE_ADDRESSABLE(frame.array) = 1;
-  SET_DECL_ALIGN(frame.array, frame_alignment * BITS_PER_UNIT);
-  DECL_USER_ALIGN(frame.array) = 1;
-  suppress_warning(frame.array);
-  return frame;
+  std::vector<Frame> frames;
+  if (real.size) frames.push_back(with_storage(real, false));
+  if (fake.size) frames.push_back(with_storage(fake, true));
+  return frames;
 }
 
 void move_into_frame(function *fn, const Frame &frame) {
@@ -175,15 +264,20 @@ void move_into_frame(function *fn, const Frame &frame) {
     }
     return true;
   });
+  std::vector<gimple *> changed;
   for_each_operand(fn, [&](gimple *statement, tree *operand) {
     if (!walk_tree(operand, find_member, data, nullptr)) return;
     *operand = unshare_expr(*operand);
     walk_tree(operand, redirect, data, nullptr);
-    update_stmt(statement);
+    if (frame.anchor && !is_gimple_debug(statement))
+      compute_addresses(fn, frame, statement, operand);
+    changed.push_back(statement);
   });
+  for (gimple *statement : changed) update_stmt(statement);
+  gsi_commit_edge_inserts();
   for (const Slot &slot : frame.slots) {
     if (!VAR_P(slot.variable)) continue;
-    SET_DECL_VALUE_EXPR(slot.variable, frame.reference(slot)); // for debuggers
+    SET_DECL_VALUE_EXPR(slot.variable, frame.reference(slot, frame.anchor)); // for debuggers
     DECL_HAS_VALUE_EXPR_P(slot.variable) = 1;
   }
   forget_points_to(fn);

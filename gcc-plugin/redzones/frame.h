@@ -17,9 +17,13 @@ struct Slot {
   HOST_WIDE_INT padded_end() const { return offset + ROUND_UP(size, 8); }
 };
 
+// A function has up to two frames: one for the variables that stay on the stack, and one for those
+// that may go to a fake frame. The second has an array too, for when the runtime gives it none.
 struct Frame {
-  tree array = NULL_TREE; // null if there is nothing to protect
-  HOST_WIDE_INT size = 0;
+  tree array = NULL_TREE;
+  tree anchor = NULL_TREE; // as in rettoken_fake_frame; null if the frame is always the array
+  tree address = NULL_TREE; // of the frame in use: the array's, or the anchor's value
+  HOST_WIDE_INT size = 0, alignment = 16;
   std::vector<Slot> slots;       // by rising offset
   std::map<tree, size_t> places; // the index in `slots`, by variable
 
@@ -27,13 +31,13 @@ struct Frame {
     auto place = places.find(variable);
     return place == places.end() ? nullptr : &slots[place->second];
   }
-  // The slot's variable, as a part of the array.
-  tree reference(const Slot &slot) const;
+  // The slot's variable, as a part of the frame at `base`, which by default is `address`.
+  tree reference(const Slot &slot, tree base = NULL_TREE) const;
 };
 
-Frame lay_out_frame(function *fn);
+std::vector<Frame> lay_out_frames(function *fn);
 
-// Points every use of the frame's variables, but for their scope marks, into the array.
+// Points every use of the frame's variables, but for their scope marks, into the frame.
 void move_into_frame(function *fn, const Frame &frame);
 
 // Writes the frame's rettoken_frame to the unit's output, and returns its label.

@@ -4,6 +4,9 @@
 // Tokens are written by asm statements: the optimisers would take such stores for dead, and could
 // leave a token in a register. A frame that is left without a return, as by longjmp or an
 // exception, keeps its tokens, and the runtime tells that they are stale.
+//
+// A fake frame keeps its redzones from one call to the next. Its variables are cleared on entry, and
+// poisoned at the return.
 #include "gcc-plugin/arch/x86_64/frame_code.h"
 #include "gcc-plugin/base/scopes.h"
 #include "gcc-plugin/base/settings.h"
@@ -55,6 +58,16 @@ Words words_of(const Slot &slot) {
   return words;
 }
 
+bool is_large(const Slot &slot) { return slot.size > RETTOKEN_LARGE_VARIABLE; }
+
+// The words of a fake frame's variables, less those that the runtime looks after.
+Words small_variables_of(const Frame &frame) {
+  Words words;
+  for (const Slot &slot : frame.slots)
+    if (!is_large(slot)) add_words(&words, slot.offset, slot.padded_end(), RETTOKEN_SCOPE);
+  return words;
+}
+
 // The offset of the word that a variable shares with its padding, if that padding is poisoned.
 std::optional<HOST_WIDE_INT> padded_word(const Slot &slot) {
   return padded(slot) ? std::optional(slot.padded_end() - 8) : std::nullopt;
@@ -68,20 +81,44 @@ tree return_address(gimple_seq *steps) {
   return gimple_call_lhs(call);
 }
 
+tree address_of_label(const std::string &label, gimple_seq *steps) {
+  tree address;
+  gimple_seq_add_stmt(steps, load_label(label, &address));
+  return address;
+}
+
+// Asks the runtime for a fake frame, and sets the frame's address.
+void choose_frame(const Frame &frame, const std::string &layout, location_t where,
+                  gimple_seq *steps) {
+  gimple_seq_add_stmt(steps, gimple_build_assign(frame.anchor, build_fold_addr_expr(frame.array)));
+  std::vector<tree> arguments = {address_of_label(layout, steps), build_fold_addr_expr(frame.anchor),
+                                 build_int_cst(size_type_node, frame.alignment)};
+  gimple_seq_add_stmt(steps, runtime_call("fake_begin", arguments, where));
+  gimple_seq_add_stmt(steps, SSA_NAME_DEF_STMT(frame.address));
+}
+
 // The code for the function's entry: it poisons the frame, and copies protected parameters into it.
-gimple_seq entry_of(function *fn, const Frame &frame) {
+// `layout` is the label of its rettoken_frame.
+gimple_seq entry_of(function *fn, const Frame &frame, const std::string &layout) {
   gimple_seq steps = nullptr;
-  FrameCode code(frame.array, frame.size);
-  code.write_header(describe_frame(fn, frame), return_address(&steps));
+  FrameCode code(frame.address, frame.size);
+  if (frame.anchor) {
+    choose_frame(frame, layout, fn->function_start_locus, &steps);
+    code.if_fake(frame.array);
+    code.fill(small_variables_of(frame));
+    code.otherwise(true);
+  }
+  code.write_header(layout, return_address(&steps));
+  if (!runtime_poisons()) code.write_tokens(redzones_of(frame));
+  if (frame.anchor) code.end_if();
   for (const Slot &slot : frame.slots)
     if (auto word = padded_word(slot)) code.mark_padding(*word);
-  if (!runtime_poisons()) code.write_tokens(redzones_of(frame));
   gimple_seq_add_stmt(&steps, code.build(fn->function_start_locus));
   if (runtime_poisons())
     gimple_seq_add_stmt(&steps, runtime_call("frame_begin", {build_fold_addr_expr(frame.array)},
                                              fn->function_start_locus));
   if (settings.mode->probes)
-    gimple_seq_add_stmt(&steps, runtime_call("fill_frame", {build_fold_addr_expr(frame.array)},
+    gimple_seq_add_stmt(&steps, runtime_call("fill_frame", {unshare_expr(frame.address)},
                                              fn->function_start_locus));
   for (const Slot &slot : frame.slots) {
     if (TREE_CODE(slot.variable) != PARM_DECL) continue;
@@ -95,21 +132,49 @@ gimple_seq entry_of(function *fn, const Frame &frame) {
   return steps;
 }
 
-// The statement that poisons a variable if its scope `ends`, and otherwise makes it usable.
-gimple *change_scope(const Frame &frame, const Slot &slot, bool ends, location_t where) {
+// The code that poisons a variable if its scope `ends`, and otherwise makes it usable.
+gimple_seq change_scope(const Frame &frame, const Slot &slot, bool ends, location_t where) {
+  gimple_seq steps = nullptr;
   if (slot.size > largest_inline_scope || runtime_poisons() || (settings.mode->probes && !ends)) {
-    std::vector<tree> arguments = {build_fold_addr_expr(frame.reference(slot)),
+    std::vector<tree> arguments = {value_of(build_fold_addr_expr(frame.reference(slot)), &steps),
                                    build_int_cst(size_type_node, slot.size)};
-    if (runtime_poisons()) return runtime_call(ends ? "scope_out" : "scope_in", arguments, where);
-    if (!ends) arguments.push_back(build_int_cst(integer_type_node, padded(slot)));
-    return runtime_call(ends ? "scope_end" : "scope_begin", arguments, where);
+    const char *name = ends ? "scope_end" : "scope_begin";
+    if (runtime_poisons())
+      name = ends ? "scope_out" : "scope_in";
+    else if (!ends)
+      arguments.push_back(build_int_cst(integer_type_node, padded(slot)));
+    gimple_seq_add_stmt(&steps, runtime_call(name, arguments, where));
+    return steps;
   }
-  FrameCode code(frame.array, frame.size);
+  FrameCode code(frame.address, frame.size);
   if (ends)
     code.write_tokens(words_of(slot));
   else
     code.begin_scope(words_of(slot), padded_word(slot));
-  return code.build(where);
+  gimple_seq_add_stmt(&steps, code.build(where));
+  return steps;
+}
+
+// The code for an exit of a function whose frame may be fake.
+gimple_seq fake_exit_of(const Frame &frame, const std::string &layout, location_t where) {
+  gimple_seq steps = nullptr;
+  if (std::any_of(frame.slots.begin(), frame.slots.end(), is_large)) {
+    std::vector<tree> arguments = {address_of_label(layout, &steps), frame.address,
+                                   build_fold_addr_expr(frame.array)};
+    gimple_seq_add_stmt(&steps, runtime_call("fake_end", arguments, where));
+  }
+  Words poison = redzones_of(frame);
+  for (const Slot &slot : frame.slots)
+    if (slot.scoped && !is_large(slot)) poison.merge(words_of(slot));
+  FrameCode code(frame.address, frame.size);
+  code.if_fake(frame.array);
+  code.write_tokens(small_variables_of(frame));
+  code.give_back();
+  code.otherwise(false);
+  code.clear(poison);
+  code.end_if();
+  gimple_seq_add_stmt(&steps, code.build(where));
+  return steps;
 }
 
 // The code for an exit of the function: it removes all of the frame's poison.
@@ -122,11 +187,11 @@ gimple_seq exit_of(const Frame &frame, location_t where) {
   Words words = redzones_of(frame);
   for (const Slot &slot : frame.slots) {
     if (slot.scoped && slot.size > largest_inline_scope)
-      gimple_seq_add_stmt(&steps, change_scope(frame, slot, false, where));
+      gimple_seq_add_seq(&steps, change_scope(frame, slot, false, where));
     else if (slot.scoped)
       add_words(&words, slot.offset, slot.padded_end(), RETTOKEN_SCOPE);
   }
-  FrameCode code(frame.array, frame.size);
+  FrameCode code(frame.address, frame.size);
   code.clear(words);
   gimple_seq_add_stmt(&steps, code.build(where));
   return steps;
@@ -148,20 +213,32 @@ void insert_at_entry(function *fn, gimple_seq steps) {
   gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fn)), steps);
 }
 
-void protect_variables(function *fn) {
-  remove_unobserved_scope_ends(fn);
-  Frame frame = lay_out_frame(fn);
-  if (!frame.array) return;
+// Whether the statement sends an exception on to the caller.
+bool passes_exception_on(gimple *statement) {
+  return gimple_code(statement) == GIMPLE_RESX && stmt_can_throw_external(cfun, statement);
+}
+
+void protect_frame(function *fn, const Frame &frame) {
+  std::string layout = describe_frame(fn, frame);
   move_into_frame(fn, frame);
   for_each_statement(fn, [&](gimple *statement) {
+    if (frame.anchor && passes_exception_on(statement))
+      insert_before(statement, fake_exit_of(frame, layout, gimple_location(statement)));
     const Slot *slot = frame.find(marked_variable(statement));
     if (slot && slot->scoped)
       insert_before(statement,
                     change_scope(frame, *slot, ends_scope(statement), gimple_location(statement)));
   });
-  for_each_exit(fn,
-                [&](gimple *exit) { insert_before(exit, exit_of(frame, gimple_location(exit))); });
-  insert_at_entry(fn, entry_of(fn, frame));
+  for_each_exit(fn, [&](gimple *exit) {
+    location_t where = gimple_location(exit);
+    insert_before(exit, frame.anchor ? fake_exit_of(frame, layout, where) : exit_of(frame, where));
+  });
+  insert_at_entry(fn, entry_of(fn, frame, layout));
+}
+
+void protect_variables(function *fn) {
+  remove_unobserved_scope_ends(fn);
+  for (const Frame &frame : lay_out_frames(fn)) protect_frame(fn, frame);
 }
 
 // Turns  block = alloca(size)  into a larger alloca with the block in its middle. The runtime

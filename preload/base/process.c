@@ -34,14 +34,38 @@ const char *process_variable(const char *name) {
   return NULL;
 }
 
+/* The end of `phrase` in `text`, or NULL. It calls nothing, since libc may not be ready. */
+static const char *after_phrase(const char *text, const char *phrase) {
+  for (; text && *text; text++) {
+    size_t length = 0;
+    while (phrase[length] && phrase[length] == text[length]) length++;
+    if (!phrase[length]) return text + length;
+  }
+  return NULL;
+}
+
+/* Where the user has set no options, newer fuzzers make up some that spare ASan its slow search for
+ * uses after return. That is no wish of the user's, and is known by the options around it. */
+static void read_sanitizer_variable(const char *name) {
+  char error[256];
+  const char *text = process_variable(name);
+  unsigned wish = options.detect_stack_use_after_return;
+  options_parse(&options, text, OPTION_ASAN, error, sizeof error);
+  const char *rest = after_phrase(
+      text, "handle_sigill=0:detect_stack_use_after_return=0:check_initialization_order=0");
+  if (!rest) return;
+  options.detect_stack_use_after_return = wish;
+  options_parse(&options, rest, OPTION_ASAN, error, sizeof error);
+}
+
 static void read_options(void) {
   char error[256];
   if (__asan_default_options)
     options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
   if (__lsan_default_options)
     options_parse(&options, __lsan_default_options(), OPTION_ASAN, error, sizeof error);
-  options_parse(&options, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
-  options_parse(&options, process_variable("LSAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
+  read_sanitizer_variable("ASAN_OPTIONS");
+  read_sanitizer_variable("LSAN_OPTIONS");
   if (process.fuzzed) options.symbolize = options.malloc_context_size = 0;
   if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
                      sizeof error))

@@ -3,6 +3,7 @@
 #include "arch/x86_64/frames.h"
 #include "arch/x86_64/trampoline.h"
 #include "intercept/intercept.h"
+#include "poison/fake_frames.h"
 #include "poison/stack.h"
 
 #include <setjmp.h>
@@ -10,6 +11,7 @@
 
 #define JUMP(name)                                                                                 \
   INTERCEPT(void, name, struct __jmp_buf_tag *buffer, int value) {                                 \
+    fake_frames_note_jump(); \
     stack_scrub_up_to(jump_buffer_sp(buffer));                                                     \
     REAL(name)(buffer, value);                                                                     \
   }
@@ -22,6 +24,7 @@ JUMP(__longjmp_chk)
  * The context's frame address is then the stack pointer that the pad will get. */
 DECLARE_REAL(uintptr_t, _Unwind_GetCFA, void *context);
 INTERCEPT(void, _Unwind_SetIP, void *context, uintptr_t landing_pad) {
+  fake_frames_note_jump();
   stack_scrub_up_to(REAL(_Unwind_GetCFA)(context));
   REAL(_Unwind_SetIP)(context, landing_pad);
 }

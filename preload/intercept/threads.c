@@ -6,6 +6,7 @@
 #include "intercept/intercept.h"
 #include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
+#include "poison/fake_frames.h"
 #include "poison/stack.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ static void on_thread_end(void *unused) {
   (void)unused;
   if (!returned) stack_scrub_dead_part();
   poison_end_thread();
+  fake_frames_end_thread();
   if (options.detect_leaks) leaks_note_thread_end();
   thread_unregister();
   signal_stack_end_thread();

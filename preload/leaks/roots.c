@@ -7,6 +7,7 @@
 #include "heap/arena.h"
 #include "leaks/leaks.h"
 #include "leaks/mark.h"
+#include "poison/fake_frames.h"
 #include "poison/map.h"
 
 #include <link.h>
@@ -205,6 +206,7 @@ bool roots_mark(const struct thread_view *caller) {
   mark_thread(caller);
   stop_for_each(mark_thread);
   poison_for_each_fake_frame(mark_from);
+  fake_frames_for_each_live(mark_from);
   bool complete = maps_for_each(mark_mapping, NULL) && !pagemap_failed;
   SYS(close, pagemap);
   return complete;

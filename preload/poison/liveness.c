@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "base/unwind.h"
 #include "base/window.h"
+#include "poison/fake_frames.h"
 #include "poison/stack.h"
 
 /* The end counts as inside, since the outermost frame's stack pointer lies there. */
@@ -27,7 +28,7 @@ static bool find_activation(const struct unwound_frame *frame, void *data) {
 enum evidence { NO_EVIDENCE, GUARDS, HOLDS_DATA };
 
 static enum evidence ask_frame_header(const struct rettoken_frame_header *header, uintptr_t token,
-                                      struct stack_object *object) {
+                                      bool fake, struct stack_object *object) {
   const struct rettoken_frame *frame = header->frame;
   uintptr_t start = (uintptr_t)header, offset = token - start;
   /* A stale header may be half overwritten, or its library gone. */
@@ -37,7 +38,8 @@ static enum evidence ask_frame_header(const struct rettoken_frame_header *header
                     sizeof *frame + frame->count * sizeof(struct rettoken_variable)) ||
       offset >= frame->size)
     return NO_EVIDENCE;
-  for (uint32_t i = 0; i < frame->count; i++) {
+  bool returned = fake && fake_frame_has_returned(header);
+  for (uint32_t i = 0; i < frame->count && !returned; i++) {
     const struct rettoken_variable *variable = &variables_of(frame)[i];
     if (offset - variable->offset >= variable->size) continue;
     if (!variable->scoped || poison_kind_at(token) != RETTOKEN_SCOPE ||
@@ -72,7 +74,7 @@ static bool find_by_headers(const struct activation *activation, struct stack_ob
     /* Both headers end with the return address. */
     if (activation->return_address && *word_at(word - 8) != activation->return_address) continue;
     enum evidence evidence =
-        is_frame ? ask_frame_header((void *)(word - size), activation->token, object)
+        is_frame ? ask_frame_header((void *)(word - size), activation->token, false, object)
                  : ask_alloca_header((void *)(word - size), activation->token, object);
     if (evidence == HOLDS_DATA) return false;
     guarded |= evidence == GUARDS;
@@ -80,8 +82,23 @@ static bool find_by_headers(const struct activation *activation, struct stack_ob
   return guarded;
 }
 
-bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
+/* The same for a token among the fake frames in `area`, where a frame's header is the nearest one
+ * below. That may have been overwritten, or its module unloaded; the frame then has no name. */
+static bool find_in_fake_frame(struct range area, uintptr_t token, struct stack_object *object) {
+  uintptr_t word = token;
+  while (word > area.start && !token_is(word, RETTOKEN_FRAME)) word -= 8;
+  const struct rettoken_frame_header *header = (struct rettoken_frame_header *)word - 1;
+  *object = (struct stack_object){.start = token};
+  if (word == area.start) return true;
+  enum evidence evidence = ask_frame_header(header, token, true, object);
+  object->returned = fake_frame_has_returned(header);
+  return evidence != HOLDS_DATA;
+}
+
+static bool is_live(uintptr_t byte, struct stack_object *object) {
   uintptr_t token = poison_word_behind(byte), fake_frame = poison_fake_frame_holding(token);
+  struct range area = fake_frames_area_holding(token);
+  if (area.start) return find_in_fake_frame(area, token, object);
   if (fake_frame && poison_find_stack_object(
                         &(struct activation){.token = token, .extent.start = fake_frame}, object))
     return true;
@@ -97,9 +114,13 @@ bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
     uintptr_t lowest = range_has(owner.stack, here) ? here : owner.stack.start;
     activation = (struct activation){token, {lowest, owner.stack.end}, 0, 0, token > lowest};
   }
-  if (activation.found &&
-      (poison_find_stack_object(&activation, object) || find_by_headers(&activation, object)))
-    return true;
+  return activation.found &&
+      (poison_find_stack_object(&activation, object) || find_by_headers(&activation, object));
+}
+
+bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {
+  if (is_live(byte, object)) return true;
+  uintptr_t token = poison_word_behind(byte);
   if (poison_map) poison_map->clear(byte, token + 8);
   if (is_tag(tag_at(token))) *word_at(token) = 0;
   return false;

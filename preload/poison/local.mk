@@ -1,4 +1,5 @@
 core_sources += \
+	preload/poison/fake_frames.c preload/poison/fake_frames.h \
 	preload/poison/fake_stack.c preload/poison/fake_stack.h \
 	preload/poison/globals.c preload/poison/globals.h \
 	preload/poison/liveness.c \

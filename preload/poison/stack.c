@@ -10,9 +10,17 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-/* Only this much of a large variable is poisoned or filled. Doing all of it would take time in
- * proportion to its size, and touch pages that the program may never use. */
-enum { SCOPE_POISON_LIMIT = 4096, FILL_LIMIT = 64 << 10 };
+/* Only this much of a large variable is filled. Doing all of it would take time in proportion to its
+ * size, and touch pages that the program may never use. */
+enum { FILL_LIMIT = 64 << 10 };
+
+/* How much of a large variable is poisoned. The first token holds this in place of a boundary. */
+enum reach { REACH_SCOPE, REACH_RETURN, REACH_WHOLE };
+enum { BYTES_AFTER_SCOPE = 4096, BYTES_AFTER_RETURN = 256 };
+
+/* The bytes that a thread may spend on poisoning whole variables of one size. A fuzzer's runs are
+ * short, and pay for each page that they touch. */
+enum { FUZZING_ALLOWANCE = 256 << 10, ALLOWANCE = 16 << 20, SIZE_HASH_BITS = 5 };
 
 bool stack_read_variable(const struct stack_object *object, size_t index, const char **cursor,
                          struct stack_variable *variable) {
@@ -54,12 +62,31 @@ void stack_scrub_dead_part(void) {
   }
 }
 
-static uintptr_t scope_limit(uintptr_t start, size_t size) {
-  return start + lesser(align_up(size, 8), SCOPE_POISON_LIMIT);
+static size_t bytes_within(enum reach reach, size_t size) {
+  size_t limit = reach == REACH_SCOPE ? BYTES_AFTER_SCOPE : BYTES_AFTER_RETURN;
+  return reach == REACH_WHOLE ? align_up(size, 8) : lesser(align_up(size, 8), limit);
 }
 
-ENTRY(void, __rettoken_scope_end, uintptr_t start, size_t size) {
-  poison_fill(start, scope_limit(start, size), RETTOKEN_SCOPE);
+/* A variable is poisoned whole while the allowance lasts, and otherwise only as far as `usual`. Each
+ * time of those earns a little back. Sizes tell variables apart, since they are the same in every
+ * process: a replay, with its larger allowance, then poisons what the fuzzer's run did. */
+static enum reach afford(enum reach usual, size_t size) {
+  static THREAD_LOCAL uint32_t spent_by_size[1 << SIZE_HASH_BITS];
+  size_t least = bytes_within(usual, size);
+  if (least >= size || process.under_memcheck) return usual;
+  uint32_t *spent = &spent_by_size[(uint32_t)size * 0x9e3779b1U >> (32 - SIZE_HASH_BITS)];
+  if (*spent + size <= (process.fuzzed ? FUZZING_ALLOWANCE : ALLOWANCE)) {
+    *spent += size;
+    return REACH_WHOLE;
+  }
+  *spent -= lesser(*spent, least / 4);
+  return usual;
+}
+
+static CLEARS_REGISTERS void close_variable(uintptr_t start, size_t size, enum reach usual) {
+  enum reach reach = afford(usual, size);
+  poison_fill(start, start + bytes_within(reach, size), RETTOKEN_SCOPE);
+  *word_at(start) = token_for(start, tag_of(RETTOKEN_SCOPE, reach));
 }
 
 static inline bool is_token_of(uintptr_t word, unsigned kind) {
@@ -69,9 +96,27 @@ static inline bool is_token_of(uintptr_t word, unsigned kind) {
   return tag >> RETTOKEN_KIND_SHIFT == kind;
 }
 
+ENTRY(void, __rettoken_scope_end, uintptr_t start, size_t size) {
+  close_variable(start, size, REACH_SCOPE);
+}
+
+CLEARS_REGISTERS void stack_close_returned_variable(uintptr_t start, size_t size) {
+  if (!token_is(start, RETTOKEN_SCOPE)) close_variable(start, size, REACH_RETURN);
+}
+
+/* Overwrites the tokens of a variable that is poisoned. */
+static void overwrite(uintptr_t start, size_t size, int byte) {
+  enum reach reach = process.under_memcheck ? REACH_SCOPE : boundary_of(tag_at(start));
+  __builtin_memset((void *)start, byte, bytes_within(reach, size));
+}
+
+CLEARS_REGISTERS void stack_open_variable(uintptr_t start, size_t size) {
+  if (is_token_of(start, RETTOKEN_SCOPE)) overwrite(start, size, RETTOKEN_DEFAULT_FILL);
+}
+
 CLEARS_REGISTERS ENTRY(void, __rettoken_scope_begin, uintptr_t start, size_t size, int padded) {
   if (!is_token_of(start, RETTOKEN_SCOPE)) return;
-  __builtin_memset((void *)start, 0, scope_limit(start, size) - start);
+  overwrite(start, size, 0);
   if (padded) *word_at(start + align_down(size, 8)) = 0x0101010101010101UL * RETTOKEN_MARK;
   if (process.fills) stack_fill(start, size);
 }

@@ -16,6 +16,7 @@ struct stack_object {
   size_t size;
   const char *description; /* if GCC has laid it out */
   uintptr_t function;      /* likewise */
+  bool returned; /* it is a fake frame whose call is over */
 };
 
 static inline const struct rettoken_variable *variables_of(const struct rettoken_frame *frame) {
@@ -52,6 +53,10 @@ void stack_scrub_up_to(uintptr_t live);
 
 /* Clears all of the calling thread's stack below the caller's frame. */
 void stack_scrub_dead_part(void);
+
+/* For a large variable of a fake frame: the first poisons it, and the second makes it usable. */
+void stack_close_returned_variable(uintptr_t start, size_t size);
+void stack_open_variable(uintptr_t start, size_t size);
 
 /* Mode uninit: gives a new variable the fill, or its start if it is very large. */
 void stack_fill(uintptr_t start, size_t size);

@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "heap/heap.h"
 #include "heap/stack_depot.h"
+#include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "report/output.h"
 #include "report/symbols.h"
@@ -29,6 +30,7 @@ static const struct {
 
 const char *describe_error_kind(uintptr_t byte, const struct stack_object *object) {
   if (heap_protects(byte)) return kinds[RETTOKEN_FREED].error;
+  if (object && object->returned) return kinds[RETTOKEN_RETURNED].error;
   unsigned kind = poison_kind_at(byte);
   if (kind == RETTOKEN_STACK && object && object->frame &&
       byte - object->start < variables_of(object->frame)->offset)
@@ -125,7 +127,7 @@ static void print_stack_address(uintptr_t address, const struct stack_object *ob
     return;
   }
   output("\n");
-  if (object) {
+  if (object && !fake_frames_area_holding(address).start) {
     describe_position(address, object->start, object->size);
     output("%zu-byte alloca block or variable-length array\n", object->size);
   }

@@ -62,7 +62,7 @@ static const char *needs(unsigned modes) {
 static const char *judge_by_mode(const struct option_pair *pair) {
   bool instrumented = traits.unit_flags, on = option_is_among(ON, pair->value);
   if (option_is_among("detect_stack_use_after_return", pair->key) && on) {
-    unsigned able = modes_with_checks(CHECKS_ASAN);
+    unsigned able = modes_with_checks(CHECKS_ASAN) | modes_with_checks(CHECKS_TOKENS);
     return !instrumented || (modes_present() & able) ? "" : needs(able);
   }
   if (!option_is_among("detect_container_overflow|allow_user_poisoning", pair->key)) return NULL;

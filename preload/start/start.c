@@ -15,6 +15,7 @@
 #include "intercept/signals.h"
 #include "leaks/leaks.h"
 #include "modes/select.h"
+#include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "poison/poison.h"
 #include "start/idle_options.h"
@@ -115,16 +116,17 @@ REPLACE(int, __libc_start_main, main_function *main, int argc, char **argv, void
 }
 
 /* Fake frames hold a function's variables off the stack, so that a use after its return is found.
- * Only GCC's own instrumentation has them. By default they are avoided under a fuzzer, and where
- * they break programs: they would hide variables from a garbage collector, and cannot hold the
- * trampoline of a nested function, which needs an executable stack. */
-static bool wants_fake_frames(void) {
+ * By default they are avoided where they break programs: they would hide variables from a garbage
+ * collector, and mislead code that measures the stack. */
+static bool wants_fake_frames(enum mode_checks checks) {
   enum { NEVER, ALWAYS, WHERE_SAFE };
+  if (process.under_memcheck || !(modes_present() & modes_with_checks(checks))) return false;
   if (options.detect_stack_use_after_return != WHERE_SAFE)
     return options.detect_stack_use_after_return == ALWAYS;
-  return !process.under_memcheck && (modes_present() & modes_with_checks(CHECKS_ASAN)) &&
-         !process.fuzzed && !(traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) &&
-         !dl_iterate_phdr(wants_executable_stack, NULL);
+  if (traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) return false;
+  /* Those of GCC's own instrumentation are too slow for a fuzzer. They also take in the trampoline
+   * of a nested function, which needs an executable stack. */
+  return checks != CHECKS_ASAN || (!process.fuzzed && !dl_iterate_phdr(wants_executable_stack, NULL));
 }
 
 /* Each instrumented executable or library calls this from its first constructor. */
@@ -133,7 +135,8 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
     traits.unit_flags |= *unit;
   modes_add_module(module);
-  module->fake_frames = wants_fake_frames();
+  module->fake_frames = wants_fake_frames(CHECKS_ASAN);
+  fake_frames_add_module(module, wants_fake_frames(CHECKS_TOKENS));
   module->base = poison_base;
   globals_begin_module(module);
   coverage_add_module(module);

@@ -3,6 +3,8 @@
 // it.
 #include "gcc-plugin/arch/x86_64/frame_code.h"
 
+#include "gcc-plugin/base/statements.h"
+
 namespace rettoken {
 namespace {
 
@@ -39,20 +41,22 @@ std::string constant(long low, long high) {
 
 } // namespace
 
-FrameCode::FrameCode(tree array, HOST_WIDE_INT size) : vectors_(TARGET_SSE2 && size < (1 << 26)) {
+FrameCode::FrameCode(tree address, HOST_WIDE_INT size) : vectors_(TARGET_SSE2 && size < (1 << 26)) {
   if (vectors_)
     code_.scratch("=&x", build_vector_type(long_long_integer_type_node, 2));
   else
     code_.scratch("=&r", long_long_integer_type_node);
-  code_.input("r", build_fold_addr_expr(array)).clobber("r11").clobber("memory");
+  code_.input("r", unshare_expr(address)).clobber("r11").clobber("memory");
 }
 
 void FrameCode::write_header(const std::string &label, tree return_address) {
   code_.input("r", return_address);
-  code_.line("lea " + label + "(%%rip), %%r11").line("mov %%r11, (%1)").line("mov %2, 8(%1)");
+  code_.line("lea " + label + "(%%rip), %%r11").line("mov %%r11, (%1)");
+  code_.line(format("mov %%%d, 8(%%1)", operands_++));
 }
 
 void FrameCode::write_tokens(const Words &words) {
+  if (words.empty()) return;
   load_first_token();
   if (vectors_) code_.line("%vmovq %%r11, %0").line("%vpunpcklqdq %0, %d0");
   long low = 0, high = 0, single = 0;
@@ -98,6 +102,47 @@ void FrameCode::begin_scope(const Words &words, std::optional<HOST_WIDE_INT> pad
   clear(words);
   if (padded_word) mark_padding(*padded_word);
   code_.line(".Lrettoken_live%=:").line("xor %%r11d, %%r11d");
+}
+
+void FrameCode::if_fake(tree array) {
+  code_.input("m", byte_at(build_fold_addr_expr(array), 0));
+  int real = operands_++;
+  code_.portable_line(format("lea {%%%d, %%%%r11|r11, %%%d}", real, real));
+  code_.line("cmp %%r11, %1").line("je .Lrettoken_real%=");
+}
+
+void FrameCode::otherwise(bool or_new) {
+  if (or_new) code_.line("cmpq $0, (%1)");
+  code_.line(or_new ? "jne .Lrettoken_done%=" : "jmp .Lrettoken_done%=");
+  code_.line(".Lrettoken_real%=:");
+}
+
+void FrameCode::end_if() { code_.line(".Lrettoken_done%=:"); }
+
+void FrameCode::fill(const Words &words) {
+  if (words.empty()) return;
+  auto bytes = static_cast<long>(0x0101010101010101UL * RETTOKEN_DEFAULT_FILL);
+  if (vectors_)
+    code_.line(format("%%vmovdqa %s(%%%%rip), %%0", constant(bytes, bytes).c_str()));
+  else
+    code_.line(format("movabs $%ld, %%0", bytes));
+  for_each_store(words, vectors_, [&](HOST_WIDE_INT offset, bool pair) {
+    const char *move = pair ? "%vmovdqu" : vectors_ ? "%vmovq" : "mov";
+    code_.line(format("%s %%0, %ld(%%1)", move, offset));
+  });
+}
+
+void FrameCode::give_back() {
+  long offset = offsetof(rettoken_fake_frame, anchor) - sizeof(rettoken_fake_frame);
+  code_.line(format("movq $0, %ld(%%1)", offset));
+}
+
+gasm *load_label(const std::string &label, tree *result) {
+  Asm code;
+  code.scratch("=r", ptr_type_node).line("lea " + label + "(%%rip), %0");
+  gasm *load = code.build(UNKNOWN_LOCATION);
+  *result = TREE_VALUE(gimple_asm_output_op(load, 0));
+  return load;
 }
 
 // Puts in %r11 the token with tag 0 for the frame's first word.

@@ -12,8 +12,8 @@ using Words = std::map<HOST_WIDE_INT, int>;
 // One asm statement under construction. Each method adds to it.
 class FrameCode {
 public:
-  // `array` is the variable that holds the whole frame.
-  FrameCode(tree array, HOST_WIDE_INT size);
+  // `address` is that of the frame.
+  FrameCode(tree address, HOST_WIDE_INT size);
 
   // Fills in the rettoken_frame_header. `label` is that of the frame's rettoken_frame.
   void write_header(const std::string &label, tree return_address);
@@ -25,6 +25,18 @@ public:
   // Clears the `words` of a variable and marks its padding, but only if it is poisoned: GCC also
   // begins a scope at each label within it, where the variable may hold a value.
   void begin_scope(const Words &words, std::optional<HOST_WIDE_INT> padded_word);
+
+  // For a frame that may be fake; `array` is the real one. The code that follows if_fake runs only
+  // in a fake frame, and that after otherwise only in the real one, up to end_if. With
+  // `or_new`, a fake frame whose header is still empty runs both.
+  void if_fake(tree array);
+  void otherwise(bool or_new);
+  void end_if();
+  // Replaces tokens with bytes that are neither a terminator nor a valid pointer.
+  void fill(const Words &words);
+  // Tells the runtime that the fake frame is free.
+  void give_back();
+
   gasm *build(location_t where) { return code_.build(where); }
 
 private:
@@ -32,8 +44,12 @@ private:
   void add_to_r11(long amount);
 
   Asm code_;
+  int operands_ = 2;
   bool vectors_, marks_loaded_ = false;
 };
+
+// Sets `result` to the address of one of the unit's labels.
+gasm *load_label(const std::string &label, tree *result);
 
 } // namespace rettoken
 

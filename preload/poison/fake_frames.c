@@ -1,0 +1,266 @@
+#include "poison/fake_frames.h"
+
+#include "base/process.h"
+#include "base/real.h"
+#include "base/segments.h"
+#include "base/thread.h"
+#include "poison/stack.h"
+
+enum {
+  /* Only the part in use is ever touched. A call that finds no room keeps its real frame. */
+  MAIN_AREA_BYTES = 8 << 20,
+  AREA_BYTES = 1 << 20,
+  /* A pool stops growing here. This bounds what deep recursion takes of the area and the cache. */
+  POOL_BYTES = 128 << 10,
+  BUCKET_BITS = 8,
+  /* After so many frames that are in use, a call takes a new one. */
+  MOST_TRIES = 8,
+};
+
+typedef struct rettoken_fake_frame fake_frame;
+
+/* One function's frames. They form a ring. */
+struct pool {
+  const struct rettoken_frame *layout; /* NULL once its module is gone */
+  fake_frame *last;                    /* the one that was taken last */
+  struct pool *next;                   /* in the bucket */
+  uint32_t bytes;
+  bool has_large_variables;
+};
+
+/* One thread's memory. Pools and frames are handed out in order from what follows this. */
+struct area {
+  struct pool *buckets[1 << BUCKET_BITS]; /* a hash table, with the latest pool first in each */
+  uintptr_t unused, end;
+  struct area *next;
+  bool owned;
+  bool changing; /* a signal handler must leave the pools alone */
+  bool jumped;   /* the thread has abandoned frames */
+};
+
+static bool enabled;
+static struct area *areas; /* the list only grows */
+static THREAD_LOCAL struct area *own;
+static THREAD_LOCAL bool denied;
+
+#define FOR_EACH_AREA(area)                                                                        \
+  for (struct area *area = __atomic_load_n(&areas, __ATOMIC_ACQUIRE); (area); (area) = (area)->next)
+
+#define FOR_EACH_POOL(pool, area)                                                                  \
+  for (size_t bucket = 0; bucket < COUNT_OF((area)->buckets); bucket++)                            \
+    for (struct pool *pool = (area)->buckets[bucket]; (pool); (pool) = (pool)->next)
+
+#define FOR_EACH_FRAME(frame, pool)                                                                \
+  for (fake_frame *first = (pool)->last, *frame = first; (frame);                                  \
+       (frame) = (frame)->next == first ? NULL : (frame)->next)
+
+static struct rettoken_frame_header *header_of(fake_frame *frame) { return (void *)(frame + 1); }
+
+static struct area *add_area(struct area *area, size_t bytes) {
+  if (!area) return NULL;
+  area->unused = (uintptr_t)(area + 1);
+  area->end = (uintptr_t)area + bytes;
+  area->owned = true;
+  do area->next = areas;
+  while (!__sync_bool_compare_and_swap(&areas, area->next, area));
+  return area;
+}
+
+/* A thread whose stack is unknown gets no area, since its end would go unnoticed too. */
+static struct area *acquire_area(void) {
+  if (denied || !this_thread.stack.end) return NULL;
+  denied = true;
+  FOR_EACH_AREA(area) {
+    if (__sync_bool_compare_and_swap(&area->owned, false, true)) return own = area;
+  }
+  long mapping = sys_map_for_program(0, AREA_BYTES);
+  return own = add_area(sys_failed(mapping) ? NULL : (void *)mapping, AREA_BYTES);
+}
+
+/* Memory for `before` bytes and then `size` aligned ones. Returns the address of those, or 0. */
+static uintptr_t allocate(struct area *area, size_t before, size_t size, size_t alignment) {
+  uintptr_t start = align_up(area->unused + before, alignment);
+  if (start + size > area->end) return 0;
+  area->unused = start + size;
+  return start;
+}
+
+static struct pool **bucket_of(struct area *area, const struct rettoken_frame *layout) {
+  return &area->buckets[(uint32_t)(uintptr_t)layout * 0x9e3779b1U >> (32 - BUCKET_BITS)];
+}
+
+static bool is_large(const struct rettoken_variable *variable) {
+  return variable->size > RETTOKEN_LARGE_VARIABLE;
+}
+
+/* Finds or makes a function's pool, and puts it first in its bucket. */
+static struct pool *fetch_pool(struct area *area, const struct rettoken_frame *layout) {
+  struct pool **bucket = bucket_of(area, layout), **link = bucket;
+  while (*link && (*link)->layout != layout) link = &(*link)->next;
+  struct pool *pool = *link;
+  if (pool) {
+    *link = pool->next;
+  } else {
+    if (!(pool = (struct pool *)allocate(area, 0, sizeof *pool, 8))) return NULL;
+    *pool = (struct pool){.layout = layout};
+    for (uint32_t i = 0; i < layout->count; i++)
+      pool->has_large_variables |= is_large(&variables_of(layout)[i]);
+  }
+  pool->next = *bucket;
+  __atomic_store_n(bucket, pool, __ATOMIC_RELEASE);
+  return pool;
+}
+
+/* Whether a frame in use belongs to a call that was left without a return. That shows once the
+ * call's anchor is overwritten, or is the `new_anchor` of another call. Its position would prove
+ * nothing, since a coroutine's stack may lie within the thread's. Without a jump even this proves
+ * nothing: some coroutines are copied off the stack while they wait. */
+static bool is_abandoned(const struct area *area, fake_frame *frame, void **new_anchor) {
+  void **anchor = frame->anchor;
+  return area->jumped && range_has(this_thread.stack, (uintptr_t)anchor) &&
+         (anchor == new_anchor || *anchor != header_of(frame));
+}
+
+/* Adds a frame to the ring after `previous`, which is NULL for the first. */
+static fake_frame *add_frame(struct area *area, struct pool *pool, fake_frame *previous,
+                             size_t alignment) {
+  if (pool->bytes >= POOL_BYTES) return NULL;
+  uintptr_t header = allocate(area, sizeof(fake_frame), pool->layout->size, alignment);
+  if (!header) return NULL;
+  pool->bytes += pool->layout->size;
+  fake_frame *frame = (fake_frame *)header - 1;
+  *frame = (fake_frame){.next = previous ? previous->next : frame};
+  header_of(frame)->frame = NULL;
+  if (previous) __atomic_store_n(&previous->next, frame, __ATOMIC_RELEASE);
+  return frame;
+}
+
+/* The frame that was taken last is passed over, so that a call never gets the previous call's. */
+static fake_frame *choose_frame(struct area *area, struct pool *pool, void **anchor,
+                                size_t alignment) {
+  fake_frame *frame = pool->last;
+  for (int tries = 0; frame && frame->next != pool->last && tries < MOST_TRIES; tries++) {
+    frame = frame->next;
+    if (!frame->anchor || is_abandoned(area, frame, anchor)) return frame;
+  }
+  fake_frame *added = add_frame(area, pool, frame, alignment);
+  if (!added) pool->last = frame; /* the next search goes on from here */
+  return added;
+}
+
+/* A signal handler that runs before the last store has returned the frame by the time we go on. */
+static inline void claim(struct pool *pool, fake_frame *frame, void **anchor) {
+  *anchor = header_of(frame);
+  pool->last = frame;
+  __atomic_store_n(&frame->anchor, anchor, __ATOMIC_RELEASE);
+}
+
+static __attribute__((noinline)) void open_large_variables(const struct rettoken_frame *layout,
+                                                           uintptr_t header) {
+  for (const struct rettoken_variable *variable = variables_of(layout);
+       variable < variables_of(layout) + layout->count; variable++)
+    if (is_large(variable)) stack_open_variable(header + variable->offset, variable->size);
+}
+
+static __attribute__((noinline)) void take_slowly(const struct rettoken_frame *layout,
+                                                  void **anchor, size_t alignment) {
+  struct area *area = own ?: acquire_area();
+  if (!area || area->changing) return;
+  area->changing = true;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  struct pool *pool = fetch_pool(area, layout);
+  fake_frame *frame = pool ? choose_frame(area, pool, anchor, alignment) : NULL;
+  if (frame) claim(pool, frame, anchor);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  area->changing = false;
+  if (frame && pool->has_large_variables && header_of(frame)->frame)
+    open_large_variables(layout, (uintptr_t)header_of(frame));
+}
+
+ENTRY(void, __rettoken_fake_begin, const struct rettoken_frame *layout, void **anchor,
+      size_t alignment) {
+  if (!enabled) return;
+  struct area *area = own;
+  struct pool *pool = area ? *bucket_of(area, layout) : NULL;
+  fake_frame *last = pool && pool->layout == layout ? pool->last : NULL;
+  fake_frame *frame = last ? last->next : NULL;
+  if (UNLIKELY(frame == last || frame->anchor)) {
+    take_slowly(layout, anchor, alignment);
+    return;
+  }
+  claim(pool, frame, anchor);
+  if (pool->has_large_variables) open_large_variables(layout, (uintptr_t)header_of(frame));
+}
+
+ENTRY(void, __rettoken_fake_end, const struct rettoken_frame *layout, uintptr_t header,
+      uintptr_t real_frame) {
+  for (const struct rettoken_variable *variable = variables_of(layout);
+       variable < variables_of(layout) + layout->count; variable++) {
+    if (is_large(variable) && header != real_frame)
+      stack_close_returned_variable(header + variable->offset, variable->size);
+    else if (is_large(variable) && variable->scoped)
+      stack_open_variable(header + variable->offset, variable->size);
+  }
+}
+
+/* The module may lie where an unloaded one did, whose layouts had the same addresses. */
+static void forget_pools_in(struct range extent) {
+  FOR_EACH_AREA(area) {
+    FOR_EACH_POOL(pool, area) {
+      if (!range_has(extent, (uintptr_t)pool->layout)) continue;
+      pool->layout = NULL;
+      FOR_EACH_FRAME(frame, pool) header_of(frame)->frame = NULL;
+    }
+  }
+}
+
+void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
+  struct image image;
+  if (areas && image_holding((uintptr_t)module, &image) && !image.is_executable)
+    forget_pools_in(image.extent);
+  /* Made now, so that no run has to map it. */
+  if (wanted && !areas) own = add_area(sys_map(MAIN_AREA_BYTES, false), MAIN_AREA_BYTES);
+  enabled = wanted;
+}
+
+struct range fake_frames_area_holding(uintptr_t address) {
+  FOR_EACH_AREA(area) {
+    struct range frames = {(uintptr_t)(area + 1), area->end};
+    if (range_has(frames, address)) return frames;
+  }
+  return (struct range){0, 0};
+}
+
+void fake_frames_note_jump(void) {
+  if (!own) return;
+  own->jumped = true;
+  /* A handler that has interrupted a change may be jumping out of it. */
+  own->changing = false;
+}
+
+void fake_frames_for_each_live(void (*visit)(struct range)) {
+  FOR_EACH_AREA(area) {
+    FOR_EACH_POOL(pool, area) {
+      FOR_EACH_FRAME(frame, pool) {
+        uintptr_t header = (uintptr_t)header_of(frame);
+        if (pool->layout && frame->anchor && !(area == own && is_abandoned(area, frame, NULL)))
+          visit((struct range){header, header + pool->layout->size});
+      }
+    }
+  }
+}
+
+void fake_frames_end_thread(void) {
+  struct area *area = own;
+  denied = true;
+  own = NULL;
+  if (!area) return;
+  /* pthread_exit leaves frames in use. Those of coroutines may live on in other threads. */
+  FOR_EACH_POOL(pool, area) {
+    FOR_EACH_FRAME(frame, pool) {
+      if (range_has(this_thread.stack, (uintptr_t)frame->anchor)) frame->anchor = NULL;
+    }
+  }
+  area->jumped = false;
+  __atomic_store_n(&area->owned, false, __ATOMIC_RELEASE);
+}
