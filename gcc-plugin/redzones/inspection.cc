@@ -28,7 +28,7 @@ Origin origin_of(tree value, int steps_left = 8) {
   if (SSA_NAME_IS_DEFAULT_DEF(value)) return {Origin::outside};
   gimple *definition = SSA_NAME_DEF_STMT(value);
   if (gphi *merge = dyn_cast<gphi *>(definition)) {
-    for (unsigned i = 0; i < gimple_phi_num_args(merge); i++)
+    for (unsigned i = 0; steps_left && i < gimple_phi_num_args(merge); i++)
       if (origin_of(gimple_phi_arg_def(merge, i), 1).kind == Origin::outside)
         return {Origin::outside};
     return {};
@@ -80,6 +80,7 @@ void note_distances(gimple *statement) {
 }
 
 bool note_access(gimple *, tree base, tree, void *used) {
+  if (TREE_CODE(base) == MEM_REF) base = origin_of(TREE_OPERAND(base, 0)).variable;
   static_cast<std::set<tree> *>(used)->insert(base);
   return false;
 }

@@ -23,8 +23,7 @@ static const struct idle_flag {
 
 /* Values of --param that steer GCC's own checks, which only mode shadow uses. */
 static const char shadow_parameters[] =
-    "asan-instrument-reads=0|asan-instrument-writes=0|asan-instrument-allocas=0|asan-memintrin=0|"
-    "asan-use-after-return=1";
+    "asan-instrument-reads=0|asan-instrument-writes=0|asan-instrument-allocas=0|asan-memintrin=0";
 
 static const struct idle_variable {
   const char *name, *remedy;
