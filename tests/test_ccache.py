@@ -111,9 +111,9 @@ def test_each_change_gives_the_right_object(
     assert hits() == ("depend" not in cache_mode)
 
 
-def test_mode_shadow_after_mode_token(tools: Tools) -> None:
-    """Only mode shadow finds this bug. Both objects stay in the cache."""
-    for mode in ("token", "shadow") * 2:
+def test_mode_shadow_after_mode_tree(tools: Tools) -> None:
+    """Mode tree does not find this bug. Both objects stay in the cache."""
+    for mode in ("tree", "shadow") * 2:
         must("ccache", tools.cc, "-O1", "-g", "-c", "v.c", env={"RETTOKEN_MODE": mode})
         must(tools.cc, "v.o")
         outcome = run("./a.out")

@@ -181,7 +181,6 @@ def test_strip_path_prefix(build: Builder) -> None:
         ("ASAN_OPTIONS", "heap=1G", "belongs in RETTOKEN_OPTIONS"),
         ("ASAN_OPTIONS", "detect_container_overflow=1", "needs mode shadow or tree"),
         ("LSAN_OPTIONS", "suppressions='a b'", "only for leaks, with detect_leaks=1"),
-        ("RETTOKEN_OPTIONS", "detect_stack_use_after_return=1", "needs mode shadow"),
     ],
 )
 def test_idle_option_is_named(build: Builder, variable: str, pair: str, reason: str) -> None:

@@ -264,7 +264,6 @@ def test_afl_use_ubsan(tools: Tools) -> None:
         ("-fsanitize-recover=address", "remove it"),
         ("-fsanitize-coverage=trace-div", "remove it"),
         ("--param=asan-instrument-reads=0", "RETTOKEN_MODE=shadow"),
-        ("--param=asan-use-after-return=1", "RETTOKEN_MODE=shadow"),
         ("AFL_USE_MSAN", "RETTOKEN_MODE=uninit"),
         ("AFL_USE_LSAN", "detect_leaks=1"),
         ("AFL_USE_TSAN", "second build"),

@@ -1,5 +1,6 @@
 // Works backwards, from each value that leaves the function to the addresses that it was made of.
-// GCC's own points-to sets would not do: they are missing at -O0, and count each check as an escape.
+// GCC's own points-to sets would not do: they are missing at -O0, and count each check as an
+// escape.
 #include "gcc-plugin/redzones/escapes.h"
 
 #include "gcc-plugin/base/statements.h"
@@ -35,7 +36,8 @@ public:
       // A result that goes to memory, such as a structure, may hold any argument.
       bool stores_result = gimple_store_p(call);
       for (unsigned i = 0; i < gimple_call_num_args(call); i++)
-        if (stores_result || !(gimple_call_arg_flags(call, i) & (EAF_UNUSED | EAF_NO_DIRECT_ESCAPE)))
+        if (stores_result ||
+            !(gimple_call_arg_flags(call, i) & (EAF_UNUSED | EAF_NO_DIRECT_ESCAPE)))
           add(gimple_call_arg(call, i));
       // A result that is built in place knows its own address.
       if (stores_result && TREE_ADDRESSABLE(TREE_TYPE(gimple_call_lhs(call))))

@@ -215,7 +215,8 @@ std::set<tree> fake_variables(function *fn) {
 tree Frame::reference(const Slot &slot, tree base) const {
   tree type = TREE_TYPE(slot.variable);
   tree any = build_pointer_type_for_mode(type, ptr_mode, true);
-  tree result = build2(MEM_REF, type, base ? base : unshare_expr(address), build_int_cst(any, slot.offset));
+  tree result =
+      build2(MEM_REF, type, base ? base : unshare_expr(address), build_int_cst(any, slot.offset));
   TREE_THIS_NOTRAP(result) = 1;
   TREE_THIS_VOLATILE(result) = TREE_THIS_VOLATILE(slot.variable);
   TREE_SIDE_EFFECTS(result) = TREE_SIDE_EFFECTS(slot.variable);

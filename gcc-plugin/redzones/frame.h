@@ -21,7 +21,7 @@ struct Slot {
 // that may go to a fake frame. The second has an array too, for when the runtime gives it none.
 struct Frame {
   tree array = NULL_TREE;
-  tree anchor = NULL_TREE; // as in rettoken_fake_frame; null if the frame is always the array
+  tree anchor = NULL_TREE;  // as in rettoken_fake_frame; null if the frame is always the array
   tree address = NULL_TREE; // of the frame in use: the array's, or the anchor's value
   HOST_WIDE_INT size = 0, alignment = 16;
   std::vector<Slot> slots;       // by rising offset

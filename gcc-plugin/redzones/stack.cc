@@ -5,8 +5,8 @@
 // leave a token in a register. A frame that is left without a return, as by longjmp or an
 // exception, keeps its tokens, and the runtime tells that they are stale.
 //
-// A fake frame keeps its redzones from one call to the next. Its variables are cleared on entry, and
-// poisoned at the return.
+// A fake frame keeps its redzones from one call to the next. Its variables are cleared on entry,
+// and poisoned at the return.
 #include "gcc-plugin/arch/x86_64/frame_code.h"
 #include "gcc-plugin/base/scopes.h"
 #include "gcc-plugin/base/settings.h"
@@ -91,7 +91,8 @@ tree address_of_label(const std::string &label, gimple_seq *steps) {
 void choose_frame(const Frame &frame, const std::string &layout, location_t where,
                   gimple_seq *steps) {
   gimple_seq_add_stmt(steps, gimple_build_assign(frame.anchor, build_fold_addr_expr(frame.array)));
-  std::vector<tree> arguments = {address_of_label(layout, steps), build_fold_addr_expr(frame.anchor),
+  std::vector<tree> arguments = {address_of_label(layout, steps),
+                                 build_fold_addr_expr(frame.anchor),
                                  build_int_cst(size_type_node, frame.alignment)};
   gimple_seq_add_stmt(steps, runtime_call("fake_begin", arguments, where));
   gimple_seq_add_stmt(steps, SSA_NAME_DEF_STMT(frame.address));

@@ -11,7 +11,7 @@
 
 #define JUMP(name)                                                                                 \
   INTERCEPT(void, name, struct __jmp_buf_tag *buffer, int value) {                                 \
-    fake_frames_note_jump(); \
+    fake_frames_note_jump();                                                                       \
     stack_scrub_up_to(jump_buffer_sp(buffer));                                                     \
     REAL(name)(buffer, value);                                                                     \
   }

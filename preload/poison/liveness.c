@@ -115,7 +115,7 @@ static bool is_live(uintptr_t byte, struct stack_object *object) {
     activation = (struct activation){token, {lowest, owner.stack.end}, 0, 0, token > lowest};
   }
   return activation.found &&
-      (poison_find_stack_object(&activation, object) || find_by_headers(&activation, object));
+         (poison_find_stack_object(&activation, object) || find_by_headers(&activation, object));
 }
 
 bool stack_poison_is_live(uintptr_t byte, struct stack_object *object) {

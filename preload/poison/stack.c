@@ -10,8 +10,8 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-/* Only this much of a large variable is filled. Doing all of it would take time in proportion to its
- * size, and touch pages that the program may never use. */
+/* Only this much of a large variable is filled. Doing all of it would take time in proportion to
+ * its size, and touch pages that the program may never use. */
 enum { FILL_LIMIT = 64 << 10 };
 
 /* How much of a large variable is poisoned. The first token holds this in place of a boundary. */
@@ -67,9 +67,9 @@ static size_t bytes_within(enum reach reach, size_t size) {
   return reach == REACH_WHOLE ? align_up(size, 8) : lesser(align_up(size, 8), limit);
 }
 
-/* A variable is poisoned whole while the allowance lasts, and otherwise only as far as `usual`. Each
- * time of those earns a little back. Sizes tell variables apart, since they are the same in every
- * process: a replay, with its larger allowance, then poisons what the fuzzer's run did. */
+/* A variable is poisoned whole while the allowance lasts, and otherwise only as far as `usual`.
+ * Each time of those earns a little back. Sizes tell variables apart, since they are the same in
+ * every process: a replay, with its larger allowance, then poisons what the fuzzer's run did. */
 static enum reach afford(enum reach usual, size_t size) {
   static THREAD_LOCAL uint32_t spent_by_size[1 << SIZE_HASH_BITS];
   size_t least = bytes_within(usual, size);

@@ -16,7 +16,7 @@ struct stack_object {
   size_t size;
   const char *description; /* if GCC has laid it out */
   uintptr_t function;      /* likewise */
-  bool returned; /* it is a fake frame whose call is over */
+  bool returned;           /* it is a fake frame whose call is over */
 };
 
 static inline const struct rettoken_variable *variables_of(const struct rettoken_frame *frame) {

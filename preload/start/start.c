@@ -126,7 +126,8 @@ static bool wants_fake_frames(enum mode_checks checks) {
   if (traits.unit_flags & RETTOKEN_UNIT_SEES_STACK) return false;
   /* Those of GCC's own instrumentation are too slow for a fuzzer. They also take in the trampoline
    * of a nested function, which needs an executable stack. */
-  return checks != CHECKS_ASAN || (!process.fuzzed && !dl_iterate_phdr(wants_executable_stack, NULL));
+  return checks != CHECKS_ASAN ||
+         (!process.fuzzed && !dl_iterate_phdr(wants_executable_stack, NULL));
 }
 
 /* Each instrumented executable or library calls this from its first constructor. */

@@ -14,7 +14,7 @@
 OPAQUE static void scopes(void) { USE(131) USE(5003) USE(60001) USE(200001) hide(NULL); }
 OPAQUE static void call(void) USE(30001)
 
-int main(void) {
+    int main(void) {
   for (int i = 0; i < 700; i++) scopes(), call();
   sweep();
 }
