@@ -59,6 +59,7 @@ public:
       mark_access(gimple_assign_lhs(statement_), true);
     }
     if (gassign *assignment = dyn_cast<gassign *>(statement_)) follow(assignment);
+    note_constant(gimple_get_lhs(statement_));
     gcall *call = dyn_cast<gcall *>(statement_);
     if (call && !gimple_call_internal_p(call) && !gimple_call_must_tail_p(call)) mark_call(call);
     gsi_insert_seq_before_without_update(at, before_, GSI_SAME_STMT);
@@ -136,6 +137,24 @@ private:
     if (auto into = into_member(gimple_assign_rhs1(assignment))) pointers_.emplace(result, *into);
   }
 
+  // Programs often give a constant length a name. A second assignment may be a clamp, so it counts
+  // only if it is the variable's first.
+  void note_constant(tree target) {
+    if (!target || TREE_CODE(target) == PARM_DECL || !is_gimple_reg(target) ||
+        !INTEGRAL_TYPE_P(TREE_TYPE(target)))
+      return;
+    tree value = target;
+    if (gimple_assign_single_p(statement_) || gimple_assign_cast_p(statement_))
+      value = known_value(gimple_assign_rhs1(statement_));
+    bool is_constant = TREE_CODE(value) == INTEGER_CST && !constants_.count(target);
+    constants_[target] = is_constant ? fold_convert(TREE_TYPE(target), value) : target;
+  }
+
+  tree known_value(tree value) const {
+    auto found = constants_.find(value);
+    return found == constants_.end() ? value : found->second;
+  }
+
   void mark_call(gcall *call) {
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
       mark_access(gimple_call_arg(call, i), false);
@@ -165,7 +184,7 @@ private:
     if (settings.bounds == Bounds::strict || libc.wide ||
         (buffer.extent != Extent::count && buffer.extent != Extent::result))
       return false;
-    tree size = size_binop(MULT_EXPR, as_size(gimple_call_arg(call, buffer.count)),
+    tree size = size_binop(MULT_EXPR, as_size(known_value(gimple_call_arg(call, buffer.count))),
                            unit_of(call, libc, buffer));
     if (!tree_fits_shwi_p(size) || !is_run_of_members(into.member, tree_to_shwi(size)))
       return false;
@@ -229,6 +248,7 @@ private:
   gimple *statement_ = nullptr;
   gimple_seq before_ = nullptr, after_ = nullptr;
   std::map<tree, IntoMember> pointers_;
+  std::map<tree, tree> constants_;       // a variable, and its only value so far or else itself
   std::map<tree, gcall *> std_elements_; // the result of an operator[], and its marker
 };
 
