@@ -1,4 +1,4 @@
-"""The test suites of real projects, built from Debian's sources. None uses the network."""
+"""Build real projects from Debian's sources, run their tests, and collect the reports."""
 
 import re
 import shutil
@@ -11,62 +11,12 @@ from pylib.debian import fetch_source
 
 from . import judge
 from .model import ASAN_OPTIONS, Case, Result, Status, Tool
+from .recipes import RECIPES, Recipe
 from .shell import Shell
 
 _CPU_LIMIT = 300
-_CONFIGURE = "./configure --disable-static --disable-dependency-tracking"
-_CTEST = "ctest --test-dir out --output-on-failure --no-tests=error --timeout 0"
 _FAILED_TEST = re.compile(r"^FAIL: (\S+)|^\s+\d+ - (\S+) \((?!Not Run)", re.MULTILINE)
 _FRAME = re.compile(r"#\d+ 0x\w+ in .* (\S+:\d+)")
-
-
-@dataclass(frozen=True)
-class Recipe:
-    package: str
-    flags: str
-    build: str
-    test: str
-
-
-_GOOGLETEST = (
-    "gtest_unittest",
-    "gtest_stress_test",
-    "googletest-death-test-test",
-    "googletest-port-test",
-    "googletest-printers-test",
-)
-_RECIPES = (
-    # C++ with threads, exceptions, fork and clone. Its death tests must really die of SIGSEGV.
-    Recipe(
-        "googletest",
-        "-O0",
-        "cmake -B out -DBUILD_GMOCK=OFF -Dgtest_build_tests=ON"
-        f" && cmake --build out --target {' '.join(_GOOGLETEST)}",
-        f"ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0 {_CTEST} -R '^({'|'.join(_GOOGLETEST)})$'",
-    ),
-    # The thread pool, and streaming compression on several threads with fixed seeds.
-    Recipe(
-        "libzstd",
-        "-O1 -DZSTD_NO_INLINE",
-        "make -C tests poolTests zstreamtest",
-        "tests/poolTests && tests/zstreamtest --newapi --no-big-tests -s1 -i100",
-    ),
-    # The output of a callout that forks is in a race with pcre2grep's own.
-    Recipe(
-        "pcre2",
-        "-O1",
-        f"{_CONFIGURE} --disable-pcre2grep-callout-fork && make",
-        "make check VERBOSE=1",
-    ),
-    Recipe(
-        "expat",
-        "-O2",
-        f"cd expat && ./buildconf.sh && {_CONFIGURE} --without-docbook"
-        " && make -C lib && make -C tests runtests",
-        "expat/tests/runtests",
-    ),
-    Recipe("jansson", "-O2", f"autoreconf -i && {_CONFIGURE} && make", "make check VERBOSE=1"),
-)
 
 
 @dataclass(frozen=True)
@@ -106,7 +56,7 @@ class Project:
 
 
 def cases(outside: Path) -> Iterator[Case]:
-    return (Project(f"projects/{recipe.package}", recipe, outside) for recipe in _RECIPES)
+    return (Project(f"projects/{recipe.package}", recipe, outside) for recipe in RECIPES)
 
 
 def _finding(report: str, tree: Path) -> str:
