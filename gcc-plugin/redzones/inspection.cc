@@ -12,34 +12,79 @@ bool scans;                 // it has a loop without checks that loads words
 
 bool is_local(tree decl) { return decl && auto_var_in_fn_p(decl, current_function_decl); }
 bool is_scalar(tree decl) { return !AGGREGATE_TYPE_P(TREE_TYPE(decl)); }
+bool has_size_of_pointer(tree value) {
+  return int_size_in_bytes(TREE_TYPE(value)) == POINTER_SIZE_UNITS;
+}
 
 // Where an address comes from, apart from casts and offsets.
 struct Origin {
-  enum { unknown, local, outside, elsewhere } kind = unknown; // outside: a parameter or a global
-  tree variable = NULL_TREE;
+  enum Kind {
+    unknown,
+    local,
+    position, // a function has returned the address of its own scalar
+    parameter,
+    global,    // or the address of a frame
+    elsewhere, // other memory, or another call
+  } kind = unknown;
+  tree variable = NULL_TREE; // the local or the parameter
 };
+
+// What a helper does with addresses. GCC gives us a callee before its callers.
+struct Summary {
+  int returned_argument = -1;
+  bool returns_position = false;
+  std::map<int, Origin::Kind> compared_arguments; // and with what
+};
+std::map<unsigned, Summary> summaries; // by DECL_UID
+
+const Summary *summary_of(gimple *statement) {
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  auto found = callee ? summaries.find(DECL_UID(callee)) : summaries.end();
+  return found == summaries.end() ? nullptr : &found->second;
+}
+
+Summary &own_summary() { return summaries[DECL_UID(current_function_decl)]; }
+
+int number_of(tree parameter) {
+  int number = 0;
+  for (tree decl = DECL_ARGUMENTS(current_function_decl); decl != parameter;
+       decl = DECL_CHAIN(decl), number++)
+    if (!decl) return -1;
+  return number;
+}
+
+tree argument_of(gimple *call, int number) {
+  bool given = static_cast<unsigned>(number) < gimple_call_num_args(call);
+  return given ? gimple_call_arg(call, number) : integer_zero_node;
+}
 
 Origin origin_of(tree value, int steps_left = 8) {
   if (TREE_CODE(value) == ADDR_EXPR) {
     tree base = get_base_address(TREE_OPERAND(value, 0));
     return is_local(base) ? Origin{Origin::local, base} : Origin{};
   }
-  if (TREE_CODE(value) != SSA_NAME || !steps_left--) return {};
-  if (SSA_NAME_IS_DEFAULT_DEF(value)) return {Origin::outside};
+  // A value of another size is no address.
+  if (TREE_CODE(value) != SSA_NAME || !has_size_of_pointer(value) || !steps_left--) return {};
+  if (SSA_NAME_IS_DEFAULT_DEF(value)) return {Origin::parameter, SSA_NAME_VAR(value)};
   gimple *definition = SSA_NAME_DEF_STMT(value);
   if (gphi *merge = dyn_cast<gphi *>(definition)) {
+    if (gimple_phi_num_args(merge) == 1) return origin_of(gimple_phi_arg_def(merge, 0), steps_left);
     for (unsigned i = 0; steps_left && i < gimple_phi_num_args(merge); i++)
-      if (origin_of(gimple_phi_arg_def(merge, i), 1).kind == Origin::outside)
-        return {Origin::outside};
+      if (origin_of(gimple_phi_arg_def(merge, i), 1).kind == Origin::parameter)
+        return {Origin::parameter};
     return {};
   }
-  if (gimple_call_builtin_p(definition, BUILT_IN_FRAME_ADDRESS)) return {Origin::outside};
+  if (gimple_call_builtin_p(definition, BUILT_IN_FRAME_ADDRESS)) return {Origin::global};
+  const Summary *callee = summary_of(definition);
+  if (callee && callee->returns_position) return {Origin::position};
+  if (callee && callee->returned_argument >= 0)
+    return origin_of(argument_of(definition, callee->returned_argument), steps_left);
   if (is_gimple_call(definition)) return {Origin::elsewhere};
   if (!is_gimple_assign(definition)) return {};
   tree first = gimple_assign_rhs1(definition);
   if (gimple_assign_load_p(definition)) {
     tree base = get_base_address(first);
-    return {base && VAR_P(base) && is_global_var(base) ? Origin::outside : Origin::elsewhere};
+    return {base && VAR_P(base) && is_global_var(base) ? Origin::global : Origin::elsewhere};
   }
   switch (gimple_assign_rhs_code(definition)) {
   case MINUS_EXPR:
@@ -58,8 +103,11 @@ Origin origin_of(tree value, int steps_left = 8) {
 // A cursor that runs through an array may be kept anywhere, so an array marks a position only if
 // the other address cannot well be such a cursor.
 void note_distance(Origin one, Origin other) {
-  if (one.kind != Origin::local || other.kind == Origin::unknown || one.variable == other.variable)
-    return;
+  if (other.kind == Origin::unknown || (one.variable && one.variable == other.variable)) return;
+  if (one.kind == Origin::position) measures = true;
+  if (one.kind == Origin::parameter && one.variable && other.kind != Origin::elsewhere)
+    own_summary().compared_arguments[number_of(one.variable)] = other.kind;
+  if (one.kind != Origin::local) return;
   if (is_scalar(one.variable)) measures = true;
   if (is_scalar(one.variable) || other.kind != Origin::elsewhere)
     markers.insert(DECL_UID(one.variable));
@@ -77,6 +125,30 @@ void note_distances(gimple *statement) {
   Origin right = origin_of(gimple_op(statement, is_branch ? 1 : 2));
   note_distance(left, right);
   note_distance(right, left);
+}
+
+// Looks for scalars that a helper compares. One that compares two of its arguments may only test
+// for overlap, which says nothing of the rest of the program.
+void note_compared_arguments(gimple *statement) {
+  const Summary *callee = summary_of(statement);
+  if (!callee) return;
+  for (auto [number, other] : callee->compared_arguments) {
+    Origin argument = origin_of(argument_of(statement, number));
+    if (argument.kind != Origin::local || !is_scalar(argument.variable)) continue;
+    markers.insert(DECL_UID(argument.variable));
+    measures |= other == Origin::global;
+  }
+}
+
+void note_result(gimple *statement) {
+  greturn *leave = dyn_cast<greturn *>(statement);
+  if (!leave || !gimple_return_retval(leave)) return;
+  Origin result = origin_of(gimple_return_retval(leave));
+  if (result.kind == Origin::parameter && result.variable)
+    own_summary().returned_argument = number_of(result.variable);
+  if (result.kind == Origin::position ||
+      (result.kind == Origin::local && is_scalar(result.variable)))
+    own_summary().returns_position = true;
 }
 
 bool note_access(gimple *, tree base, tree, void *used) {
@@ -118,16 +190,16 @@ bool loads_word_in_loop(gimple *statement) {
   if (!gimple_assign_load_p(statement) || !loop_outer(gimple_bb(statement)->loop_father))
     return false;
   tree source = gimple_assign_rhs1(statement);
-  return TREE_CODE(source) == MEM_REF && int_size_in_bytes(TREE_TYPE(source)) == POINTER_SIZE_UNITS;
+  return TREE_CODE(source) == MEM_REF && has_size_of_pointer(source);
 }
 
 // Whether only a program that inspects its stack, or links a collector that does, uses the symbol.
 bool implies_inspection(const char *symbol) {
   for (const char *prefix :
        {"pthread_getattr_np", "__libc_stack_end", "__asan_get_current_fake_stack",
-        "__asan_addr_is_in_fake_stack", "GC_init", "GC_malloc", "GC_register_my_thread",
-        "scm_with_guile", "scm_init_guile", "scm_boot_guile", "scm_c_define", "ruby_init",
-        "ruby_setup", "rb_define_", "rb_gc_"})
+        "__asan_addr_is_in_fake_stack", "GC_init", "GC_malloc", "GC_debug_malloc",
+        "GC_register_my_thread", "scm_with_guile", "scm_init_guile", "scm_boot_guile",
+        "scm_c_define", "ruby_init", "ruby_setup", "rb_define_", "rb_gc_"})
     if (startswith(symbol, prefix)) return true;
   return false;
 }
@@ -140,6 +212,8 @@ void note_stack_inspection(function *fn) {
   size_t markers_before = markers.size();
   for_each_statement(fn, [&](gimple *statement) {
     note_distances(statement);
+    note_compared_arguments(statement);
+    note_result(statement);
     locates |= locates_stack(statement);
     scans |= exempt && loads_word_in_loop(statement);
   });
