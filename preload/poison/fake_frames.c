@@ -33,6 +33,7 @@ struct area {
   struct pool *buckets[1 << BUCKET_BITS]; /* a hash table, with the latest pool first in each */
   uintptr_t unused, end;
   struct area *next;
+  unsigned thread; /* the number of its latest owner */
   bool owned;
   bool changing; /* a signal handler must leave the pools alone */
   bool jumped;   /* the thread has abandoned frames */
@@ -66,15 +67,21 @@ static struct area *add_area(struct area *area, size_t bytes) {
   return area;
 }
 
+/* Takes over the area of a thread that has ended, or makes one. */
+static struct area *find_area(void) {
+  FOR_EACH_AREA(area) {
+    if (__sync_bool_compare_and_swap(&area->owned, false, true)) return area;
+  }
+  long mapping = sys_map_for_program(0, AREA_BYTES);
+  return add_area(sys_failed(mapping) ? NULL : (void *)mapping, AREA_BYTES);
+}
+
 /* A thread whose stack is unknown gets no area, since its end would go unnoticed too. */
 static struct area *acquire_area(void) {
   if (denied || !this_thread.stack.end) return NULL;
   denied = true;
-  FOR_EACH_AREA(area) {
-    if (__sync_bool_compare_and_swap(&area->owned, false, true)) return own = area;
-  }
-  long mapping = sys_map_for_program(0, AREA_BYTES);
-  return own = add_area(sys_failed(mapping) ? NULL : (void *)mapping, AREA_BYTES);
+  if ((own = find_area())) own->thread = this_thread.number;
+  return own;
 }
 
 /* Memory for `before` bytes and then `size` aligned ones. Returns the address of those, or 0. */
@@ -223,12 +230,22 @@ void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
   enabled = wanted;
 }
 
+static struct range frames_in(const struct area *area) {
+  return (struct range){(uintptr_t)(area + 1), area->end};
+}
+
 struct range fake_frames_area_holding(uintptr_t address) {
   FOR_EACH_AREA(area) {
-    struct range frames = {(uintptr_t)(area + 1), area->end};
-    if (range_has(frames, address)) return frames;
+    if (range_has(frames_in(area), address)) return frames_in(area);
   }
   return (struct range){0, 0};
+}
+
+unsigned fake_frames_thread_of(uintptr_t address) {
+  FOR_EACH_AREA(area) {
+    if (range_has(frames_in(area), address)) return area->thread;
+  }
+  return this_thread.number;
 }
 
 void fake_frames_note_jump(void) {

@@ -16,6 +16,10 @@ void fake_frames_add_module(const struct rettoken_module *module, bool wanted);
 /* The memory for fake frames that holds `address`; empty if there is none. */
 struct range fake_frames_area_holding(uintptr_t address);
 
+/* The number of the thread that has that memory, or had it last. The calling thread's, for any
+ * other address. */
+unsigned fake_frames_thread_of(uintptr_t address);
+
 static inline bool fake_frame_has_returned(const struct rettoken_frame_header *header) {
   return !((const struct rettoken_fake_frame *)header)[-1].anchor;
 }

@@ -121,7 +121,7 @@ static void print_frame(size_t offset, const struct stack_object *object) {
 static void print_stack_address(uintptr_t address, const struct stack_object *object) {
   struct thread owner;
   output("Address 0x%012lx is located in stack of thread T%u", address,
-         thread_owning(address, &owner) ? owner.number : this_thread.number);
+         thread_owning(address, &owner) ? owner.number : fake_frames_thread_of(address));
   if (object && (object->frame || object->description)) {
     print_frame(address - object->start, object);
     return;
