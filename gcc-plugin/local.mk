@@ -35,6 +35,9 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
 	gcc-plugin/coverage/coverage.h \
 	gcc-plugin/coverage/edges.cc \
+	gcc-plugin/pools/exempt.cc \
+	gcc-plugin/pools/pools.h \
+	gcc-plugin/pools/vectors.cc \
 	gcc-plugin/redzones/escapes.cc gcc-plugin/redzones/escapes.h \
 	gcc-plugin/redzones/frame.cc gcc-plugin/redzones/frame.h \
 	gcc-plugin/redzones/globals.cc \

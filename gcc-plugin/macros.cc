@@ -1,5 +1,6 @@
 // __RETTOKEN__, and the macros that harnesses written for AFL++'s compilers use.
 #include "gcc-plugin/plugin.h"
+#include "gcc-plugin/pools/pools.h"
 
 // Only the C and C++ front ends have a preprocessor.
 extern cpp_reader *parse_in __attribute__((weak));
@@ -36,6 +37,7 @@ void define_macros() {
            " __rettoken_size < 0 ? 0U : (unsigned)__rettoken_size; }))",
        })
     cpp_define(parse_in, definition);
+  if (wants_vector_annotations()) cpp_define(parse_in, "_GLIBCXX_SANITIZE_VECTOR=1");
 }
 
 } // namespace rettoken

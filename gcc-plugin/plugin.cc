@@ -14,6 +14,7 @@
 #include "gcc-plugin/bounds/bounds.h"
 #include "gcc-plugin/checks/checks.h"
 #include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/pools/pools.h"
 #include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/redzones/redzones.h"
 #include "gcc-plugin/uninit/probes.h"
@@ -60,6 +61,7 @@ struct MembersPass : gimple_opt_pass {
   opt_pass *clone() override { return new MembersPass; }
 
   unsigned execute(function *fn) override {
+    redirect_vector_annotation(fn);
     mark_member_bounds(fn);
     return 0;
   }
@@ -107,6 +109,9 @@ struct EarlyPass : gimple_opt_pass {
     if (from_source) add_to_code_hash(fn);
     lower_member_markers(fn, checked);
     if (checked) add_checks(fn);
+    if (!checked && settings.mode->checks == CHECKS_TOKENS && from_source && !naked &&
+        !reserves_scratch_register(fn))
+      reveal_poisoned_contents(fn);
     if (checked && settings.mode->probes) {
       probe_loads(fn);
       probe_foreign_calls(fn);
@@ -142,8 +147,9 @@ struct LineMarkersPass : rtl_opt_pass {
                      g) {}
   opt_pass *clone() override { return new LineMarkersPass; }
 
-  unsigned execute(function *) override {
+  unsigned execute(function *fn) override {
     drop_unsafe_line_markers();
+    mark_if_annotated(fn);
     return 0;
   }
 };

@@ -70,6 +70,7 @@ void note_external_functions() {
 void finish_unit() {
   bool reads_shadow = settings.mode->checks == CHECKS_ASAN;
   if (reads_shadow) note_shadow_calls();
+  if (settings.mode->checks == CHECKS_TOKENS) unit_flags |= RETTOKEN_UNIT_REVEALS;
   write_module(unit_flags | settings.mode->flags, probed_function_markers(), reads_shadow);
 }
 

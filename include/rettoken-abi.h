@@ -30,7 +30,6 @@
 #define RETTOKEN_USER 6
 #define RETTOKEN_HEAP 7
 #define RETTOKEN_FREED 8
-/* These two are never in tokens, only in a shadow or a tree. */
 #define RETTOKEN_RETURNED 9   /* a frame whose function has returned */
 #define RETTOKEN_CONTAINER 10 /* a container's unused room */
 /* The kinds from here on are for the word just before a heap block, and tell how the block was
@@ -54,6 +53,9 @@
  *   __rettoken_member_range (address, size, member, its size, flags, name)    after a call of libc
  *   __rettoken_block_size (pointer)               ~size of the live block that starts there, or 0
  *   __rettoken_read, _write (address, size)       check a range
+ *   __rettoken_reveal (address, size)             in a function without checks: unpoison a pool
+ *   __rettoken_vector (start, end, old size's end, size's end)    libstdc++'s annotation
+ *   __rettoken_driver                             the caller and its callers grow no vectors
  *   __rettoken_dead_use (name, size, write)       a variable in a register was used out of scope
  *   __rettoken_scope_end (address, size)          poison a large variable
  *   __rettoken_scope_begin (address, size, padded)
@@ -86,6 +88,8 @@
 #define RETTOKEN_ACCESS_SIZE_MASK 0xff
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
 #define RETTOKEN_ACCESS_WRITE 0x10000
+#define RETTOKEN_ACCESS_EXEMPT                                                                     \
+  0x20000 /* in a function without checks: only unpoison a pool's word */
 
 /* The comparison with a bound. `index` counts units from the start of an object of `room` bytes.
  *
@@ -124,6 +128,11 @@
 #define RETTOKEN_UNIT_LOOP 16        /* has a persistent loop */
 #define RETTOKEN_UNIT_INPUT 32       /* takes its input from shared memory */
 #define RETTOKEN_UNIT_SEES_STACK 256 /* inspects its stack */
+#define RETTOKEN_UNIT_REVEALS 0x8000 /* its functions without checks have exempt probes */
+
+/* Before each function of a unit whose vectors are annotated lies an 8-byte nop that is never run:
+ * these 4 bytes, then the distance from the nop to the function. */
+#define RETTOKEN_FUNCTION_MARK 0x00841f0f
 
 /* The loader names each build for switching in a variable of this name, plus the mode. */
 #define RETTOKEN_VARIANT_PREFIX "__RETTOKEN_VARIANT_"

@@ -13,6 +13,7 @@ include preload/heap/local.mk
 include preload/intercept/local.mk
 include preload/intercept/libc/local.mk
 include preload/poison/local.mk
+include preload/pools/local.mk
 include preload/server/local.mk
 include preload/switching/local.mk
 

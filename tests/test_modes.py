@@ -15,7 +15,7 @@ modes = pytest.mark.parametrize("mode", ["token", "shadow", "tree"])
 executors = pytest.mark.parametrize("executor", ["fork", "reset"])
 
 
-@maps
+@modes
 @pytest.mark.parametrize(
     ("command", "kind"),
     [

@@ -179,7 +179,6 @@ def test_strip_path_prefix(build: Builder) -> None:
         ("ASAN_OPTIONS", "redzone=wide", "bad value"),
         ("ASAN_OPTIONS", "symbolize", "bad value"),
         ("ASAN_OPTIONS", "heap=1G", "belongs in RETTOKEN_OPTIONS"),
-        ("ASAN_OPTIONS", "detect_container_overflow=1", "needs mode shadow or tree"),
         ("LSAN_OPTIONS", "suppressions='a b'", "only for leaks, with detect_leaks=1"),
     ],
 )

@@ -7,9 +7,13 @@ THREAD_LOCAL struct thread this_thread;
 
 static struct lock lock;
 static struct thread *threads; /* under the lock; without the main thread */
+static struct thread *main_thread;
 static unsigned last_number, ended_count;
 
-void thread_init(void) { this_thread.stack = window.stack; }
+void thread_init(void) {
+  this_thread.stack = window.stack;
+  main_thread = &this_thread;
+}
 
 unsigned thread_next_number(void) { return __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED); }
 
@@ -47,6 +51,13 @@ bool thread_owning(uintptr_t address, struct thread *found) {
   if (thread) *found = *thread;
   lock_release(&lock);
   return thread != NULL;
+}
+
+void thread_for_each(void (*visit)(const struct thread *)) {
+  if (main_thread) visit(main_thread);
+  lock_take(&lock);
+  for (const struct thread *thread = threads; thread; thread = thread->next) visit(thread);
+  lock_release(&lock);
 }
 
 void thread_forget_others(void) {

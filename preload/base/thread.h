@@ -39,6 +39,9 @@ static inline void thread_end_exemption(void) {
 /* Finds the running thread whose stack holds `address`. */
 bool thread_owning(uintptr_t address, struct thread *found);
 
+/* Visits the main thread and all registered ones, under a lock. */
+void thread_for_each(void (*visit)(const struct thread *));
+
 /* In the child of a fork, where only the calling thread lives on. */
 void thread_forget_others(void);
 

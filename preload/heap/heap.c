@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+void (*heap_before_free)(const struct block *block);
+
 static bool ready;
 static size_t largest_block, heap_limit; /* heap_limit is 0 if there is none */
 static size_t live_bytes;                /* counted only under a limit */
@@ -188,7 +190,8 @@ static inline uintptr_t find_damage(const struct block *block) {
   uintptr_t start = block->start, end = start + block->size, first = align_up(end, 8);
   uint64_t tag = tag_at(first);
   if (UNLIKELY(tag >> RETTOKEN_KIND_SHIFT != RETTOKEN_HEAP)) return end;
-  if (boundary_of(tag)) {
+  /* A vector's annotation may have moved the boundary, and overwritten the padding. */
+  if (boundary_of(tag) && boundary_of(tag) == end % 8) {
     uint64_t changed = (*word_at(first - 8) ^ 0x0101010101010101UL * RETTOKEN_MARK) >> end % 8 * 8;
     if (UNLIKELY(changed)) return end + __builtin_ctzl(changed) / 8;
   }
@@ -242,6 +245,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
   uintptr_t start = (uintptr_t)pointer, head = start - 8;
   if (UNLIKELY(!read_header(start, &block)))
     return has_damaged_head_token(start) ? FREE_REDZONE_DAMAGED : FREE_NOT_A_BLOCK;
+  if (UNLIKELY(heap_before_free) && block.family != FAMILY_FREED) heap_before_free(&block);
   enum free_error error = check_free(&block, claim);
   if (error) return error;
   uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));

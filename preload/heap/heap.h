@@ -70,6 +70,9 @@ void *heap_allocate(const struct request *request);
 /* A block is left alone if the result is an error. */
 enum free_error heap_free(void *pointer, const struct claim *claim);
 
+/* If set, it is called for a live block before heap_free checks it. */
+extern void (*heap_before_free)(const struct block *block);
+
 /* The block, live or freed, that starts at `pointer`. */
 bool heap_block_at(const void *pointer, struct block *block);
 /* After FREE_REDZONE_DAMAGED: a byte of the block's padding or redzones that was overwritten. */

@@ -5,6 +5,8 @@
 #include "base/thread.h"
 #include "base/window.h"
 #include "poison/globals.h"
+#include "pools/pools.h"
+#include "pools/vectors.h"
 #include "report/report.h"
 
 /* From this size on, a range is first looked up among the large blocks and globals. That is faster
@@ -18,6 +20,7 @@ void check_init(void) { slow_path_init(); }
 /* Sets *object to NULL unless the poison is on a stack. */
 static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object) {
   for (uintptr_t end = start + size, byte; (byte = poison_find(start, end - start)); start = byte) {
+    if (pools_clear_if_stale(byte) || vectors_clear_if_stale(byte)) continue;
     if (!kind_is_on_stack(poison_kind_at(byte)))
       *object = NULL;
     else if (!stack_poison_is_live(byte, *object))
@@ -28,8 +31,11 @@ static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object
 }
 
 static bool inside_one_object(uintptr_t start, size_t size) {
-  return size >= WORTH_A_LOOKUP && !check_inside_blocks &&
-         (globals_cover(start, size) || heap_covers(start, size));
+  if (size < WORTH_A_LOOKUP || check_inside_blocks) return false;
+  if (globals_cover(start, size)) return true;
+  /* Of a vector's spare capacity, only what lies at either end of the range is found this way. */
+  return heap_covers(start, size) &&
+         !(vectors_in_use && (poison_find(start, 1) || poison_find(start + size - 1, 1)));
 }
 
 uintptr_t check_find(uintptr_t start, size_t size) {
@@ -98,6 +104,10 @@ void check_byte(uintptr_t byte, unsigned description) {
   struct access access = {byte - (description >> RETTOKEN_ACCESS_OFFSET_SHIFT & 0xff),
                           description & RETTOKEN_ACCESS_SIZE_MASK,
                           description & RETTOKEN_ACCESS_WRITE, byte};
+  if (description & RETTOKEN_ACCESS_EXEMPT) {
+    pools_reveal(byte, 1);
+    return;
+  }
   if (!sys_readable(byte)) {
     if (heap_protects(byte)) access.bad_byte = access.address;
     if (heap_protects(access.bad_byte)) report_access(&access, NULL, NULL);
@@ -114,6 +124,8 @@ void check_byte(uintptr_t byte, unsigned description) {
 
 ENTRY(void, __rettoken_read, const void *start, size_t size) { check_range(start, size, false); }
 ENTRY(void, __rettoken_write, const void *start, size_t size) { check_range(start, size, true); }
+
+ENTRY(void, __rettoken_reveal, uintptr_t start, size_t size) { pools_reveal(start, size); }
 
 ENTRY(void, __rettoken_dead_use, const char *name, size_t size, int write) {
   report_dead_variable(name, size, write);

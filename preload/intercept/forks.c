@@ -9,6 +9,7 @@
 #include "heap/stack_depot.h"
 #include "intercept/intercept.h"
 #include "poison/globals.h"
+#include "pools/pools.h"
 
 typedef void handler(void);
 
@@ -23,6 +24,7 @@ static void in_child(void) {
   heap_after_fork(true);
   stack_depot_after_fork();
   globals_after_fork();
+  pools_after_fork();
   thread_forget_others();
   server_note_fork_child();
 }

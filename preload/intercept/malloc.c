@@ -1,6 +1,7 @@
 /* The malloc family, with glibc's conventions. */
 #include "intercept/allocation.h"
 #include "intercept/check.h"
+#include "pools/pools.h"
 
 #include <errno.h>
 #include <string.h>
@@ -30,6 +31,7 @@ IN_CALLER void *reallocate(void *old, size_t size) {
   if (size && heap_block_at(old, &block) && block.family != FAMILY_FREED) {
     moved = heap_allocate(&(struct request){size, 0, FAMILY_MALLOC, false, claim.stack_id});
     if (!moved) return fail(size);
+    pools_release(block.start, block.size);
     memcpy(moved, old, lesser(size, block.size));
   }
   enum free_error error = heap_free(old, &claim);

@@ -1,4 +1,4 @@
-/* mmap and mremap. A new mapping must not inherit the poison of an old one at its address, and may
+/* mmap and its kin. A new mapping must not inherit the poison of an old one at its address, and may
  * need a shadow. The leak checker is told of it too, since it may come to hold the only pointer to
  * a block. */
 #include "base/process.h"
@@ -7,6 +7,7 @@
 #include "executor/discard/discard.h"
 #include "leaks/leaks.h"
 #include "poison/map.h"
+#include "pools/pools.h"
 #include "report/symbols.h"
 
 #include <sys/mman.h>
@@ -18,7 +19,8 @@
 
 /* Inlined, so that the return address is that of the exported function. */
 static inline __attribute__((always_inline)) void *fresh(long start, size_t size, size_t kept,
-                                                         bool accessible) {
+                                                         bool accessible, bool shared) {
+  if (start != -1) pools_note_mapping(start, align_up(size, PAGE_BYTES), shared);
   if (start != -1 && (options.detect_leaks || !process.ready) &&
       !symbols_in_runtime((uintptr_t)__builtin_return_address(0)))
     leaks_note_mapping(start, align_up(size, PAGE_BYTES));
@@ -37,13 +39,26 @@ static inline __attribute__((always_inline)) void *fresh(long start, size_t size
     if ((flags & MAP_SHARED) && (protection & PROT_WRITE)) traits.has_shared_memory = true;        \
     if ((flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS)) discard_note_mapping(fd);                \
     return fresh(syscall(SYS_mmap, wanted, size, (long)protection, (long)flags, (long)fd, offset), \
-                 size, 0, protection != PROT_NONE);                                                \
+                 size, 0, protection != PROT_NONE, flags & MAP_SHARED);                            \
   }
 MMAP(mmap)
 MMAP(mmap64)
 
 REPLACE(void *, mremap, void *old, size_t old_size, size_t size, int flags, void *wanted) {
+  bool shared = pools_is_shared((uintptr_t)old);
+  pools_release((uintptr_t)old, align_up(old_size, PAGE_BYTES));
   long start =
       syscall(SYS_mremap, old, old_size, size, (long)flags, flags & MREMAP_FIXED ? wanted : NULL);
-  return fresh(start, size, start == (long)old ? old_size : 0, true);
+  return fresh(start, size, start == (long)old ? old_size : 0, true, shared);
+}
+
+REPLACE(int, munmap, void *start, size_t size) {
+  pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+  return (int)syscall(SYS_munmap, start, size);
+}
+
+/* Tokens could not be taken out of memory that is read-only, and must not be run as code. */
+REPLACE(int, mprotect, void *start, size_t size, int protection) {
+  if (!(protection & PROT_WRITE)) pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+  return (int)syscall(SYS_mprotect, start, size, (long)protection);
 }

@@ -39,6 +39,8 @@ struct area {
   bool jumped;   /* the thread has abandoned frames */
 };
 
+bool fake_frames_hold_pools;
+
 static bool enabled;
 static struct area *areas; /* the list only grows */
 static THREAD_LOCAL struct area *own;
@@ -165,8 +167,13 @@ static inline void claim(struct pool *pool, fake_frame *frame, void **anchor) {
 static __attribute__((noinline)) void open_large_variables(const struct rettoken_frame *layout,
                                                            uintptr_t header) {
   for (const struct rettoken_variable *variable = variables_of(layout);
-       variable < variables_of(layout) + layout->count; variable++)
-    if (is_large(variable)) stack_open_variable(header + variable->offset, variable->size);
+       variable < variables_of(layout) + layout->count; variable++) {
+    if (!is_large(variable)) continue;
+    uintptr_t start = header + variable->offset;
+    if (UNLIKELY(fake_frames_hold_pools))
+      poison_clear(start, align_up(start + variable->size, 8), RETTOKEN_USER, RETTOKEN_CONTAINER);
+    stack_open_variable(start, variable->size);
+  }
 }
 
 static __attribute__((noinline)) void take_slowly(const struct rettoken_frame *layout,

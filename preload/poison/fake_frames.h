@@ -24,6 +24,9 @@ static inline bool fake_frame_has_returned(const struct rettoken_frame_header *h
   return !((const struct rettoken_fake_frame *)header)[-1].anchor;
 }
 
+/* Whether a function may have returned with a variable that it had poisoned by hand. */
+extern bool fake_frames_hold_pools;
+
 /* Tells that the calling thread leaves functions without a return, as by longjmp. */
 void fake_frames_note_jump(void);
 

@@ -37,6 +37,10 @@ static inline uint64_t tag_at(uintptr_t word) { return *word_at(word) - token_fo
 static inline bool token_is(uintptr_t word, unsigned kind) {
   return tag_at(word) >> RETTOKEN_KIND_SHIFT == kind;
 }
+static inline void set_boundary(uintptr_t token, unsigned boundary) {
+  uint8_t *low = (uint8_t *)token;
+  *low = (*low & ~7) | boundary;
+}
 static inline bool kind_is_on_stack(unsigned kind) {
   return kind <= RETTOKEN_ALLOCA_TOP || kind == RETTOKEN_RETURNED;
 }

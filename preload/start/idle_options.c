@@ -6,6 +6,7 @@
 #include "common/options.h"
 #include "common/text.h"
 #include "modes/select.h"
+#include "pools/pools.h"
 
 #include <string.h>
 
@@ -65,9 +66,9 @@ static const char *judge_by_mode(const struct option_pair *pair) {
     unsigned able = modes_with_checks(CHECKS_ASAN) | modes_with_checks(CHECKS_TOKENS);
     return !instrumented || (modes_present() & able) ? "" : needs(able);
   }
-  if (!option_is_among("detect_container_overflow|allow_user_poisoning", pair->key)) return NULL;
-  if (modes_present() & modes_with_map()) return on ? "" : "always on";
-  return on && instrumented ? needs(modes_with_map()) : "";
+  if (!option_is_among("allow_user_poisoning", pair->key) || !on) return NULL;
+  bool works = pools_can_poison() || (modes_present() & modes_with_map());
+  return works || !instrumented ? "" : "needs all objects rebuilt in a mode with checks";
 }
 
 /* Why the pair does nothing, or "" if the user has what it asks for. */

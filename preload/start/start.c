@@ -18,6 +18,7 @@
 #include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "poison/poison.h"
+#include "pools/pools.h"
 #include "start/idle_options.h"
 #include "start/waiting_parent.h"
 #include "tracing/plan.h"
@@ -133,8 +134,10 @@ static bool wants_fake_frames(enum mode_checks checks) {
 /* Each instrumented executable or library calls this from its first constructor. */
 ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   initialise();
-  for (const uint32_t *unit = module->units; unit < module->units_end; unit++)
+  for (const uint32_t *unit = module->units; unit < module->units_end; unit++) {
     traits.unit_flags |= *unit;
+    pools_add_unit(*unit);
+  }
   modes_add_module(module);
   module->fake_frames = wants_fake_frames(CHECKS_ASAN);
   fake_frames_add_module(module, wants_fake_frames(CHECKS_TOKENS));

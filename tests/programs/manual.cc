@@ -1,4 +1,4 @@
-// manual NAME: uses the parts of ASan's interface that need a shadow or a tree.
+// manual NAME: uses manual poisoning, and what else differs between the back ends.
 #define _GLIBCXX_SANITIZE_VECTOR 1
 #include "../cases/cases.h"
 #include <csetjmp>

@@ -58,6 +58,13 @@ void write_check_count(function *fn, size_t count) {
                  format("\t.zero %zu\n\t.popsection\n", count));
 }
 
+void write_function_mark(function *fn) {
+  switch_to_section(function_section(fn->decl));
+  // .LFB is the label at which the function's unwind entry starts.
+  write_assembly(
+      format("\t.long %d\n\t.long .LFB%d - . + 4\n", RETTOKEN_FUNCTION_MARK, fn->funcdef_no));
+}
+
 void write_common_symbol(const char *symbol, HOST_WIDE_INT size) {
   static unsigned commons;
   unsigned number = commons++;

@@ -19,6 +19,9 @@ void write_code_hash(uint64_t hash);
 // Adds a byte for each check to a section that is not loaded. `rettoken doctor` reads its size.
 void write_check_count(function *fn, size_t count);
 
+// Writes RETTOKEN_FUNCTION_MARK for the function that GCC is about to write out.
+void write_function_mark(function *fn);
+
 // A rettoken_common, for a common symbol that had `size` bytes before it grew.
 void write_common_symbol(const char *symbol, HOST_WIDE_INT size);
 

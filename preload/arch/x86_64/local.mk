@@ -7,6 +7,7 @@ core_sources += \
 runtime_sources += \
 	preload/arch/x86_64/context.h \
 	preload/arch/x86_64/displacement.h \
+	preload/arch/x86_64/function_mark.h \
 	preload/arch/x86_64/inline_check.c preload/arch/x86_64/inline_check.h \
 	preload/arch/x86_64/page_copy.h \
 	preload/arch/x86_64/probe.S preload/arch/x86_64/probe.h \

@@ -23,6 +23,7 @@ void server_start(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_start");
 int server_loop(unsigned turns) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_loop");
 const uint8_t *server_input(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input");
 unsigned server_input_size(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input_size");
+void note_driver(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_driver");
 void set_report_fd(void *fd) __asm__(RETTOKEN_ENTRY_PREFIX "__sanitizer_set_report_fd");
 
 /* A harness's custom mutator refers to this, but only libFuzzer calls that mutator. */
@@ -33,7 +34,7 @@ __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t
 }
 
 static const uint32_t unit __attribute__((section("rettoken_units"), used, retain)) =
-    RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT;
+    RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT | RETTOKEN_UNIT_REVEALS;
 
 static __attribute__((noreturn)) void fail(const char *name) {
   fprintf(stderr, "rettoken: cannot read %s: %s\n", name, strerror(errno));
@@ -45,6 +46,7 @@ static void run(const uint8_t *input, size_t size) {
   uint8_t *block = malloc(size); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
   if (!block) fail("the input");
   memcpy(block, input, size);
+  note_driver();
   LLVMFuzzerTestOneInput(block, size);
   free(block);
 }

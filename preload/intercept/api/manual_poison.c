@@ -1,8 +1,10 @@
-/* Poison that the program sets itself. The functions of rettoken.h work in any mode. ASan's promise
- * to keep the memory's contents, which tokens would overwrite, so they work only where there is a
- * poison map. */
+/* Poison that the program sets itself. ASan's functions keep the memory's contents, and those of
+ * rettoken.h do not. */
 #include "base/real.h"
+#include "common/options.h"
 #include "intercept/check.h"
+#include "pools/pools.h"
+#include "pools/vectors.h"
 
 #include <string.h>
 
@@ -49,9 +51,14 @@ static void set_in_map(uintptr_t start, uintptr_t end, unsigned kind) {
 }
 
 PUBLIC_ENTRY(void, __asan_poison_memory_region, const void *start, size_t size) {
+  if (!options.allow_user_poisoning) return;
+  check_inside_blocks = true;
+  pools_poison((uintptr_t)start, (uintptr_t)start + size, RETTOKEN_USER);
   set_in_map((uintptr_t)start, (uintptr_t)start + size, RETTOKEN_USER);
 }
 PUBLIC_ENTRY(void, __asan_unpoison_memory_region, const void *start, size_t size) {
+  if (!options.allow_user_poisoning) return;
+  pools_unpoison((uintptr_t)start, (uintptr_t)start + size);
   if (poison_map) poison_map->clear((uintptr_t)start, (uintptr_t)start + size);
 }
 
@@ -86,19 +93,22 @@ PUBLIC_ENTRY(void, rettoken_poison, void *range, size_t size) {
 
 PUBLIC_ENTRY(void, __sanitizer_annotate_contiguous_container, uintptr_t start, uintptr_t end,
              uintptr_t old_middle, uintptr_t middle) {
-  if (!poison_map || start % 8 || greater(old_middle, middle) > end) return;
+  if (!options.detect_container_overflow || start % 8 || greater(old_middle, middle) > end) return;
+  check_inside_blocks = true;
   if (middle < old_middle)
-    set_in_map(middle, lesser(align_up(old_middle, 8), end), RETTOKEN_CONTAINER);
+    pools_poison(middle, old_middle, RETTOKEN_CONTAINER);
   else
-    poison_map->clear(old_middle, middle);
+    pools_unpoison(old_middle, middle);
+  if (poison_map) vectors_annotate_map(end, old_middle, middle);
 }
 
-/* The first byte that is not as the annotation should have left it. Without a map, annotations are
- * ignored, and so never wrong. */
+/* The first byte that is not as the annotation should have left it. Tokens cover only some of the
+ * spare room, so without a map only the elements are looked at. */
 PUBLIC_ENTRY(uintptr_t, __sanitizer_contiguous_container_find_bad_address, uintptr_t start,
              uintptr_t middle, uintptr_t end) {
   unsigned kind;
-  if (!poison_map) return 0;
+  if (!options.detect_container_overflow) return 0;
+  if (!poison_map) return check_find(start, middle - start);
   uintptr_t bad = poison_map->find(start, middle - start, &kind);
   for (; !bad && middle < end; middle = align_down(middle, 8) + 8)
     if (!poison_map->find(middle, 1, &kind)) bad = middle;

@@ -4,6 +4,7 @@
 #include "common/options.h"
 #include "common/text.h"
 #include "intercept/check.h"
+#include "pools/pools.h"
 #include "report/output.h"
 #include "report/report.h"
 
@@ -11,6 +12,8 @@
 
 PUBLIC_ENTRY(void *, __asan_region_is_poisoned, const void *range, size_t size) {
   uintptr_t start = (uintptr_t)range;
+  uintptr_t deferred = pools_find_deferred(start, size);
+  if (deferred) size = deferred - start;
   for (size_t done = 0; done < size;) {
     uintptr_t at = start + done;
     size_t part = lesser(size - done, PAGE_BYTES - at % PAGE_BYTES);
@@ -18,7 +21,7 @@ PUBLIC_ENTRY(void *, __asan_region_is_poisoned, const void *range, size_t size) 
     if (byte) return (void *)byte;
     done += part;
   }
-  return NULL;
+  return (void *)deferred;
 }
 
 PUBLIC_ENTRY(int, __asan_address_is_poisoned, const void *address) {
