@@ -11,8 +11,9 @@ extern void cpp_define(cpp_reader *, const char *) __attribute__((weak));
   "(__extension__({ extern " type " __rettoken_call_" name "(" parameters ")"                      \
   " __asm__(\"__rettoken_" name "\"); __rettoken_call_" name "(" arguments "); }))"
 
-#define INPUT CALL("unsigned char *", "input", "void", "")
-#define INPUT_SIZE CALL("unsigned", "input_size", "void", "")
+#define INPUT CALL("unsigned char *", "testcase", "void", "")
+#define INPUT_SIZE CALL("unsigned", "testcase_size", "void", "")
+#define NEXT_INPUT CALL("void", "testcase_next", "void", "")
 #define LOOP CALL("int", "loop", "unsigned", "count")
 
 namespace rettoken {
@@ -27,7 +28,7 @@ void define_macros() {
            "__AFL_HAVE_MANUAL_CONTROL=1",
            "__AFL_INIT()=" CALL("void", "start", "void", ""),
            "__AFL_LOOP(count)=(__extension__({ static int __rettoken_turns;"
-           " int __rettoken_next = " LOOP ";"
+           " int __rettoken_next = " LOOP "; if (__rettoken_next > 0) " NEXT_INPUT ";"
            " __rettoken_next ? __rettoken_next > 0 : !__rettoken_turns++; }))",
            "__AFL_FUZZ_INIT()=static unsigned char __rettoken_stdin[1 << 20]"
            " __attribute__((unused));",

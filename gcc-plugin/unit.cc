@@ -64,6 +64,7 @@ void note_external_functions() {
     if (symbol == "__rettoken_start") unit_flags |= RETTOKEN_UNIT_DEFERRED;
     if (symbol == "__rettoken_loop") unit_flags |= RETTOKEN_UNIT_LOOP;
     if (symbol == "__rettoken_input") unit_flags |= RETTOKEN_UNIT_INPUT;
+    if (symbol == "__rettoken_testcase") unit_flags |= RETTOKEN_UNIT_INPUT | RETTOKEN_UNIT_TESTCASE;
   }
 }
 

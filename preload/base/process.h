@@ -33,6 +33,7 @@ struct traits {
   bool has_signal_handlers; /* the program has installed some */
   bool has_coroutines;      /* it has called makecontext */
   bool has_fork_handlers;   /* it has called pthread_atfork */
+  bool may_have_filter;     /* it may have confined itself with seccomp */
   bool has_shared_memory;   /* it has mapped some that it can write */
 };
 extern struct traits traits;

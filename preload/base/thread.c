@@ -17,6 +17,20 @@ void thread_init(void) {
 
 unsigned thread_next_number(void) { return __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED); }
 
+static struct creation {
+  unsigned number;
+  uint32_t stack_id;
+} creations[4096];
+
+void thread_note_creation(unsigned number, uint32_t stack_id) {
+  if (stack_id) creations[number % COUNT_OF(creations)] = (struct creation){number, stack_id};
+}
+
+uint32_t thread_creation(unsigned number) {
+  struct creation creation = creations[number % COUNT_OF(creations)];
+  return creation.number == number ? creation.stack_id : 0;
+}
+
 void thread_register(unsigned number, struct range stack) {
   this_thread.number = this_thread.owner = number;
   this_thread.stack = stack;

@@ -22,6 +22,10 @@ extern THREAD_LOCAL struct thread this_thread;
 void thread_init(void);
 
 unsigned thread_next_number(void);
+/* Where a thread was created, as an id in the stack depot. Only the newest few thousand are
+ * remembered; the others have id 0. */
+void thread_note_creation(unsigned number, uint32_t stack_id);
+uint32_t thread_creation(unsigned number);
 void thread_register(unsigned number, struct range stack);
 void thread_unregister(void);
 /* How many threads there are besides one, counting those that have yet to register. */

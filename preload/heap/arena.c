@@ -10,6 +10,9 @@
 #include <jemalloc/jemalloc.h>
 #include <sys/mman.h>
 
+void *jemalloc_mallocx(size_t size, int flags);
+void jemalloc_sdallocx(void *memory, size_t size, int flags);
+
 /* jemalloc's options. It never returns free pages to the kernel (its "decay" is off), because large
  * blocks drop their own pages and small slots are soon used again. So that they are, even the
  * smallest request may split the largest free extent. */
@@ -145,7 +148,7 @@ static void populate_ahead(uintptr_t slot) {
 }
 
 uintptr_t arena_allocate(size_t size) {
-  uintptr_t slot = running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
+  uintptr_t slot = running() ? (uintptr_t)jemalloc_mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
   if (UNLIKELY(slot >= __atomic_load_n(&unpopulated.start, __ATOMIC_RELAXED) &&
                slot < __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED)))
     populate_ahead(slot);
@@ -153,13 +156,15 @@ uintptr_t arena_allocate(size_t size) {
 }
 
 uintptr_t arena_allocate_large(size_t size) {
-  return running() ? (uintptr_t)mallocx(size, MALLOCX_ARENA(large_arena) | MALLOCX_TCACHE_NONE) : 0;
+  return running()
+             ? (uintptr_t)jemalloc_mallocx(size, MALLOCX_ARENA(large_arena) | MALLOCX_TCACHE_NONE)
+             : 0;
 }
 
-void arena_free(uintptr_t memory, size_t size) { sdallocx((void *)memory, size, 0); }
+void arena_free(uintptr_t memory, size_t size) { jemalloc_sdallocx((void *)memory, size, 0); }
 
 void arena_free_large(uintptr_t memory, size_t size) {
-  sdallocx((void *)memory, size, MALLOCX_TCACHE_NONE);
+  jemalloc_sdallocx((void *)memory, size, MALLOCX_TCACHE_NONE);
 }
 
 bool arena_holds(uintptr_t address) {

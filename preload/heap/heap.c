@@ -228,6 +228,45 @@ void heap_change_stack_id(void *pointer, uint32_t allocated_by) {
   *word_at((uintptr_t)pointer - HEADER_BYTES) = info.word;
 }
 
+CLEARS_REGISTERS void heap_resize_large(void *pointer, size_t size, bool guarded) {
+  uintptr_t block = (uintptr_t)pointer;
+  struct large *large = large_of(block);
+  uintptr_t old_end = block + large->size, old_limit = slot_end(block, large->size);
+  if (token_is(align_up(old_end, 8), RETTOKEN_HEAP)) {
+    memset((void *)old_end, 0, old_limit - old_end);
+    if (poison_map) poison_map->clear(old_end, old_limit);
+  }
+  large->size = size;
+  if (!guarded) return;
+  poison_after(block + size, slot_end(block, size), RETTOKEN_HEAP);
+  if (poison_map) poison_map->set(block + size, slot_end(block, size), RETTOKEN_HEAP);
+}
+
+static void count_block(const struct block *block) { live_bytes += block->size; }
+
+size_t heap_live_bytes(void) {
+  static struct lock lock;
+  heap_init();
+  lock_take(&lock);
+  if (!heap_limit) {
+    heap_for_each_live(count_block);
+    heap_limit = SIZE_MAX;
+  }
+  lock_release(&lock);
+  /* Another thread may free a block that the walk has missed. */
+  intptr_t bytes = (intptr_t)__atomic_load_n(&live_bytes, __ATOMIC_RELAXED);
+  return bytes < 0 ? 0 : bytes;
+}
+
+size_t heap_total_bytes(void) {
+  size_t total = 0;
+  struct range part;
+  for (int area = 0; area < AREA_COUNT; area++)
+    total += window.open_end[area] - window.area[area].start;
+  for (size_t i = 0; (part = arena_outside(i)).start; i++) total += part.end - part.start;
+  return total;
+}
+
 static inline enum free_error check_free(const struct block *block, const struct claim *claim) {
   if (UNLIKELY(block->family != claim->family)) {
     if (block->family == FAMILY_FREED) return FREE_TWICE;

@@ -80,6 +80,15 @@ uintptr_t heap_damage(const void *pointer);
 void heap_change_family(void *pointer, enum family family, size_t alignment);
 void heap_change_stack_id(void *pointer, uint32_t allocated_by);
 
+/* Moves the end of a live block of at least 64 KB, within the size that it was allocated with. If
+ * `guarded`, a redzone follows it. Bytes that it gains read as zero if they were poisoned. */
+void heap_resize_large(void *pointer, size_t size, bool guarded);
+
+/* The bytes in live blocks. They are counted from the first call on, which walks the heap. */
+size_t heap_live_bytes(void);
+/* The bytes that the heap has taken from the kernel. */
+size_t heap_total_bytes(void);
+
 /* Visits the live blocks by rising address. No other thread may be running. It takes no lock. */
 void heap_for_each_live(void (*visit)(const struct block *));
 

@@ -10,8 +10,21 @@
  * call. */
 #define IN_CALLER static inline __attribute__((always_inline))
 
+/* The program's allocation hooks; see api/hooks.c. */
+extern bool hooks_in_use;
+void hooks_init(void);
+void hooks_note_allocation(void *block, size_t size);
+void hooks_note_free(void *pointer);
+
+IN_CALLER void *allocate_for_program(const struct request *request) {
+  void *block = heap_allocate(request);
+  if (UNLIKELY(hooks_in_use) && block) hooks_note_allocation(block, request->size);
+  return block;
+}
+
 IN_CALLER void release(void *pointer, enum family family, size_t size, size_t alignment) {
   if (!pointer) return;
+  if (UNLIKELY(hooks_in_use)) hooks_note_free(pointer);
   struct claim claim = {family, size, alignment, STACK_ID_OF_CALLER()};
   enum free_error error = heap_free(pointer, &claim);
   if (UNLIKELY(error)) report_free(error, pointer, &claim);

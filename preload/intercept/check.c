@@ -8,6 +8,7 @@
 #include "pools/pools.h"
 #include "pools/vectors.h"
 #include "report/report.h"
+#include "server/testcase.h"
 
 /* From this size on, a range is first looked up among the large blocks and globals. That is faster
  * than scanning it for poison, and touches no fresh page. */
@@ -43,17 +44,23 @@ uintptr_t check_find(uintptr_t start, size_t size) {
   return find(start, size, &object);
 }
 
+static bool is_terminator(uintptr_t byte, size_t size, bool write) {
+  return write && size == 1 && testcase_allows_write(byte);
+}
+
 __attribute__((noinline, cold)) static void report_if_poisoned(uintptr_t start, size_t size,
                                                                bool write) {
   struct stack_object room, *object = &room;
   uintptr_t byte = find(start, size, &object);
-  if (byte) report_access(&(struct access){byte, size, write, byte}, object, NULL);
+  if (byte && !is_terminator(byte, size, write))
+    report_access(&(struct access){byte, size, write, byte}, object, NULL);
 }
 
 void check_closely(uintptr_t start, size_t size, bool write) {
   struct stack_object room, *object = &room;
   uintptr_t byte = find(start, size, &object);
-  if (byte) report_access(&(struct access){start, size, write, byte}, object, NULL);
+  if (byte && !is_terminator(byte, size, write))
+    report_access(&(struct access){start, size, write, byte}, object, NULL);
 }
 
 CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
@@ -113,7 +120,7 @@ void check_byte(uintptr_t byte, unsigned description) {
     if (heap_protects(access.bad_byte)) report_access(&access, NULL, NULL);
     return;
   }
-  if (!find(byte, 1, &object)) return;
+  if (!find(byte, 1, &object) || is_terminator(byte, access.size, access.write)) return;
   struct stack_object earlier, *earlier_object = &earlier;
   uintptr_t first = sys_readable(access.address)
                         ? find(access.address, byte - access.address, &earlier_object)

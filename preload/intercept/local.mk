@@ -7,11 +7,13 @@ runtime_sources += \
 	preload/intercept/exit.c \
 	preload/intercept/forks.c preload/intercept/forks.h \
 	preload/intercept/intercept.h \
+	preload/intercept/jemalloc.c \
 	preload/intercept/jumps.c \
 	preload/intercept/malloc.c \
 	preload/intercept/mmap.c \
 	preload/intercept/operators.c preload/intercept/operators.def \
 	preload/intercept/overrun.c preload/intercept/overrun.h \
+	preload/intercept/sandbox.c \
 	preload/intercept/signal_stack.c preload/intercept/signal_stack.h \
 	preload/intercept/signals.c preload/intercept/signals.h \
 	preload/intercept/threads.c \

@@ -14,7 +14,7 @@ __attribute__((cold)) static void *fail(size_t size) {
 
 IN_CALLER void *allocate(size_t size, size_t alignment, bool zeroed) {
   struct request request = {size, alignment, FAMILY_MALLOC, zeroed, STACK_ID_OF_CALLER()};
-  return heap_allocate(&request) ?: fail(size);
+  return allocate_for_program(&request) ?: fail(size);
 }
 
 static size_t product(size_t count, size_t size) {
@@ -29,11 +29,12 @@ IN_CALLER void *reallocate(void *old, size_t size) {
   struct claim claim = {FAMILY_MALLOC, SIZE_UNKNOWN, 0, STACK_ID_OF_CALLER()};
   void *moved = NULL;
   if (size && heap_block_at(old, &block) && block.family != FAMILY_FREED) {
-    moved = heap_allocate(&(struct request){size, 0, FAMILY_MALLOC, false, claim.stack_id});
+    moved = allocate_for_program(&(struct request){size, 0, FAMILY_MALLOC, false, claim.stack_id});
     if (!moved) return fail(size);
     pools_release(block.start, block.size);
     memcpy(moved, old, lesser(size, block.size));
   }
+  if (UNLIKELY(hooks_in_use)) hooks_note_free(old);
   enum free_error error = heap_free(old, &claim);
   if (UNLIKELY(error)) report_free(error, old, &claim);
   return moved;

@@ -38,7 +38,7 @@ static void *retry_or_throw(const struct request *request, bool may_throw) {
   void (*handler)(void);
   while (may_throw && _ZSt15get_new_handlerv && (handler = _ZSt15get_new_handlerv())) {
     handler();
-    void *block = heap_allocate(request);
+    void *block = allocate_for_program(request);
     if (block) return block;
   }
   if (may_throw && _ZSt17__throw_bad_allocv) _ZSt17__throw_bad_allocv();
@@ -61,7 +61,7 @@ IN_CALLER void *create(struct form *form, enum family family, size_t size, size_
                        bool may_throw) {
   if (UNLIKELY(replaced) && form->basic && next_of(form)) return form->next(size, alignment, 0);
   struct request request = {size, alignment, family, false, STACK_ID_OF_CALLER()};
-  return heap_allocate(&request) ?: fail(form, &request, may_throw);
+  return allocate_for_program(&request) ?: fail(form, &request, may_throw);
 }
 
 IN_CALLER void destroy(struct form *form, enum family family, void *pointer, size_t size,

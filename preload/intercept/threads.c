@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "common/options.h"
 #include "heap/heap.h"
+#include "heap/stack_depot.h"
 #include "intercept/intercept.h"
 #include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
@@ -20,6 +21,7 @@ struct launch {
   thrd_start_t c11_routine; /* if there is no other */
   void *argument;
   unsigned number;
+  struct range stack; /* under a filter: the one asked for; it starts at 0 if libc is to map it */
 };
 
 static pthread_key_t thread_end;
@@ -32,7 +34,7 @@ static void on_thread_end(void *unused) {
   fake_frames_end_thread();
   if (options.detect_leaks) leaks_note_thread_end();
   thread_unregister();
-  signal_stack_end_thread();
+  if (!traits.may_have_filter) signal_stack_end_thread();
 }
 
 static void create_key(void) { pthread_key_create(&thread_end, on_thread_end); }
@@ -41,24 +43,49 @@ static void forget(struct launch *launch) {
   heap_free(launch, &(struct claim){FAMILY_MALLOC, SIZE_UNKNOWN, 0, 0});
 }
 
+static struct range stack_in(const pthread_attr_t *attributes) {
+  void *low = NULL;
+  size_t size = 0;
+  pthread_attr_getstack(attributes, &low, &size);
+  return (struct range){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+/* pthread_getattr_np makes a system call that the program's filter may refuse. Then the stack is
+ * worked out from its size: libc keeps a thread's descriptor in the top page. */
+static struct range own_stack(struct range asked) {
+  if (asked.start) return asked;
+  uintptr_t top = align_up(pthread_self(), PAGE_BYTES);
+  if (asked.end) return (struct range){top - align_down(asked.end, PAGE_BYTES), top};
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return asked;
+  struct range stack = stack_in(&attributes);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
+
+static struct range stack_asked_for(const pthread_attr_t *attributes) {
+  struct range stack = attributes ? stack_in(attributes) : (struct range){0, 0};
+  if (stack.start && stack.start < stack.end) return stack;
+  pthread_attr_t defaults;
+  size_t size = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(attributes ?: &defaults, &size);
+  pthread_attr_destroy(&defaults);
+  return (struct range){0, size};
+}
+
 static void *start_thread(void *data) {
   struct launch launch = *(struct launch *)data;
   forget(data);
-  pthread_attr_t attributes;
-  void *low = NULL;
-  size_t size = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &low, &size);
-    pthread_attr_destroy(&attributes);
-  }
+  struct range stack = own_stack(launch.stack);
   if (poison_map) {
-    poison_map->cover((uintptr_t)low, (uintptr_t)low + size);
-    poison_map->clear((uintptr_t)low, (uintptr_t)__builtin_frame_address(0));
+    poison_map->cover(stack.start, stack.end);
+    poison_map->clear(stack.start, (uintptr_t)__builtin_frame_address(0));
   }
   if (pthread_setspecific(thread_end, &returned) == 0) {
-    thread_register(launch.number, (struct range){(uintptr_t)low, (uintptr_t)low + size});
+    thread_register(launch.number, stack);
     /* Only the report of a stack overflow needs it; a fuzzer is content with the signal. */
-    if (!process.fuzzed) signal_stack_begin_thread();
+    if (!process.fuzzed && !traits.may_have_filter) signal_stack_begin_thread();
   }
   errno = 0;
   void *result = launch.routine ? launch.routine(launch.argument)
@@ -79,13 +106,18 @@ static const pthread_attr_t *with_room(const pthread_attr_t *given, pthread_attr
   return copy;
 }
 
-static struct launch *prepare(struct launch wanted) {
+static struct launch *prepare(struct launch wanted, const pthread_attr_t *attributes,
+                              uint32_t stack_id) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_key);
-  signal_stack_expect_threads();
+  if (traits.may_have_filter)
+    wanted.stack = stack_asked_for(attributes);
+  else
+    signal_stack_expect_threads();
   struct launch *launch =
       heap_allocate(&(struct request){.size = sizeof *launch, .family = FAMILY_MALLOC});
   wanted.number = thread_next_number();
+  thread_note_creation(wanted.number, stack_id);
   if (launch) *launch = wanted;
   return launch;
 }
@@ -93,10 +125,12 @@ static struct launch *prepare(struct launch wanted) {
 INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
           void *(*routine)(void *), void *argument) {
   check_write(thread, sizeof *thread);
-  struct launch *launch = prepare((struct launch){.routine = routine, .argument = argument});
-  if (!launch) return EAGAIN;
   pthread_attr_t copy;
-  int error = REAL(pthread_create)(thread, with_room(attributes, &copy), start_thread, launch);
+  attributes = with_room(attributes, &copy);
+  struct launch *launch = prepare((struct launch){.routine = routine, .argument = argument},
+                                  attributes, STACK_ID_OF_CALLER());
+  if (!launch) return EAGAIN;
+  int error = REAL(pthread_create)(thread, attributes, start_thread, launch);
   if (error) forget(launch);
   return error;
 }
@@ -104,7 +138,8 @@ INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
 /* glibc's thrd_create starts its thread without calling the exported pthread_create. */
 REPLACE(int, thrd_create, thrd_t *thread, thrd_start_t routine, void *argument) {
   check_write(thread, sizeof *thread);
-  struct launch *launch = prepare((struct launch){.c11_routine = routine, .argument = argument});
+  struct launch *launch = prepare((struct launch){.c11_routine = routine, .argument = argument},
+                                  NULL, STACK_ID_OF_CALLER());
   if (!launch) return thrd_nomem;
   int error = REAL(pthread_create)(thread, NULL, start_thread, launch);
   if (error) forget(launch);

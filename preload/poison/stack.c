@@ -52,7 +52,7 @@ void stack_scrub_up_to(uintptr_t live) {
 
 void stack_scrub_dead_part(void) {
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  if (!range_has(this_thread.stack, here)) return;
+  if (!range_has(this_thread.stack, here) || traits.may_have_filter) return;
   unsigned char resident[256];
   for (uintptr_t page = align_up(this_thread.stack.start, PAGE_BYTES); page < here;) {
     size_t count = lesser(sizeof resident, (here - page - 1) / PAGE_BYTES + 1);

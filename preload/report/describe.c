@@ -10,6 +10,8 @@
 #include "report/output.h"
 #include "report/symbols.h"
 
+#include <string.h>
+
 static const struct {
   const char *label, *error;
 } kinds[POISON_NONE + 1] = {
@@ -57,6 +59,35 @@ void describe_position(uintptr_t address, uintptr_t start, size_t size) {
     output("%lu bytes inside of ", address - start);
 }
 
+/* The threads that the report has named. */
+static unsigned named[32];
+static size_t named_count;
+
+static unsigned name_thread(unsigned number) {
+  size_t i = 0;
+  while (i < named_count && named[i] != number) i++;
+  if (number && i == named_count && i < COUNT_OF(named)) named[named_count++] = number;
+  return number;
+}
+
+void describe_threads(void) {
+  uintptr_t pcs[STACK_TRACE_MOST_PCS];
+  unsigned others[COUNT_OF(named)];
+  size_t count = named_count;
+  memcpy(others, named, sizeof named);
+  named_count = 0;
+  name_thread(this_thread.number);
+  for (size_t i = 0; i < count; i++) name_thread(others[i]);
+  for (size_t i = 0; i < named_count; i++) {
+    uint32_t stack_id = thread_creation(named[i]);
+    if (!stack_id) continue;
+    output("Thread T%u created by T%u here:\n", named[i],
+           name_thread(stack_depot_get(stack_id)->owner & ~THREAD_EXEMPT));
+    symbols_print_stack(pcs, stack_depot_pcs(stack_id, pcs));
+  }
+  named_count = 0;
+}
+
 static void print_stack_trace(const char *what, uint32_t stack_id) {
   const struct stack_trace *stack_trace = stack_depot_get(stack_id);
   uintptr_t pcs[STACK_TRACE_MOST_PCS];
@@ -64,7 +95,7 @@ static void print_stack_trace(const char *what, uint32_t stack_id) {
     output("%s by thread T0 here:\n    <empty stack>\n\n", what);
     return;
   }
-  output("%s by thread T%u here:\n", what, stack_trace->owner & ~THREAD_EXEMPT);
+  output("%s by thread T%u here:\n", what, name_thread(stack_trace->owner & ~THREAD_EXEMPT));
   symbols_print_stack(pcs, stack_depot_pcs(stack_id, pcs));
 }
 
@@ -130,7 +161,8 @@ static void print_frame(size_t offset, const struct stack_object *object) {
 static void print_stack_address(uintptr_t address, const struct stack_object *object) {
   struct thread owner;
   output("Address 0x%012lx is located in stack of thread T%u", address,
-         thread_owning(address, &owner) ? owner.number : fake_frames_thread_of(address));
+         thread_owning(address, &owner) ? name_thread(owner.number)
+                                        : fake_frames_thread_of(address));
   if (object && (object->frame || object->description)) {
     print_frame(address - object->start, object);
     return;

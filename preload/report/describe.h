@@ -16,6 +16,9 @@ void describe_block(uintptr_t address, const struct block *block);
 /* Prints the start of such a line, up to the name of the object. */
 void describe_position(uintptr_t address, uintptr_t start, size_t size);
 
+/* Prints where the calling thread and those named so far were created, and their creators. */
+void describe_threads(void);
+
 /* Prints the words around `address`, marking the tokens. */
 void describe_words(uintptr_t address);
 

@@ -5,11 +5,13 @@
 #include "base/mode.h"
 #include "base/process.h"
 #include "base/real.h"
+#include "base/segments.h"
 #include "base/thread.h"
 #include "base/unwind.h"
 #include "base/window.h"
 #include "campaign/kept.h"
 #include "common/options.h"
+#include "common/text.h"
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/symbols.h"
@@ -183,6 +185,7 @@ static void compose_report(void) {
            "==%ld==ERROR: %s: ",
            SYS(getpid, 0), tool);
   writer.print(writer.details);
+  if (!writer.ubsan_caller) describe_threads();
   output("SUMMARY: %s: %s", tool, report.kind);
   symbols_print_summary(writer.stack.pcs, writer.stack.depth);
   output("\n");
@@ -269,8 +272,36 @@ void report_add_preparation(void (*function)(void)) {
   preparations[preparation_count++] = function;
 }
 
+static bool find_programs_pc(const struct unwound_frame *frame, void *pc) {
+  *(uintptr_t *)pc = frame->pc - !frame->interrupted;
+  return symbols_in_runtime(frame->pc);
+}
+
+/* The program's seccomp filter may kill it at the report's first system call. So the error is first
+ * named with no call but write. */
+static void warn_of_filter(const char *kind, const ucontext_t *context) {
+  static bool warned;
+  if (__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED)) return;
+  uintptr_t pc = context ? context_pc(context) : 0;
+  if (!context) unwind_slowly(find_programs_pc, &pc);
+  struct image image;
+  bool known = image_holding(pc, &image);
+  char line[256];
+  struct text text = text_on(line, sizeof line);
+  text_add(&text,
+           "rettoken: %s at %s+0x%lx; if the report is missing, the program's seccomp filter has "
+           "stopped it, so run the program without that\n",
+           kind,
+           !known                ? "0"
+           : image.is_executable ? "the executable"
+                                 : "a library",
+           known ? pc - image.bias : pc);
+  sys_write_all(2, line, text.length);
+}
+
 static void begin_report(const char *kind, void (*print)(const void *), const void *details,
                          const ucontext_t *context) {
+  if (traits.may_have_filter && !process.fuzzed) warn_of_filter(kind, context);
   for (size_t i = 0; i < preparation_count; i++) preparations[i]();
   if (process.fuzzed) {
     __atomic_store_n(&this_run.failed, true, __ATOMIC_SEQ_CST);

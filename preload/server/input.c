@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
+#include "server/testcase.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -123,6 +124,7 @@ static long create_file(void) {
 }
 
 void input_start_sharing(void) {
+  if (traits.unit_flags & RETTOKEN_UNIT_TESTCASE) testcase_prepare(capacity);
   if (program_takes_it()) return;
   /* A named file is made for the first run; a tool that only asks the map's size has its own. */
   long fd = on_stdin ? SYS(memfd_create, "input", MFD_CLOEXEC) : SYS(open, "/", O_PATH);

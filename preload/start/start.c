@@ -47,6 +47,7 @@ __attribute__((constructor)) static void initialise(void) {
   real_resolve_all();
   check_init();
   operators_init();
+  hooks_init();
   signals_init();
   forks_init();
   if (options.detect_leaks) leaks_init();

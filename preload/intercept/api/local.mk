@@ -1,3 +1,4 @@
 runtime_sources += \
+	preload/intercept/api/hooks.c \
 	preload/intercept/api/manual_poison.c \
 	preload/intercept/api/sanitizer.c
