@@ -21,7 +21,7 @@ void testcase_prepare(size_t longest_input) {
   capacity = greater(longest_input, LEAST_CAPACITY);
   block = heap_allocate(
       &(struct request){.size = capacity + 1, .family = FAMILY_MALLOC, .zeroed = true});
-  if (!block) sys_fatal("no memory for __AFL_FUZZ_TESTCASE_BUF; raise the limit on the heap");
+  if (!block) sys_fatal("no memory for the input's buffer; raise the limit on the heap");
 }
 
 static bool input_is_shared(void) { return shared && shared->shared_input; }
@@ -46,7 +46,7 @@ static void load(void) {
   struct range input = copies ? input_contents() : (struct range){0, 0};
   if (copies) size = input.end - input.start;
   if (size > capacity)
-    sys_fatal("an input of %zu bytes does not fit; take __AFL_FUZZ_TESTCASE_BUF after __AFL_INIT",
+    sys_fatal("an input of %zu bytes does not fit; take the buffer after the fork server starts",
               size);
   heap_resize_large(block, options.input_redzone ? size : capacity, options.input_redzone);
   if (copies) memcpy(block, (const void *)input.start, size);

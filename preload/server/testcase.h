@@ -1,4 +1,4 @@
-/* The buffer behind __AFL_FUZZ_TESTCASE_BUF. Harnesses take its address once, so it is one heap
+/* The buffer behind AFL++'s macro for the input. Harnesses take its address once, so it is one heap
  * block, which is given each input's size in turn. It holds a copy, which the harness may change.
  */
 #ifndef RETTOKEN_SERVER_TESTCASE_H
