@@ -9,9 +9,12 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/arch/x86_64/asm.cc gcc-plugin/arch/x86_64/asm.h \
 	gcc-plugin/arch/x86_64/frame_code.cc gcc-plugin/arch/x86_64/frame_code.h \
 	gcc-plugin/arch/x86_64/instructions.cc gcc-plugin/arch/x86_64/instructions.h \
+	gcc-plugin/arch/x86_64/intrinsics.cc gcc-plugin/arch/x86_64/intrinsics.h \
 	gcc-plugin/arch/x86_64/machine.cc gcc-plugin/arch/x86_64/machine.h \
 	gcc-plugin/arch/x86_64/module.cc gcc-plugin/arch/x86_64/module.h \
 	gcc-plugin/arch/x86_64/sections.cc gcc-plugin/arch/x86_64/sections.h \
+	gcc-plugin/arch/x86_64/templates.cc gcc-plugin/arch/x86_64/templates.h \
+	gcc-plugin/arch/x86_64/variables.cc gcc-plugin/arch/x86_64/variables.h \
 	gcc-plugin/base/flow.h \
 	gcc-plugin/base/format.cc gcc-plugin/base/format.h \
 	gcc-plugin/base/gcc.h \
@@ -30,6 +33,8 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/bounds/roots.cc gcc-plugin/bounds/roots.h \
 	gcc-plugin/checks/accesses.cc gcc-plugin/checks/accesses.h \
 	gcc-plugin/checks/checks.cc gcc-plugin/checks/checks.h \
+	gcc-plugin/checks/lanes.cc \
+	gcc-plugin/checks/library.cc gcc-plugin/checks/library.h \
 	gcc-plugin/checks/redundancy.cc gcc-plugin/checks/redundancy.h \
 	gcc-plugin/coverage/code_hash.cc \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
@@ -44,6 +49,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/redzones/inspection.cc gcc-plugin/redzones/inspection.h \
 	gcc-plugin/redzones/redzones.h \
 	gcc-plugin/redzones/stack.cc \
+	gcc-plugin/redzones/variables.cc \
 	gcc-plugin/uninit/foreign.cc \
 	gcc-plugin/uninit/loads.cc \
 	gcc-plugin/uninit/probes.h \

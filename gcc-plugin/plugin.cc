@@ -228,11 +228,13 @@ void on_ipa_end(void *, void *) {
   note_external_functions();
   if (settings.mode->probes) note_probed_functions();
   if (settings.mode->checks != CHECKS_NONE) grow_common_symbols();
+  pad_variables();
 }
 
 void on_unit_end(void *, void *) {
   if (seen_error() || !asm_out_file) return;
   finish_common_symbols();
+  finish_padded_variables();
   finish_dictionary();
   finish_code_hash();
   finish_unit();

@@ -56,6 +56,8 @@
  *   __rettoken_reveal (address, size)             in a function without checks: unpoison a pool
  *   __rettoken_vector (start, end, old size's end, size's end)    libstdc++'s annotation
  *   __rettoken_driver                             the caller and its callers grow no vectors
+ *   __rettoken_lanes (address, mask, access)      check the lanes that a mask's bits enable
+ *   __rettoken_target (address, size)             check a range that may lie just past an array
  *   __rettoken_dead_use (name, size, write)       a variable in a register was used out of scope
  *   __rettoken_scope_end (address, size)          poison a large variable
  *   __rettoken_scope_begin (address, size, padded)
@@ -65,6 +67,8 @@
  *   __rettoken_alloca_release (&last, limit)      for the blocks below `limit`
  *   __rettoken_globals (array, count)             GCC's array of __asan_global
  *   __rettoken_globals_end (array)                their module is being unloaded; not for tokens
+ *   __rettoken_padded, _padded_end (list, end)    the same for a module's rettoken_padded
+ *   __rettoken_operator (name)                    the runtime's own operator new or delete
  *   __rettoken_frame_begin (&header)              mode tree: poison a frame
  *   __rettoken_frame_end (&header, size)
  *   __rettoken_scope_out (address, size), _in     mode tree: a variable's scope
@@ -91,6 +95,8 @@
 #define RETTOKEN_ACCESS_WRITE 0x10000
 #define RETTOKEN_ACCESS_EXEMPT                                                                     \
   0x20000 /* in a function without checks: only unpoison a pool's word */
+/* For __rettoken_lanes, whose size is that of a lane: the enabled ones lie side by side. */
+#define RETTOKEN_ACCESS_PACKED 0x40000
 
 /* The comparison with a bound. `index` counts units from the start of an object of `room` bytes.
  *
@@ -205,6 +211,16 @@ struct rettoken_alloca_header {
 struct rettoken_common {
   uintptr_t address, size, linked_size;
   const char *name;
+};
+
+/* A static variable with padding for redzones. An item may also be all zeros. */
+struct rettoken_padded {
+  int64_t
+      offset; /* from here to it; if it is thread-local, to a function that returns its address */
+  uint64_t size;
+  int32_t name;        /* offset from this field of two strings: its name, and FILE:LINE:COLUMN */
+  uint8_t left, right; /* bytes of padding; `right` is 0 if GCC has made that redzone */
+  uint8_t is_thread_local, unused;
 };
 
 /* One for each executable or shared library. */

@@ -90,11 +90,12 @@ $(bin_rettoken_OBJECTS) $(bin_rettoken_gcc_OBJECTS) $(bin_rettoken_g___OBJECTS):
 # search path shows a build nothing else of the prefix.
 wrapperdir = $(pkglibdir)
 wrapper_DATA = lib/rettoken/link.specs lib/rettoken/fuzzer.specs lib/rettoken/marker.o \
-  lib/rettoken/link-stub.so
+  lib/rettoken/link-stub.so lib/rettoken/operators.a
 wrapperincludedir = $(pkglibdir)/include
 wrapperinclude_DATA = lib/rettoken/include/rettoken.h
 CLEANFILES += $(wrapper_DATA) $(wrapperinclude_DATA)
-EXTRA_DIST += loader/wrappers/link.specs loader/wrappers/fuzzer.specs loader/wrappers/link-stub.awk
+EXTRA_DIST += loader/wrappers/link.specs loader/wrappers/fuzzer.specs loader/wrappers/link-stub.awk \
+  loader/wrappers/operators.cc
 
 lib/rettoken/%.specs: loader/wrappers/%.specs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
@@ -102,6 +103,10 @@ lib/rettoken/include/rettoken.h: include/rettoken.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 lib/rettoken/marker.o: loader/engines/afl/marker.S
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CCAS) -c $< -o $@
+lib/rettoken/operators.a: loader/wrappers/operators.cc include/operators.def include/rettoken-abi.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && \
+	$(TARGET_CXX) -I$(srcdir)/include $(AM_CXXFLAGS) -O2 -fPIC -c $< -o $(@D)/operators.o && \
+	$(AR) crD $@ $(@D)/operators.o && rm $(@D)/operators.o
 lib/rettoken/link-stub.so: lib/libminshadow.so loader/wrappers/link-stub.awk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && symbols=$$("$$($(CC) -print-prog-name=nm)" -D lib/libminshadow.so) && \
 	echo "$$symbols" | $(AWK) -f $(srcdir)/loader/wrappers/link-stub.awk | \

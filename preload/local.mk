@@ -59,11 +59,14 @@ lib_libminshadow_so_DEPENDENCIES = $(rule_objects) $(runtime_archives) preload/l
 lib_libminshadow_so_LDFLAGS = -shared -nostartfiles -static-libgcc -Wl,-soname,libminshadow.so \
 	-Wl,-z,defs,-z,now,-z,relro,-z,nodelete,-z,noseparate-code -Wl,--gc-sections \
 	-Wl,--version-script,$(srcdir)/preload/exports.map \
-	-Wl,--exclude-libs,libjemalloc.a:libunwinder.a:libbacktrace.a:libgcc.a:libc_nonshared.a \
-	-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen \
+	-Wl,--exclude-libs,libjemalloc.a:libunwinder.a:libbacktrace.a:libgcc.a:libc_nonshared.a:libsupc++.a \
+	-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen,--wrap=syscall \
+	-Wl,--wrap=pthread_mutex_init,--wrap=pthread_mutex_lock,--wrap=pthread_mutex_trylock \
+	-Wl,--wrap=pthread_mutex_unlock,--wrap=pthread_once \
 	-Wl,--whole-archive,preload/libcore.a,preload/libinterceptors.a,--no-whole-archive
+# The archive libsupc++ gives the demangler without the rest of the C++ library.
 lib_libminshadow_so_LDADD = $(rule_objects) preload/libjemalloc.a $(BACKTRACE_ARCHIVE) \
-	preload/libunwinder.a
+	-lsupc++ preload/libunwinder.a
 
 # Without its constructor, jemalloc starts when it is first needed.
 preload/libjemalloc.a: preload/heap/jemalloc.syms $(JEMALLOC_ARCHIVE)
@@ -78,7 +81,7 @@ preload/libunwinder.a:
 
 CLEANFILES += preload/libjemalloc.a preload/libunwinder.a
 EXTRA_DIST += preload/exports.map preload/heap/jemalloc.syms
-noinst_HEADERS += include/rettoken-abi.h include/trace-plan.h
+noinst_HEADERS += include/operators.def include/rettoken-abi.h include/trace-plan.h
 
 lib_LIBRARIES += lib/librettoken-fuzzer.a
 lib_librettoken_fuzzer_a_SOURCES = preload/engines/harness/driver.c

@@ -5,6 +5,7 @@ EXTRA_DIST += \
 	pylib/README.md \
 	$(srcdir)/pylib/*.py \
 	tests/README.md \
+	tests/accesses \
 	tests/cases \
 	tests/first-campaign \
 	tests/libc \

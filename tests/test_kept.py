@@ -18,10 +18,9 @@ ALL = [("ABRT", place("fickle.cc", "abort")), ("SEGV", place("fickle.cc", "null"
 WORDS = ["-iseeds", "-oout", "-s1", "-t5000", "-E1", "--", "./prog", "@@"]
 MARK = "seen while fuzzing, but does not reproduce"
 
-# Only a program that loads the C++ library gets demangled names.
 FLAGS = {
-    "mangled": ["-static-libstdc++"],
-    "demangled": ["-Wl,--no-as-needed"],
+    "static": ["-static-libstdc++"],
+    "shared": ["-Wl,--no-as-needed"],
     "no-pie": ["-no-pie"],
     "no-lines": ["-g0"],
     "stripped": ["-s"],
@@ -78,7 +77,7 @@ def test_finding_of_ubsan(tools: Tools, build: Builder) -> None:
 
 
 def test_each_format_marks_it(tools: Tools, build: Builder) -> None:
-    campaign(build("fickle.cc", *FLAGS["demangled"]), b"A!")
+    campaign(build("fickle.cc", *FLAGS["shared"]), b"A!")
     text = run(tools.loader, "triage", "--minimize", "out")
     assert text.status == 1 and f"(WRITE of size 1) in poke, {MARK}\n" in text.stdout, text.stdout
     assert text.stdout.endswith("; 1 bug seen only while fuzzing.\n")

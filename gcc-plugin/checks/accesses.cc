@@ -1,15 +1,18 @@
 #include "gcc-plugin/checks/accesses.h"
 
+#include "gcc-plugin/arch/x86_64/intrinsics.h"
 #include "gcc-plugin/arch/x86_64/machine.h"
+#include "gcc-plugin/arch/x86_64/templates.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/base/values.h"
+#include "gcc-plugin/checks/library.h"
 
 namespace rettoken {
 namespace {
 
 // Whether `access`, which is relative to the declaration or literal `object`, needs no check.
 bool provably_safe(tree object, const Access &access, const EndedScopes &ended) {
-  if (VAR_P(object) && (DECL_HARD_REGISTER(object) || DECL_THREAD_LOCAL_P(object))) return true;
+  if (VAR_P(object) && DECL_HARD_REGISTER(object)) return true;
   // The size of a common symbol's declaration includes its redzone, so that of its type is used.
   bool by_type = !DECL_P(object) || (VAR_P(object) && DECL_COMMON(object));
   tree size = by_type ? TYPE_SIZE_UNIT(TREE_TYPE(object)) : DECL_SIZE_UNIT(object);
@@ -60,18 +63,6 @@ bool may_straddle(const Access &access, tree reference) {
   if (!definition || gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR) return bytes || lone;
   return bytes &&
          tree_ctz(gimple_assign_rhs2(definition)) < static_cast<unsigned>(exact_log2(size));
-}
-
-Access access_at(gimple *statement, tree pointer, HOST_WIDE_INT size, bool write) {
-  return {statement,
-          gimple_bb(statement),
-          gimple_location(statement),
-          pointer,
-          NULL_TREE,
-          0,
-          size,
-          write,
-          false};
 }
 
 void add_reference(gimple *statement, tree reference, bool write, const EndedScopes &ended,
@@ -141,11 +132,79 @@ void add_atomic(gimple *statement, unsigned argument, bool write, const EndedSco
   into->push_back(access);
 }
 
+// Adds `size` bytes at a pointer that goes to a call.
+void add_range(gimple *statement, tree pointer, HOST_WIDE_INT size, bool write,
+               const EndedScopes &ended, std::vector<Access> *into) {
+  Access access = access_at(statement, pointer, size, write);
+  fold_constant_steps(&access);
+  poly_int64 offset;
+  tree object = TREE_CODE(pointer) == ADDR_EXPR
+                    ? get_addr_base_and_unit_offset(TREE_OPERAND(pointer, 0), &offset)
+                    : NULL_TREE;
+  if (object && DECL_P(object)) {
+    Access within = access;
+    within.low = offset.to_constant();
+    within.high = within.low + size;
+    if (provably_safe(object, within, ended)) return;
+  }
+  access.straddles = size > 1;
+  into->push_back(access);
+}
+
+// A larger operand of an asm statement is most often a dummy that stands for a buffer of any size.
+const HOST_WIDE_INT widest_operand = 64;
+
+void add_asm_operands(gasm *statement, const EndedScopes &ended, std::vector<Access> *into) {
+  std::set<unsigned> accessed = accessed_operands(gimple_asm_string(statement));
+  unsigned outputs = gimple_asm_noutputs(statement);
+  for (unsigned i = 0; i < outputs + gimple_asm_ninputs(statement); i++) {
+    bool write = i < outputs;
+    tree operand =
+        write ? gimple_asm_output_op(statement, i) : gimple_asm_input_op(statement, i - outputs);
+    const char *constraint = TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(operand)));
+    // The compiler itself stores an output that can only be in a register.
+    bool is_stored = write && !strpbrk(constraint, "moVgX<>");
+    tree size = TYPE_SIZE_UNIT(TREE_TYPE(TREE_VALUE(operand)));
+    if ((!is_stored && !accessed.count(i)) || !size || !tree_fits_shwi_p(size)) continue;
+    size_t known = into->size();
+    add_reference(statement, TREE_VALUE(operand), write, ended, into);
+    if (into->size() == known || tree_to_shwi(size) <= widest_operand) continue;
+    into->back().high = into->back().low + 1;
+    into->back().straddles = false;
+  }
+}
+
+// Adds the accesses that are not loads or stores to GCC. checks.h has the rest of those.
+void add_indirect_accesses(gimple *statement, const EndedScopes &ended, std::vector<Access> *into) {
+  size_t known = into->size();
+  if (gasm *assembly = dyn_cast<gasm *>(statement)) add_asm_operands(assembly, ended, into);
+  for (const IntrinsicAccess &access : intrinsic_accesses(statement))
+    if (!access.mask)
+      add_range(statement, access.pointer, access.lane_size, access.write, ended, into);
+  for (const PassedObject &object : objects_passed_to_library(statement))
+    if (!object.may_go_unused)
+      add_range(statement, object.pointer, object.size, object.write, ended, into);
+  for (; known < into->size(); known++) (*into)[known].unknown_to_gcc = true;
+}
+
 } // namespace
+
+Access access_at(gimple *statement, tree pointer, HOST_WIDE_INT size, bool write) {
+  return {statement,
+          gimple_bb(statement),
+          gimple_location(statement),
+          pointer,
+          NULL_TREE,
+          0,
+          size,
+          write,
+          false};
+}
 
 bool is_atomic(gimple *statement) { return atomic_size(statement) != 0; }
 
 void collect_accesses(gimple *statement, const EndedScopes &ended, std::vector<Access> *into) {
+  add_indirect_accesses(statement, ended, into);
   if (gimple_assign_single_p(statement) && !gimple_clobber_p(statement)) {
     add_reference(statement, gimple_assign_rhs1(statement), false, ended, into);
     add_reference(statement, gimple_assign_lhs(statement), true, ended, into);

@@ -34,26 +34,6 @@ void add_probe(const Access &access, tree address, HOST_WIDE_INT offset, gimple_
                       token_check(byte_at(address, place), mark, words, description, access.where));
 }
 
-gimple_seq check_of(const Access &access) {
-  gimple_seq steps = nullptr;
-  tree address = access.pointer;
-  if (access.index) address = fold_build_pointer_plus(address, access.index);
-  HOST_WIDE_INT size = access.high - access.low;
-  if (size > widest_inline || settings.mode->checks == CHECKS_CALLS) {
-    tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
-    gimple_seq_add_stmt(&steps,
-                        runtime_call(access.write ? "write" : "read",
-                                     {start, build_int_cst(size_type_node, size)}, access.where));
-    return steps;
-  }
-  address = address_of_bytes(address, &steps);
-  if (access.straddles)
-    for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
-      add_probe(access, address, offset, &steps);
-  add_probe(access, address, size - 1, &steps);
-  return steps;
-}
-
 // Whether an access that stays within a declared object could still meet poison.
 bool may_hold_poison(tree object, const Access &access) {
   if (DECL_P(object) && unit_poisons_by_hand && !TREE_READONLY(object)) return true;
@@ -88,6 +68,26 @@ void make_opaque(gcall *call) {
 
 } // namespace
 
+gimple_seq check_of(const Access &access) {
+  gimple_seq steps = nullptr;
+  tree address = access.pointer;
+  if (access.index) address = fold_build_pointer_plus(address, access.index);
+  HOST_WIDE_INT size = access.high - access.low;
+  if (size > widest_inline || settings.mode->checks != CHECKS_TOKENS) {
+    tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
+    gimple_seq_add_stmt(&steps,
+                        runtime_call(access.write ? "write" : "read",
+                                     {start, build_int_cst(size_type_node, size)}, access.where));
+    return steps;
+  }
+  address = address_of_bytes(address, &steps);
+  if (access.straddles)
+    for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
+      add_probe(access, address, offset, &steps);
+  add_probe(access, address, size - 1, &steps);
+  return steps;
+}
+
 void add_checks(function *fn) {
   bool probes = settings.mode->checks != CHECKS_ASAN;
   for (const Access &access : accesses_to_check(fn)) {
@@ -96,7 +96,8 @@ void add_checks(function *fn) {
     ObjectCheck bounds = check_object_bounds(
         fn, {access.pointer, offset, access.high - access.low, access.write, access.where});
     gimple_seq steps = bounds.steps;
-    if (probes && (!bounds.object || may_hold_poison(bounds.object, access)))
+    if ((probes || access.unknown_to_gcc) &&
+        (!bounds.object || may_hold_poison(bounds.object, access)))
       gimple_seq_add_seq(&steps, check_of(access));
     if (access.statement) {
       insert_before(access.statement, steps);
@@ -105,6 +106,8 @@ void add_checks(function *fn) {
       gsi_insert_seq_after(&end, steps, GSI_NEW_STMT);
     }
   }
+  check_lanes(fn);
+  check_extraction_targets(fn);
   check_libc_buffers(fn);
   if (!probes) return;
   for_each_statement(fn, [](gimple *statement) {

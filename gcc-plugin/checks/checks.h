@@ -7,8 +7,11 @@
 namespace rettoken {
 
 // For each checked function, before the loop optimisers. In a mode whose probes are GCC's own,
-// it adds only the checks of bounds.
+// it adds only what those lack.
 void add_checks(function *fn);
+// Its parts for accesses that may touch only some of their bytes, or none.
+void check_lanes(function *fn);
+void check_extraction_targets(function *fn);
 
 // For each function, just before it is expanded to RTL.
 

@@ -16,8 +16,10 @@ void redirect_asan_calls(function *fn);
 // For the unit, before its functions are instrumented.
 void expose_static_aggregates();
 void grow_common_symbols();
-// For the unit, at its end: lists the common symbols that were grown.
+void pad_variables();
+// For the unit, at its end: lists the common symbols that were grown, and the padded variables.
 void finish_common_symbols();
+void finish_padded_variables();
 
 } // namespace rettoken
 

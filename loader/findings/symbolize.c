@@ -1,7 +1,5 @@
 #include "findings/symbolize.h"
 
-#include "elf/libraries.h"
-#include "elf/sections.h"
 #include "findings/signature.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -19,13 +17,11 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 struct module {
   const char *path;
   struct backtrace_state *state;
-  bool demangler; /* a process that loads the module has one */
   struct module *next;
 };
 
 struct place {
   FILE *out;
-  bool demangle;
   const struct frame *frame;
   unsigned number; /* of the next frame in this stack */
   const char *symbol;
@@ -35,26 +31,9 @@ static void ignore_error(void *data, const char *message, int number) {
   (void)data, (void)message, (void)number;
 }
 
-static bool has_demangler(const char *path) {
-  if (access(path, R_OK) != 0) return false;
-  struct elf_file file = elf_file_open(path);
-  bool found = section_holds(&file, ".dynstr", "libstdc++.so.6") ||
-               elf_file_exports(&file, "__cxa_demangle");
-  elf_file_close(&file);
-  return found;
-}
-
-static bool loads_demangler(const char *path, const char *directory) {
-  if (has_demangler(path)) return true;
-  char *listing = library_listing_in(path, directory, NULL);
-  for (struct library library; library_next(&listing, &library);)
-    if (has_demangler(path_in(directory, library.path))) return true;
-  return false;
-}
-
 /* NULL if the module is no readable file. libbacktrace cannot free its state, so each module's is
  * made once, and kept. */
-static const struct module *module_at(const char *path, const struct invocation *invocation) {
+static const struct module *module_at(const char *path) {
   static struct module *modules;
   for (const struct module *module = modules; module; module = module->next)
     if (strcmp(module->path, path) == 0) return module;
@@ -62,28 +41,12 @@ static const struct module *module_at(const char *path, const struct invocation 
   if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || access(path, R_OK) != 0) return NULL;
   struct module *module = checked(malloc(sizeof *module));
   path = format("%s", path);
-  *module = (struct module){path, backtrace_create_state(path, false, ignore_error, NULL),
-                            loads_demangler(path, invocation->directory), modules};
+  *module = (struct module){path, backtrace_create_state(path, false, ignore_error, NULL), modules};
   return modules = module;
 }
 
-static const struct module *module_of(const struct frame *frame,
-                                      const struct invocation *invocation) {
-  return frame->module && frame_is_own(frame) ? module_at(frame->module, invocation) : NULL;
-}
-
-/* The runtime borrows the demangler of the program's C++ library. Without a shared one, as after
- * -static-libstdc++, a replay shows mangled names, and the bug's id is made from those. */
-static bool replay_demangles(const char *report, const struct invocation *invocation) {
-  const struct module *module = module_at(invocation->path, invocation);
-  bool found = module && module->demangler;
-  char *text = format("%s", report), *rest = text;
-  struct frame frame;
-  for (char *line; !found && (line = strsep(&rest, "\n"));)
-    found = report_parse_frame(line, &frame) && (module = module_of(&frame, invocation)) &&
-            module->demangler;
-  free(text);
-  return found;
+static const struct module *module_of(const struct frame *frame) {
+  return frame->module && frame_is_own(frame) ? module_at(frame->module) : NULL;
 }
 
 static int take_first_base(struct dl_phdr_info *info, size_t size, void *base) {
@@ -102,9 +65,8 @@ static uintptr_t address_of(const struct frame *frame) {
 }
 
 static void print_frame(struct place *place, const char *function, const char *file, int line) {
-  char *readable = place->demangle && function && after(function, "_Z")
-                       ? __cxa_demangle(function, NULL, NULL, NULL)
-                       : NULL;
+  char *readable =
+      function && after(function, "_Z") ? __cxa_demangle(function, NULL, NULL, NULL) : NULL;
   fprintf(place->out, "    #%u 0x%" PRIx64, place->number++, place->frame->pc);
   if (function) fprintf(place->out, " in %s", readable ?: function);
   if (file)
@@ -133,7 +95,7 @@ static int on_line(void *data, uintptr_t pc, const char *file, int line, const c
 static void print_place(struct place *place, const struct frame *frame,
                         const struct module *module) {
   unsigned first = place->number;
-  *place = (struct place){place->out, place->demangle, frame, first, frame->function};
+  *place = (struct place){place->out, frame, first, frame->function};
   struct backtrace_state *state = module ? module->state : NULL;
   if (state) {
     backtrace_syminfo(state, address_of(frame), on_symbol, ignore_error, place);
@@ -142,17 +104,16 @@ static void print_place(struct place *place, const struct frame *frame,
   if (place->number == first) print_frame(place, place->symbol, frame->file, (int)frame->line);
 }
 
-char *symbolize_report(const char *report, const struct invocation *invocation) {
+char *symbolize_report(const char *report) {
   char *text;
   size_t size;
-  struct place place = {.out = checked(open_memstream(&text, &size)),
-                        .demangle = replay_demangles(report, invocation)};
+  struct place place = {.out = checked(open_memstream(&text, &size))};
   while (*report) {
     int length = (int)strcspn(report, "\n");
     char *line = format("%.*s", length, report);
     struct frame frame;
     if (report_parse_frame(line, &frame)) {
-      print_place(&place, &frame, module_of(&frame, invocation));
+      print_place(&place, &frame, module_of(&frame));
     } else {
       fprintf(place.out, "%.*s\n", length, report);
       place.number = 0;

@@ -3,10 +3,8 @@
 #ifndef RETTOKEN_LOADER_FINDINGS_SYMBOLIZE_H
 #define RETTOKEN_LOADER_FINDINGS_SYMBOLIZE_H
 
-#include "target/invocation.h"
-
 /* The report with functions, files and lines for the program's own frames, as a new string. The
  * modules must be the files that made the report. */
-char *symbolize_report(const char *report, const struct invocation *invocation);
+char *symbolize_report(const char *report);
 
 #endif

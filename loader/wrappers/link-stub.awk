@@ -8,7 +8,7 @@ BEGIN { print ".text" }
 $NF ~ /@/ { next }
 
 # A program exports a hook only if a library of its link refers to it.
-$1 == "w" && $2 ~ /^(_Z|__asan_|__lsan_|__sanitizer_)/ { printf ".weak %s\nmov %s@GOTPCREL(%%rip), %%rax\n", $2, $2 }
+$1 == "w" && $2 ~ /^(_Z|__asan_|__lsan_|__rettoken_|__sanitizer_)/ { printf ".weak %s\nmov %s@GOTPCREL(%%rip), %%rax\n", $2, $2 }
 
 ($2 == "T" || $2 == "W") && $3 ~ /^(__rt1|__asan_|__lsan_|__sanitizer_|rettoken_)/ { printf ".globl %s\n.type %s, @function\n%s: ud2\n", $3, $3, $3 }
 

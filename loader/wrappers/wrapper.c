@@ -82,6 +82,28 @@ static struct request read_request(const struct arguments *given) {
   return request;
 }
 
+static bool is_header(const char *file) {
+  const char *suffix = strrchr(file, '.');
+  return suffix && is_one_of(suffix, ".h|.hh|.H|.hp|.hxx|.hpp|.HPP|.h++|.tcc");
+}
+
+/* Whether the command, if it links at all, makes an executable with a static libstdc++. One without
+ * inputs, or with only headers, must get no linker input from us: GCC would then link. */
+static bool links_static_cxx_library(const struct arguments *passed) {
+  bool wanted = false, has_input = false;
+  for (size_t i = 0; i < passed->count; i++) {
+    const char *argument = passed->items[i];
+    if (is_one_of(argument, "-shared|-r|-nostdlib|-nodefaultlibs|c++-header|-xc++-header"))
+      return false;
+    wanted |= is_one_of(argument, "-static-libstdc++");
+    if (is_one_of(argument, "-o|-x|-D|-I|-L|-MF|-MQ|-MT|-idirafter|-iquote|-isystem"))
+      i++;
+    else if (!after(argument, "-") || !argument[1])
+      has_input |= !is_header(argument);
+  }
+  return wanted && has_input;
+}
+
 /* The default is the first row of modes.def. */
 static const struct mode_row *choose_mode(const struct request *request) {
   const char *source = request->mode ? "-fplugin-arg-rettoken-mode" : "RETTOKEN_MODE";
@@ -116,6 +138,11 @@ int main(int argc, char **argv) {
   else
     for (size_t i = 0; i < request.passed.count; i++)
       arguments_add(&command, request.passed.items[i]);
+  /* Specs cannot name this place: after the user's libraries, and before libstdc++. */
+  if (links_static_cxx_library(&request.passed)) {
+    arguments_add(&command, "-Xlinker");
+    arguments_add(&command, format("%s/rettoken/operators.a", lib));
+  }
 
   if (setenv("RETTOKEN_LIBDIR", lib, true) == 0) execv(COMPILER, (char *const *)command.items);
   fail(STATUS_CANNOT_RUN, "cannot run %s, which the plugin was built for: %s", COMPILER,

@@ -20,8 +20,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     extent.start = lesser(extent.start, info->dlpi_addr + header->p_vaddr);
     extent.end = greater(extent.end, info->dlpi_addr + header->p_vaddr + header->p_memsz);
   }
-  *search->image = (struct image){info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum, extent,
-                                  search->seen++ == 0};
+  *search->image = (struct image){info->dlpi_addr, info->dlpi_phdr,     info->dlpi_phnum,
+                                  extent,          search->seen++ == 0, info->dlpi_tls_modid};
   return extent.end && range_has(extent, search->address);
 }
 

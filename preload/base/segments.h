@@ -13,6 +13,7 @@ struct image {
   size_t count;
   struct range extent;
   bool is_executable;
+  size_t tls_module_id; /* 0 if it has no thread-local variables */
 };
 
 /* Finds the loaded file that holds `address`. */

@@ -11,11 +11,13 @@ runtime_sources += \
 	preload/intercept/jumps.c \
 	preload/intercept/malloc.c \
 	preload/intercept/mmap.c \
-	preload/intercept/operators.c preload/intercept/operators.def \
+	preload/intercept/operators.c \
 	preload/intercept/overrun.c preload/intercept/overrun.h \
+	preload/intercept/partial.c \
 	preload/intercept/sandbox.c \
 	preload/intercept/signal_stack.c preload/intercept/signal_stack.h \
 	preload/intercept/signals.c preload/intercept/signals.h \
+	preload/intercept/thread_locals.c \
 	preload/intercept/threads.c \
 	preload/intercept/unchecked.c
 include preload/intercept/api/local.mk

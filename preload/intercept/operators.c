@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 
 /* Whether the program has replaced some of the operators. Its own may call malloc or one another,
  * so a block's family no longer tells how it must be freed. */
@@ -89,20 +90,40 @@ IN_CALLER void destroy(struct form *form, enum family family, void *pointer, siz
             : (sized)  ? third                                                                     \
                        : second);                                                                   \
   }
-#include "intercept/operators.def"
+#include "operators.def"
 #undef NEW
 #undef DELETE
 
+/* An exported name may stand for the program's operator, so each of ours gets a private one. */
+#define NEW(name, ...)                                                                             \
+  static __typeof__(replacement_##name) own_##name __attribute__((alias(#name)));
+#define DELETE NEW
+#include "operators.def"
+#undef NEW
+
+static const struct {
+  const char *name;
+  void *function;
+} own[] = {
+#define NEW(name, ...) {#name, own_##name},
+#include "operators.def"
+};
+
+/* An executable that links libstdc++ statically has operators that forward to these: see
+ * loader/wrappers/operators.cc. */
+ENTRY(void *, __rettoken_operator, const char *name) {
+  for (size_t i = 0; i < COUNT_OF(own); i++)
+    if (strcmp(own[i].name, name) == 0) return own[i].function;
+  return NULL;
+}
+EXPORT bool __rettoken_forwards(void *function) __attribute__((weak));
+
 void operators_init(void) {
-#define NEW(name, ...) #name,
-#define DELETE(name, ...) #name,
-  static const char *const names[] = {
-#include "intercept/operators.def"
-  };
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
+  for (size_t i = 0; i < COUNT_OF(own); i++) {
     Dl_info info;
     ElfW(Sym) *symbol = NULL;
-    void *function = dlsym(RTLD_DEFAULT, names[i]);
+    void *function = dlsym(RTLD_DEFAULT, own[i].name);
+    if (__rettoken_forwards && __rettoken_forwards(function)) continue;
     /* A non-PIE program that takes an operator's address gets a stub for it, but no definition. */
     if (!symbols_in_runtime((uintptr_t)function) &&
         dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&

@@ -9,6 +9,7 @@
 #include "leaks/leaks.h"
 #include "poison/fake_frames.h"
 #include "poison/stack.h"
+#include "poison/thread_locals.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -33,6 +34,7 @@ static void on_thread_end(void *unused) {
   poison_end_thread();
   fake_frames_end_thread();
   if (options.detect_leaks) leaks_note_thread_end();
+  thread_locals_end_thread();
   thread_unregister();
   if (!traits.may_have_filter) signal_stack_end_thread();
 }
@@ -84,6 +86,7 @@ static void *start_thread(void *data) {
   }
   if (pthread_setspecific(thread_end, &returned) == 0) {
     thread_register(launch.number, stack);
+    thread_locals_begin_thread();
     /* Only the report of a stack overflow needs it; a fuzzer is content with the signal. */
     if (!process.fuzzed && !traits.may_have_filter) signal_stack_begin_thread();
   }

@@ -23,10 +23,17 @@ extern struct range globals_of_executable;
 /* Call before a module's own globals are added; it also adds the module's common symbols. */
 void globals_begin_module(const struct rettoken_module *module);
 void globals_add(const struct global *globals, size_t count);
+void globals_add_padded(const struct rettoken_padded *list, const struct rettoken_padded *end);
 /* Call when a module is unloaded. Its tokens go with its memory, but poison in a map would stay. */
-void globals_end_module(const struct global *globals);
+void globals_end_module(const void *list);
 
-/* The global whose redzone holds `address`. */
+/* For thread_locals.c. */
+struct global global_from_padded(const struct rettoken_padded *item, uintptr_t start);
+/* Sets `unit` for such a global. It reads the name, which only a report should pay for. */
+void global_add_place(struct global *global);
+void globals_poison(struct range redzone);
+
+/* The global that holds `address`, or whose redzone does. */
 bool globals_find(uintptr_t address, struct global *found);
 
 /* Whether a range lies inside one large global of the executable. */

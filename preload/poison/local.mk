@@ -8,6 +8,7 @@ core_sources += \
 	preload/poison/shadow.c preload/poison/shadow.h \
 	preload/poison/shadow_frames.c \
 	preload/poison/stack.c preload/poison/stack.h \
+	preload/poison/thread_locals.c preload/poison/thread_locals.h \
 	preload/poison/token.c \
 	preload/poison/tree.c \
 	preload/poison/vector.c

@@ -179,10 +179,11 @@ void describe_address(uintptr_t address, const struct stack_object *object) {
   struct thread owner;
   struct global global;
   struct block block;
-  if (object || thread_owning(address, &owner))
-    print_stack_address(address, object);
-  else if (globals_find(address, &global))
+  /* A thread's thread-local variables lie at the top of its stack. */
+  if (!object && globals_find(address, &global))
     print_global(address, &global);
+  else if (object || thread_owning(address, &owner))
+    print_stack_address(address, object);
   else if (heap_block_near(address, &block))
     describe_block(address, &block);
 }

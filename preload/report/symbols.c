@@ -48,13 +48,13 @@ static struct backtrace_state *state(void) {
   return made;
 }
 
-/* A program with C++ names has the demangler, in libstdc++. */
+/* The runtime has a copy of its own, since a program may lack libstdc++.so. */
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
 static const char *demangled(const char *name) {
-  static char *(*demangle)(const char *, char *, size_t *, int *);
   if (name[0] != '_' || name[1] != 'Z') return name;
-  if (!demangle) demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle") ?: real_find("__cxa_demangle");
   thread_begin_exemption();
-  const char *readable = demangle ? demangle(name, NULL, NULL, NULL) : NULL;
+  const char *readable = __cxa_demangle(name, NULL, NULL, NULL);
   thread_end_exemption();
   return readable ?: name;
 }

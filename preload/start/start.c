@@ -18,6 +18,7 @@
 #include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "poison/poison.h"
+#include "poison/thread_locals.h"
 #include "pools/pools.h"
 #include "start/idle_options.h"
 #include "start/waiting_parent.h"
@@ -152,6 +153,17 @@ ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {
 }
 
 ENTRY(void, __rettoken_globals_end, const struct global *globals) { globals_end_module(globals); }
+
+ENTRY(void, __rettoken_padded, const struct rettoken_padded *list,
+      const struct rettoken_padded *end) {
+  globals_add_padded(list, end);
+}
+
+ENTRY(void, __rettoken_padded_end, const struct rettoken_padded *list,
+      const struct rettoken_padded *end) {
+  thread_locals_remove(end);
+  globals_end_module(list);
+}
 
 /* Called once a module's globals are registered. For the executable, the fork server starts here:
  * the program's own constructors come next, and they may start threads or read the input. */

@@ -15,6 +15,9 @@ bool machine_is_supported() {
 void set_machine_flags() {
   target_flags |= MASK_NO_RED_ZONE;
   global_options_set.x_target_flags |= MASK_NO_RED_ZONE;
+  // The cold path takes an operand's address with lea, which would ignore a segment prefix.
+  target_flags &= ~MASK_TLS_DIRECT_SEG_REFS;
+  global_options_set.x_target_flags |= MASK_TLS_DIRECT_SEG_REFS;
 }
 
 bool reserves_scratch_register(function *fn) {

@@ -53,10 +53,7 @@ std::string stub(const std::string &symbol) {
 // registers globals at priority 99, and programs may use 101 and above.
 std::string constructor(const std::string &name, const char *group, int priority,
                         const std::string &body) {
-  return hidden_function(name, group, body) +
-         format("\t.pushsection .init_array.%05d,\"awG\",@init_array,%s,comdat\n"
-                "\t.balign 8\n\t.quad %s\n\t.popsection\n",
-                priority, group, name.c_str());
+  return array_function("init_array", name, group, priority, body);
 }
 
 std::string module_constructor(const std::string &entry, int priority) {
@@ -140,6 +137,14 @@ std::string module_data() {
 }
 
 } // namespace
+
+std::string array_function(const char *array, const std::string &name, const char *group,
+                           int priority, const std::string &body) {
+  return hidden_function(name, group, body) +
+         format("\t.pushsection .%s.%05d,\"awG\",@%s,%s,comdat\n"
+                "\t.balign 8\n\t.quad %s\n\t.popsection\n",
+                array, priority, array, group, name.c_str());
+}
 
 void write_module(unsigned unit_flags, const std::set<std::string> &markers, bool reads_shadow) {
   std::string text = module_data() + import_constructor();

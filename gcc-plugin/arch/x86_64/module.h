@@ -6,6 +6,10 @@
 
 namespace rettoken {
 
+// The assembly of a constructor or a destructor; `array` is "init_array" or "fini_array".
+std::string array_function(const char *array, const std::string &name, const char *group,
+                           int priority, const std::string &body);
+
 // `markers` are weak symbols to define; only whether they exist matters. Call this last, since it
 // also writes the stubs that have been asked for.
 void write_module(unsigned unit_flags, const std::set<std::string> &markers, bool reads_shadow);

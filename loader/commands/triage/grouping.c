@@ -169,23 +169,21 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
 
 /* Identifies a stack that no replay with symbols has shown, by symbolizing its saved report here.
  * Failing that, the raw report serves, which always matches. */
-static void identify_alone(struct bugs *bugs, struct stack *stack,
-                           const struct invocation *invocation) {
+static void identify_alone(struct bugs *bugs, struct stack *stack) {
   char *report = checked(file_head(stack->raw_report, LONGEST_REPORT));
-  char *symbolized = symbolize_report(report, invocation);
+  char *symbolized = symbolize_report(report);
   identify(bugs, stack, symbolized, "");
   if (!stack->bug) identify(bugs, stack, report, "");
   free(symbolized);
   free(report);
 }
 
-void bugs_add_unreproduced(struct bugs *bugs, const struct invocation *invocation,
-                           const char *report, const char *input, size_t size) {
+void bugs_add_unreproduced(struct bugs *bugs, const char *report, const char *input, size_t size) {
   size_t known = bugs->stack_count;
   bugs_add(bugs, &(struct replay){.input = input, .size = size, .report = report});
   for (size_t i = known; i < bugs->stack_count; i++) {
     struct stack *stack = bugs->stacks[i];
-    identify_alone(bugs, stack, invocation);
+    identify_alone(bugs, stack);
     if (stack->bug && !stack->bug->closed) stack->bug->unreproduced = true;
   }
 }
@@ -237,7 +235,7 @@ static void identify_stacks(struct bugs *bugs, const struct invocation *invocati
     if (is_settled(bugs, bugs->stacks[i])) continue;
     note("%s failed that way only once, so its report does not say where memory was allocated",
          bugs->stacks[i]->input);
-    identify_alone(bugs, bugs->stacks[i], invocation);
+    identify_alone(bugs, bugs->stacks[i]);
   }
 }
 

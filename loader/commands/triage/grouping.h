@@ -18,8 +18,7 @@ void bugs_add_uninit_error(struct bugs *bugs, const struct uninit_error *error, 
                            size_t size);
 
 /* Takes the unsymbolized report of an error that no replay has shown. `input` may be NULL. */
-void bugs_add_unreproduced(struct bugs *bugs, const struct invocation *invocation,
-                           const char *report, const char *input, size_t size);
+void bugs_add_unreproduced(struct bugs *bugs, const char *report, const char *input, size_t size);
 
 /* From now on, the bugs that are listed stay as they are. */
 void bugs_close(struct bugs *bugs);

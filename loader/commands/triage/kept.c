@@ -51,8 +51,7 @@ static const char *take_report(const struct work *work, size_t index) {
     const char *input = beside(path, "input");
     struct stat file;
     bool known = stat(input, &file) == 0 && S_ISREG(file.st_mode);
-    bugs_add_unreproduced(work->bugs, work->kept->invocation, report, known ? input : NULL,
-                          known ? file.st_size : 0);
+    bugs_add_unreproduced(work->bugs, report, known ? input : NULL, known ? file.st_size : 0);
   } else if (!work->reproduced[index]) {
     reason =
         format("%s in a build that has changed since, and it does not reproduce", finding.kind);

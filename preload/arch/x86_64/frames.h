@@ -36,6 +36,9 @@ static inline uintptr_t jump_buffer_sp(const struct __jmp_buf_tag *buffer) {
   return (mangled >> 17 | mangled << 47) ^ guard;
 }
 
+/* For a function whose callers may have left the stack misaligned. */
+#define REALIGNS_STACK __attribute__((force_align_arg_pointer))
+
 /* Placed after a call, keeps the compiler from making it a jump. It costs no instruction. */
 #define FORBID_TAIL_CALL() __asm__ volatile("")
 

@@ -3,6 +3,7 @@ libc_interceptor_sources = \
 	preload/intercept/libc/format.h \
 	preload/intercept/libc/iovec.c \
 	preload/intercept/libc/iovec.h \
+	preload/intercept/libc/locks.c \
 	preload/intercept/libc/measure.c \
 	preload/intercept/libc/measure.h \
 	preload/intercept/libc/memory.c \
@@ -16,7 +17,10 @@ libc_interceptor_sources = \
 	preload/intercept/libc/scanf_format.c \
 	preload/intercept/libc/scanf_format.h \
 	preload/intercept/libc/sockets.c \
+	preload/intercept/libc/sockets.h \
 	preload/intercept/libc/split.c \
 	preload/intercept/libc/streams.c \
+	preload/intercept/libc/syscall.c \
+	preload/intercept/libc/syscall.def \
 	preload/intercept/libc/table.c \
 	preload/intercept/libc/table.def
