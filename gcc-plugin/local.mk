@@ -48,6 +48,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/redzones/globals.cc \
 	gcc-plugin/redzones/inspection.cc gcc-plugin/redzones/inspection.h \
 	gcc-plugin/redzones/redzones.h \
+	gcc-plugin/redzones/region.cc gcc-plugin/redzones/region.h \
 	gcc-plugin/redzones/stack.cc \
 	gcc-plugin/redzones/variables.cc \
 	gcc-plugin/uninit/foreign.cc \

@@ -62,7 +62,7 @@
  *   __rettoken_scope_end (address, size)          poison a large variable
  *   __rettoken_scope_begin (address, size, padded)
  *   __rettoken_fake_begin (&layout, &anchor, alignment)    see rettoken_fake_frame
- *   __rettoken_fake_end (&layout, &header, real frame)     for a frame with large variables
+ *   __rettoken_fake_end (&layout, &header, real frame)     for large variables; &header may be 0
  *   __rettoken_alloca (address, size, &last, return address)
  *   __rettoken_alloca_release (&last, limit)      for the blocks below `limit`
  *   __rettoken_globals (array, count)             GCC's array of __asan_global

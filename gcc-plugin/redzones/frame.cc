@@ -123,6 +123,18 @@ tree compute_address(tree *node, int *descend, void *data) {
   return NULL_TREE;
 }
 
+unsigned argument_number(gphi *merge, tree *operand) {
+  unsigned number = 0;
+  while (gimple_phi_arg_def_ptr(merge, number) != operand) number++;
+  return number;
+}
+
+// The edge on which an argument of a PHI node is worked out. That of an exception takes no code.
+edge edge_for(function *fn, gphi *merge, unsigned number) {
+  edge link = gimple_phi_arg_edge(merge, number);
+  return link->flags & EDGE_COMPLEX ? single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fn)) : link;
+}
+
 void compute_addresses(function *fn, const Frame &frame, gimple *statement, tree *operand) {
   Addresses addresses = {frame.address, nullptr};
   tree changed = *operand;
@@ -134,12 +146,9 @@ void compute_addresses(function *fn, const Frame &frame, gimple *statement, tree
     insert_before(statement, addresses.steps);
     return;
   }
-  unsigned index = 0;
-  while (gimple_phi_arg_def_ptr(merge, index) != operand) index++;
-  SET_PHI_ARG_DEF(merge, index, changed);
-  edge link = gimple_phi_arg_edge(merge, index);
-  if (link->flags & EDGE_COMPLEX) link = single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fn));
-  gsi_insert_seq_on_edge(link, addresses.steps);
+  unsigned number = argument_number(merge, operand);
+  SET_PHI_ARG_DEF(merge, number, changed);
+  gsi_insert_seq_on_edge(edge_for(fn, merge, number), addresses.steps);
 }
 
 // GCC's points-to sets still name the variables that have moved into the array. Left alone, they
@@ -250,7 +259,25 @@ std::vector<Frame> lay_out_frames(function *fn) {
   return frames;
 }
 
-void move_into_frame(function *fn, const Frame &frame) {
+Region region_of(function *fn, const Frame &frame) {
+  std::vector<basic_block> uses, scope_ends;
+  if (!frame.anchor) return {fn, uses, scope_ends};
+  for_each_operand(fn, [&](gimple *statement, tree *operand) {
+    if (is_gimple_debug(statement) || gimple_clobber_p(statement) ||
+        !walk_tree(operand, find_member, const_cast<Frame *>(&frame), nullptr))
+      return;
+    gphi *merge = dyn_cast<gphi *>(statement);
+    uses.push_back(merge ? edge_for(fn, merge, argument_number(merge, operand))->src
+                         : gimple_bb(statement));
+  });
+  for_each_statement(fn, [&](gimple *statement) {
+    if (ends_scope(statement) && frame.find(marked_variable(statement)))
+      scope_ends.push_back(gimple_bb(statement));
+  });
+  return {fn, uses, scope_ends};
+}
+
+void move_into_frame(function *fn, const Frame &frame, const Region &region) {
   void *data = const_cast<Frame *>(&frame);
   edit_statements(fn, [&](gimple_stmt_iterator &at) {
     gimple *statement = gsi_stmt(at);
@@ -268,14 +295,17 @@ void move_into_frame(function *fn, const Frame &frame) {
   std::vector<gimple *> changed;
   for_each_operand(fn, [&](gimple *statement, tree *operand) {
     if (!walk_tree(operand, find_member, data, nullptr)) return;
+    changed.push_back(statement);
+    if (gimple_debug_bind_p(statement) && !region.holds(gimple_bb(statement))) {
+      gimple_debug_bind_reset_value(statement);
+      return;
+    }
     *operand = unshare_expr(*operand);
     walk_tree(operand, redirect, data, nullptr);
     if (frame.anchor && !is_gimple_debug(statement))
       compute_addresses(fn, frame, statement, operand);
-    changed.push_back(statement);
   });
   for (gimple *statement : changed) update_stmt(statement);
-  gsi_commit_edge_inserts();
   for (const Slot &slot : frame.slots) {
     if (!VAR_P(slot.variable)) continue;
     SET_DECL_VALUE_EXPR(slot.variable, frame.reference(slot, frame.anchor)); // for debuggers

@@ -4,7 +4,7 @@
 #ifndef RETTOKEN_PLUGIN_REDZONES_FRAME_H
 #define RETTOKEN_PLUGIN_REDZONES_FRAME_H
 
-#include "gcc-plugin/base/gcc.h"
+#include "gcc-plugin/redzones/region.h"
 
 namespace rettoken {
 
@@ -37,8 +37,12 @@ struct Frame {
 
 std::vector<Frame> lay_out_frames(function *fn);
 
-// Points every use of the frame's variables, but for their scope marks, into the frame.
-void move_into_frame(function *fn, const Frame &frame);
+// Where the frame is needed. A frame that cannot be fake is set up on entry.
+Region region_of(function *fn, const Frame &frame);
+
+// Points every use of the frame's variables, but for their scope marks, into the frame. It
+// leaves statements on edges, which the caller must commit.
+void move_into_frame(function *fn, const Frame &frame, const Region &region);
 
 // Writes the frame's rettoken_frame to the unit's output, and returns its label.
 std::string describe_frame(function *fn, const Frame &frame);

@@ -156,18 +156,23 @@ gimple_seq change_scope(const Frame &frame, const Slot &slot, bool ends, locatio
   return steps;
 }
 
-// The code for an exit of a function whose frame may be fake.
-gimple_seq fake_exit_of(const Frame &frame, const std::string &layout, location_t where) {
+// The code for an exit of a function whose frame may be fake. Unless it is `sure` that the frame
+// has been set up, the anchor tells.
+gimple_seq fake_exit_of(const Frame &frame, const std::string &layout, bool sure,
+                        location_t where) {
   gimple_seq steps = nullptr;
+  tree address = sure ? frame.address : make_ssa_name(ptr_type_node);
+  if (!sure) gimple_seq_add_stmt(&steps, gimple_build_assign(address, frame.anchor));
   if (std::any_of(frame.slots.begin(), frame.slots.end(), is_large)) {
-    std::vector<tree> arguments = {address_of_label(layout, &steps), frame.address,
+    std::vector<tree> arguments = {address_of_label(layout, &steps), address,
                                    build_fold_addr_expr(frame.array)};
     gimple_seq_add_stmt(&steps, runtime_call("fake_end", arguments, where));
   }
   Words poison = redzones_of(frame);
   for (const Slot &slot : frame.slots)
     if (slot.scoped && !is_large(slot)) poison.merge(words_of(slot));
-  FrameCode code(frame.address, frame.size);
+  FrameCode code(address, frame.size);
+  if (!sure) code.skip_if_absent();
   code.if_fake(frame.array);
   code.write_tokens(small_variables_of(frame));
   code.give_back();
@@ -221,20 +226,32 @@ bool passes_exception_on(gimple *statement) {
 
 void protect_frame(function *fn, const Frame &frame) {
   std::string layout = describe_frame(fn, frame);
-  move_into_frame(fn, frame);
+  Region region = region_of(fn, frame);
+  move_into_frame(fn, frame, region);
+  auto leave = [&](gimple *exit) {
+    basic_block block = gimple_bb(exit);
+    location_t where = gimple_location(exit);
+    if (!frame.anchor)
+      insert_before(exit, exit_of(frame, where));
+    else if (region.reaches(block))
+      insert_before(exit, fake_exit_of(frame, layout, region.holds(block), where));
+  };
   for_each_statement(fn, [&](gimple *statement) {
-    if (frame.anchor && passes_exception_on(statement))
-      insert_before(statement, fake_exit_of(frame, layout, gimple_location(statement)));
+    if (frame.anchor && passes_exception_on(statement)) leave(statement);
     const Slot *slot = frame.find(marked_variable(statement));
-    if (slot && slot->scoped)
+    if (slot && slot->scoped && region.holds(gimple_bb(statement)))
       insert_before(statement,
                     change_scope(frame, *slot, ends_scope(statement), gimple_location(statement)));
   });
-  for_each_exit(fn, [&](gimple *exit) {
-    location_t where = gimple_location(exit);
-    insert_before(exit, frame.anchor ? fake_exit_of(frame, layout, where) : exit_of(frame, where));
-  });
-  insert_at_entry(fn, entry_of(fn, frame, layout));
+  for_each_exit(fn, leave);
+  gsi_commit_edge_inserts();
+  gimple_seq entry = entry_of(fn, frame, layout);
+  if (region.start()) {
+    gimple_stmt_iterator at = gsi_after_labels(region.start());
+    gsi_insert_seq_before(&at, entry, GSI_SAME_STMT);
+    entry = gimple_build_assign(frame.anchor, null_pointer_node);
+  }
+  insert_at_entry(fn, entry);
 }
 
 void protect_variables(function *fn) {

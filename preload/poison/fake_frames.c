@@ -208,6 +208,7 @@ ENTRY(void, __rettoken_fake_begin, const struct rettoken_frame *layout, void **a
 
 ENTRY(void, __rettoken_fake_end, const struct rettoken_frame *layout, uintptr_t header,
       uintptr_t real_frame) {
+  if (!header) return; /* the call took a path that needed no frame */
   for (const struct rettoken_variable *variable = variables_of(layout);
        variable < variables_of(layout) + layout->count; variable++) {
     if (is_large(variable) && header != real_frame)

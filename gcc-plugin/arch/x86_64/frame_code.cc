@@ -117,6 +117,8 @@ void FrameCode::otherwise(bool or_new) {
   code_.line(".Lrettoken_real%=:");
 }
 
+void FrameCode::skip_if_absent() { code_.line("test %1, %1").line("je .Lrettoken_done%="); }
+
 void FrameCode::end_if() { code_.line(".Lrettoken_done%=:"); }
 
 void FrameCode::fill(const Words &words) {

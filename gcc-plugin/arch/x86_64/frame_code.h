@@ -32,6 +32,8 @@ public:
   void if_fake(tree array);
   void otherwise(bool or_new);
   void end_if();
+  // Skips to end_if if the frame's address is null.
+  void skip_if_absent();
   // Replaces tokens with bytes that are neither a terminator nor a valid pointer.
   void fill(const Words &words);
   // Tells the runtime that the fake frame is free.
