@@ -260,8 +260,8 @@ std::vector<Frame> lay_out_frames(function *fn) {
 }
 
 Region region_of(function *fn, const Frame &frame) {
-  std::vector<basic_block> uses, scope_ends;
-  if (!frame.anchor) return {fn, uses, scope_ends};
+  std::vector<basic_block> uses;
+  if (!frame.anchor) return {fn, uses};
   for_each_operand(fn, [&](gimple *statement, tree *operand) {
     if (is_gimple_debug(statement) || gimple_clobber_p(statement) ||
         !walk_tree(operand, find_member, const_cast<Frame *>(&frame), nullptr))
@@ -272,9 +272,9 @@ Region region_of(function *fn, const Frame &frame) {
   });
   for_each_statement(fn, [&](gimple *statement) {
     if (ends_scope(statement) && frame.find(marked_variable(statement)))
-      scope_ends.push_back(gimple_bb(statement));
+      uses.push_back(gimple_bb(statement));
   });
-  return {fn, uses, scope_ends};
+  return {fn, uses};
 }
 
 void move_into_frame(function *fn, const Frame &frame, const Region &region) {

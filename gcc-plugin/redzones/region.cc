@@ -2,8 +2,7 @@
 
 namespace rettoken {
 
-Region::Region(function *fn, const std::vector<basic_block> &uses,
-               const std::vector<basic_block> &scope_ends) {
+Region::Region(function *fn, const std::vector<basic_block> &uses) {
   if (!optimize || fn->calls_setjmp || fn->has_nonlocal_label || uses.empty()) return;
   free_dominance_info(CDI_DOMINATORS);
   calculate_dominance_info(CDI_DOMINATORS);
@@ -12,8 +11,6 @@ Region::Region(function *fn, const std::vector<basic_block> &uses,
     before = start_;
     find_reachable();
     while (reachable_.count(start_)) start_ = get_immediate_dominator(CDI_DOMINATORS, start_);
-    for (basic_block end : scope_ends)
-      if (reachable_.count(end)) start_ = nearest_common_dominator(CDI_DOMINATORS, start_, end);
   }
   for (basic_block block : reachable_)
     if (block != EXIT_BLOCK_PTR_FOR_FN(fn) && dominated_by_p(CDI_DOMINATORS, block, start_))

@@ -9,10 +9,8 @@ namespace rettoken {
 
 class Region {
 public:
-  // The region's start lies before all `uses`, and outside any loop. It also lies before those of
-  // the `scope_ends` that can follow it.
-  Region(function *fn, const std::vector<basic_block> &uses,
-         const std::vector<basic_block> &scope_ends);
+  // The region's start lies before all `uses`, and outside any loop.
+  Region(function *fn, const std::vector<basic_block> &uses);
 
   // Null if the region is the whole function.
   basic_block start() const { return start_; }

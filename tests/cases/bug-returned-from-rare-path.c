@@ -1,6 +1,6 @@
 // The variable is used on only one path of its function, which then joins the others.
 // expect: stack-use-after-return|stack-use-after-scope
-// variants: 3
+// variants: 4
 // not-in: tree shadow
 #include "cases.h"
 
@@ -22,12 +22,21 @@ OPAQUE static int scoped(int rare) {
   }
   return *kept; // BUG
 }
+OPAQUE static void only_after_scope(int rare) {
+  int *pointer;
+  {
+    int values[2];
+    pointer = values;
+  }
+  if (rare) *hide(pointer) = 1; // BUG
+}
 
 int main(int argc, char **argv) {
   kept = argv[0];
   small(0), large_in_loop(0), scoped(0);
   if (argc == 1) small(1), small(0);
   if (argc == 2) large_in_loop(3), large_in_loop(0);
+  if (argc == 4) only_after_scope(1);
   if (argc == 3) return scoped(1);
   return *kept; // BUG
 }
