@@ -26,7 +26,7 @@ def test_item_ends_at_its_last_byte(build: Builder, place: str) -> None:
     ("command", "kind"),
     [
         ("tail 200", None),
-        ("tail 201", POISON),
+        ("tail 201", "global-buffer-overflow"),
         ("copy 32", None),
         ("copy 33", POISON),
         ("abandon 39", None),

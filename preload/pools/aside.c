@@ -7,6 +7,10 @@
 enum { PAGE_BITS = 12, NODE_BITS = 7, LEVELS = 5, FANOUT = 1 << NODE_BITS };
 _Static_assert(PAGE_BITS + LEVELS * NODE_BITS == ADDRESS_BITS, "the tree covers all addresses");
 
+_Static_assert(1 << NODE_BITS == ASIDE_LEAF_PAGES, "a leaf is a node");
+
+THREAD_LOCAL struct aside_leaf *aside_recent_leaf;
+
 static void *root;
 static word_t *spare_copies; /* linked by their first words */
 static struct lock lock;
@@ -28,10 +32,12 @@ static inline struct aside_page *look_up(uintptr_t address, int *missing) {
   for (; node && level > 0; level--)
     node = __atomic_load_n((void **)node + index_in(level, address), __ATOMIC_ACQUIRE);
   *missing = level;
-  return node ? (struct aside_page *)node + index_in(0, address) : NULL;
+  if (!node) return NULL;
+  aside_recent_leaf = node;
+  return &((struct aside_leaf *)node)->pages[index_in(0, address)];
 }
 
-struct aside_page *aside_find(uintptr_t address) {
+struct aside_page *aside_search(uintptr_t address) {
   int missing;
   return address >> ADDRESS_BITS ? NULL : look_up(address, &missing);
 }
@@ -51,9 +57,10 @@ struct aside_page *aside_make(uintptr_t address) {
   lock_take(&lock);
   void **link = &root;
   for (int level = LEVELS - 1; level >= 0; level--) {
-    size_t size = FANOUT * (level ? sizeof(void *) : sizeof *page);
-    if (!*link) __atomic_store_n(link, zeroed(size), __ATOMIC_RELEASE);
-    if (!*link) break;
+    void *node = *link ?: zeroed(level ? FANOUT * sizeof(void *) : sizeof(struct aside_leaf));
+    if (!node) break;
+    if (level == 0) ((struct aside_leaf *)node)->start = align_down(address, FANOUT * PAGE_BYTES);
+    __atomic_store_n(link, node, __ATOMIC_RELEASE);
     link = (void **)*link + index_in(level, address);
   }
   lock_release(&lock);

@@ -7,6 +7,7 @@
 #ifndef RETTOKEN_POOLS_ASIDE_H
 #define RETTOKEN_POOLS_ASIDE_H
 
+#include "base/thread.h"
 #include "poison/poison.h"
 
 struct aside_page {
@@ -15,10 +16,25 @@ struct aside_page {
   bool has_tokens; /* it may have */
 };
 
-/* The record of the page that holds `address`. NULL if there is no memory for it. */
+enum { ASIDE_LEAF_PAGES = 128 };
+
+/* The records of neighbouring pages. A leaf is never freed. */
+struct aside_leaf {
+  struct aside_page pages[ASIDE_LEAF_PAGES];
+  uintptr_t start;
+};
+extern THREAD_LOCAL struct aside_leaf *aside_recent_leaf;
+
+struct aside_page *aside_search(uintptr_t address);
+
+/* The record of the page that holds `address`, or NULL. */
+static inline struct aside_page *aside_find(uintptr_t address) {
+  struct aside_leaf *leaf = aside_recent_leaf;
+  size_t index = leaf ? (address - leaf->start) / PAGE_BYTES : ASIDE_LEAF_PAGES;
+  return LIKELY(index < ASIDE_LEAF_PAGES) ? &leaf->pages[index] : aside_search(address);
+}
+/* Makes that record. NULL if there is no memory for it. */
 struct aside_page *aside_make(uintptr_t address);
-/* The same if it exists. */
-struct aside_page *aside_find(uintptr_t address);
 /* Moves `*address` up to the first page with a record, and returns that; or NULL at `end`. */
 struct aside_page *aside_next(uintptr_t *address, uintptr_t end);
 

@@ -15,6 +15,7 @@ enum { STEP = 1 << 10 };
 
 bool vectors_in_use;
 static bool stopped; /* by foreign code, or by an option */
+static bool has_short_cut;
 
 static inline uintptr_t reach_of(uintptr_t middle) { return align_down(middle, STEP) + 2UL * STEP; }
 
@@ -85,12 +86,12 @@ void vectors_annotate_map(uintptr_t end, uintptr_t old_middle, uintptr_t middle)
 
 __attribute__((cold)) static void start_annotating(void) {
   stopped = !options.detect_container_overflow || process.under_memcheck;
+  has_short_cut = !stopped && poison_exact && !process.fills;
   vectors_in_use = true;
 }
 
-/* The vector at [start, end) has changed its size. */
-CLEARS_REGISTERS ENTRY(void, __rettoken_vector, uintptr_t start, uintptr_t end,
-                       uintptr_t old_middle, uintptr_t middle) {
+CLEARS_REGISTERS __attribute__((noinline)) static void
+annotate(uintptr_t start, uintptr_t end, uintptr_t old_middle, uintptr_t middle) {
   if (UNLIKELY(!vectors_in_use)) start_annotating();
   if (UNLIKELY(stopped) || middle == old_middle || !is_new_block(start)) return;
   /* A vector that was popped while empty, or overwritten, is left to the other checks. */
@@ -99,6 +100,22 @@ CLEARS_REGISTERS ENTRY(void, __rettoken_vector, uintptr_t start, uintptr_t end,
     return;
   if (LIKELY(poison_in_band)) annotate_tokens(end, old_middle, middle);
   if (UNLIKELY(poison_map)) vectors_annotate_map(end, old_middle, middle);
+}
+
+/* The vector at [start, end) has changed its size. Most calls add one small element, well inside
+ * the tokens that an earlier call has written. Those take a short cut. */
+CLEARS_REGISTERS ENTRY(void, __rettoken_vector, uintptr_t start, uintptr_t end,
+                       uintptr_t old_middle, uintptr_t middle) {
+  uintptr_t old = align_up(old_middle, 8), next = align_up(middle, 8);
+  if (UNLIKELY(middle - old_middle - 1 >= 8 || (old_middle ^ next) >= STEP || old_middle < start ||
+               next >= end || !has_short_cut || poison_map ||
+               !token_is(next, RETTOKEN_CONTAINER))) {
+    annotate(start, end, old_middle, middle);
+    return;
+  }
+  if (old != next) *word_at(old) = EACH_BYTE * options.malloc_fill_byte;
+  if (middle != next) *(volatile uint8_t *)(next - 1) = RETTOKEN_MARK;
+  *word_at(next) = token_for(next, tag_of(RETTOKEN_CONTAINER, middle % 8));
 }
 
 /* A token's low bytes may hold the program's data by now, so only its mark is taken away. */
@@ -128,6 +145,7 @@ CLEARS_REGISTERS bool vectors_clear_if_stale(uintptr_t byte) {
   if ((may_be_users || (!stopped && !foreign_is_calling())) && !foreign_has_grown(&block, byte))
     return false;
   stopped = true;
+  has_short_cut = false;
   clear_block(&block);
   return true;
 }

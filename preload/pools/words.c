@@ -23,7 +23,7 @@ static bool can_write(uintptr_t word) {
 
 /* Readies a page for tokens. NULL if it cannot take them. */
 static inline struct aside_page *open_page(uintptr_t word) {
-  struct aside_page *page = aside_make(word);
+  struct aside_page *page = aside_find(word) ?: aside_make(word);
   if (!page || (!page->writable && !(page->writable = can_write(word)))) return NULL;
   page->has_tokens = true;
   return page;
@@ -172,7 +172,8 @@ CLEARS_REGISTERS void words_unpoison(uintptr_t start, uintptr_t end) {
   uintptr_t at = align_down(start, 8), last = align_down(end, 8);
   bool splits = end != last && page_with_tokens(last) && good_bytes(last) < end % 8;
   if (splits) last += 8;
-  for (struct aside_page *page; (page = aside_next(&at, last)); at = page_end(at)) {
+  for (struct aside_page *page; at < last && (page = aside_find(at) ?: aside_next(&at, last));
+       at = page_end(at)) {
     if (!page->has_tokens) continue;
     put_back(page, at, lesser(page_end(at), last));
     if (at % PAGE_BYTES == 0 && at + PAGE_BYTES <= last) empty(page);

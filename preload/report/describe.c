@@ -36,12 +36,12 @@ const char *describe_error_kind(uintptr_t byte, const struct stack_object *objec
   if (heap_protects(byte)) return kinds[RETTOKEN_FREED].error;
   if (object && object->returned) return kinds[RETTOKEN_RETURNED].error;
   unsigned kind = poison_kind_at(byte);
-  /* Poison in an object's last word borrows the first token of its redzone. */
+  /* Poison in an object's last word borrows the first token of its redzone. A pool's is named
+   * after that redzone, as in ASan. */
   struct block block;
-  if (kind != RETTOKEN_CONTAINER && pools_hold(byte))
-    kind = RETTOKEN_USER;
-  else if (kind == RETTOKEN_HEAP && vectors_in_use && heap_block_near(byte, &block) &&
-           byte - block.start < block.size && block.family == FAMILY_NEW)
+  if (kind == RETTOKEN_HEAP && vectors_in_use && !pools_hold(byte) &&
+      heap_block_near(byte, &block) && byte - block.start < block.size &&
+      block.family == FAMILY_NEW)
     kind = RETTOKEN_CONTAINER;
   if (kind == RETTOKEN_STACK && object && object->frame &&
       byte - object->start < variables_of(object->frame)->offset)
