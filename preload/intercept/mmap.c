@@ -17,12 +17,15 @@
  * fault on it. */
 #define MOST_COVERED ((size_t)4 << 30)
 
+/* The heap maps memory while the pools may hold their locks, so they hear only of the program's. */
+#define CALLED_BY_PROGRAM() (!symbols_in_runtime((uintptr_t)__builtin_return_address(0)))
+
 /* Inlined, so that the return address is that of the exported function. */
 static inline __attribute__((always_inline)) void *fresh(long start, size_t size, size_t kept,
                                                          bool accessible, bool shared) {
-  if (start != -1) pools_note_mapping(start, align_up(size, PAGE_BYTES), shared);
-  if (start != -1 && (options.detect_leaks || !process.ready) &&
-      !symbols_in_runtime((uintptr_t)__builtin_return_address(0)))
+  if (start != -1 && CALLED_BY_PROGRAM())
+    pools_note_mapping(start, align_up(size, PAGE_BYTES), shared);
+  if (start != -1 && (options.detect_leaks || !process.ready) && CALLED_BY_PROGRAM())
     leaks_note_mapping(start, align_up(size, PAGE_BYTES));
   if (poison_map && start != -1) {
     poison_map->clear(start + kept, start + align_up(size, PAGE_BYTES));
@@ -53,12 +56,13 @@ REPLACE(void *, mremap, void *old, size_t old_size, size_t size, int flags, void
 }
 
 REPLACE(int, munmap, void *start, size_t size) {
-  pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+  if (CALLED_BY_PROGRAM()) pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
   return (int)syscall(SYS_munmap, start, size);
 }
 
 /* Tokens could not be taken out of memory that is read-only, and must not be run as code. */
 REPLACE(int, mprotect, void *start, size_t size, int protection) {
-  if (!(protection & PROT_WRITE)) pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+  if (!(protection & PROT_WRITE) && CALLED_BY_PROGRAM())
+    pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
   return (int)syscall(SYS_mprotect, start, size, (long)protection);
 }
