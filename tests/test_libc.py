@@ -113,12 +113,14 @@ def symbols(*arguments: object) -> set[str]:
     return {line.split()[-1].partition("@")[0] for line in lines if " " in line}
 
 
-def test_every_interceptor_is_in_the_table(tools: Tools, table: Table) -> None:
+def test_every_interceptor_is_in_the_table(tools: Tools, build: Builder, table: Table) -> None:
+    """Locks and syscall() have theirs in accesses/libc.c."""
     objects = list(tools.lib.parent.glob("preload/intercept/libc/*.o"))
     if not objects:
         pytest.skip("only a build folder tells which exports are libc interceptors")
     exported = symbols("--defined-only", *objects) & symbols("-D", "--defined-only", tools.runtime)
-    called = symbols("-D", "--undefined-only", *map(table.program, FLAGS.values()))
+    others = build(str(TESTS / "accesses/libc.c"), "-g0", "-O0", plain=True)
+    called = symbols("-D", "--undefined-only", others, *map(table.program, FLAGS.values()))
     assert len(exported) > 300
     assert_none(sorted(exported - called))
 

@@ -8,8 +8,14 @@
 #include <semaphore.h>
 #include <threads.h>
 
-/* Programs write to these objects only through libc, which always may. */
-#define uses(object) check_write((const void *)(object), sizeof *(object))
+/* Locks are taken often, so only an object's two ends are probed. One that is freed or that leaves
+ * its block has poison at either. */
+INLINE void check_ends(const volatile void *object, size_t size) {
+  uintptr_t start = (uintptr_t)object;
+  if (UNLIKELY(poison_map || marked(start) || marked(start + size - 1)))
+    check_range((const void *)start, size, true);
+}
+#define uses(object) check_ends(object, sizeof *(object))
 
 /* `parameters` and `arguments` are those after the object, each with a comma before it. */
 #define CHECKED(next, name, type, parameters, arguments, ...)                                      \
