@@ -4,7 +4,10 @@
 #include "base/real.h"
 #include "base/segments.h"
 #include "base/thread.h"
+#include "base/zone.h"
 #include "poison/stack.h"
+
+#include <sys/mman.h>
 
 enum {
   /* Only the part in use is ever touched. A call that finds no room keeps its real frame. */
@@ -28,10 +31,11 @@ struct pool {
   bool has_large_variables;
 };
 
-/* One thread's memory. Pools and frames are handed out in order from what follows this. */
+/* One thread's memory. Pools and frames are handed out from its end downwards, so that a far
+ * overflow faults as it does on a stack. This structure lies at its start, out of the way. */
 struct area {
   struct pool *buckets[1 << BUCKET_BITS]; /* a hash table, with the latest pool first in each */
-  uintptr_t unused, end;
+  uintptr_t lowest, end;                  /* of the part in use */
   struct area *next;
   unsigned thread; /* the number of its latest owner */
   bool owned;
@@ -61,8 +65,7 @@ static struct rettoken_frame_header *header_of(fake_frame *frame) { return (void
 
 static struct area *add_area(struct area *area, size_t bytes) {
   if (!area) return NULL;
-  area->unused = (uintptr_t)(area + 1);
-  area->end = (uintptr_t)area + bytes;
+  area->lowest = area->end = (uintptr_t)area + bytes;
   area->owned = true;
   do area->next = areas;
   while (!__sync_bool_compare_and_swap(&areas, area->next, area));
@@ -88,9 +91,9 @@ static struct area *acquire_area(void) {
 
 /* Memory for `before` bytes and then `size` aligned ones. Returns the address of those, or 0. */
 static uintptr_t allocate(struct area *area, size_t before, size_t size, size_t alignment) {
-  uintptr_t start = align_up(area->unused + before, alignment);
-  if (start + size > area->end) return 0;
-  area->unused = start + size;
+  uintptr_t start = align_down(area->lowest - size, alignment);
+  if (start - before < (uintptr_t)(area + 1)) return 0;
+  area->lowest = start - before;
   return start;
 }
 
@@ -229,17 +232,28 @@ static void forget_pools_in(struct range extent) {
   }
 }
 
+/* Its place is in the void between the runtime's zone and the window, where a far overflow reaches
+ * nothing else. */
+static void *map_main_area(void) {
+  long mapping = sys_map_for_program(zone_window_base() - (7UL << 30), MAIN_AREA_BYTES);
+  if (sys_failed(mapping)) mapping = sys_map_for_program(0, MAIN_AREA_BYTES);
+  if (sys_failed(mapping)) return NULL;
+  /* With huge pages, a run would have 2 MB zeroed or copied for touching one byte. */
+  SYS(madvise, mapping, MAIN_AREA_BYTES, MADV_NOHUGEPAGE);
+  return (void *)mapping;
+}
+
 void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
   struct image image;
   if (areas && image_holding((uintptr_t)module, &image) && !image.is_executable)
     forget_pools_in(image.extent);
   /* Made now, so that no run has to map it. */
-  if (wanted && !areas) own = add_area(sys_map(MAIN_AREA_BYTES, false), MAIN_AREA_BYTES);
+  if (wanted && !areas) own = add_area(map_main_area(), MAIN_AREA_BYTES);
   enabled = wanted;
 }
 
 static struct range frames_in(const struct area *area) {
-  return (struct range){(uintptr_t)(area + 1), area->end};
+  return (struct range){area->lowest, area->end};
 }
 
 struct range fake_frames_area_holding(uintptr_t address) {

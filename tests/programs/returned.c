@@ -1,4 +1,4 @@
-/* Variables in fake frames, for test_fake_frames.py. The first argument names the function to run. */
+/* Variables in fake frames, for test_fake_frames.py. The first argument says what to do. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
