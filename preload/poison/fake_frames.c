@@ -4,7 +4,7 @@
 #include "base/real.h"
 #include "base/segments.h"
 #include "base/thread.h"
-#include "base/zone.h"
+#include "base/window.h"
 #include "poison/stack.h"
 
 #include <sys/mman.h>
@@ -33,10 +33,10 @@ struct pool {
 
 /* One thread's memory. Pools and frames are handed out from its end downwards, so that a far
  * overflow faults as it does on a stack. This structure lies at its start, out of the way. */
-struct area {
+struct frame_area {
   struct pool *buckets[1 << BUCKET_BITS]; /* a hash table, with the latest pool first in each */
   uintptr_t lowest, end;                  /* of the part in use */
-  struct area *next;
+  struct frame_area *next;
   unsigned thread; /* the number of its latest owner */
   bool owned;
   bool changing; /* a signal handler must leave the pools alone */
@@ -46,12 +46,13 @@ struct area {
 bool fake_frames_hold_pools;
 
 static bool enabled;
-static struct area *areas; /* the list only grows */
-static THREAD_LOCAL struct area *own;
+static struct frame_area *areas; /* the list only grows */
+static THREAD_LOCAL struct frame_area *own;
 static THREAD_LOCAL bool denied;
 
 #define FOR_EACH_AREA(area)                                                                        \
-  for (struct area *area = __atomic_load_n(&areas, __ATOMIC_ACQUIRE); (area); (area) = (area)->next)
+  for (struct frame_area *area = __atomic_load_n(&areas, __ATOMIC_ACQUIRE); (area);                \
+       (area) = (area)->next)
 
 #define FOR_EACH_POOL(pool, area)                                                                  \
   for (size_t bucket = 0; bucket < COUNT_OF((area)->buckets); bucket++)                            \
@@ -63,7 +64,7 @@ static THREAD_LOCAL bool denied;
 
 static struct rettoken_frame_header *header_of(fake_frame *frame) { return (void *)(frame + 1); }
 
-static struct area *add_area(struct area *area, size_t bytes) {
+static struct frame_area *add_area(struct frame_area *area, size_t bytes) {
   if (!area) return NULL;
   area->lowest = area->end = (uintptr_t)area + bytes;
   area->owned = true;
@@ -73,7 +74,7 @@ static struct area *add_area(struct area *area, size_t bytes) {
 }
 
 /* Takes over the area of a thread that has ended, or makes one. */
-static struct area *find_area(void) {
+static struct frame_area *find_area(void) {
   FOR_EACH_AREA(area) {
     if (__sync_bool_compare_and_swap(&area->owned, false, true)) return area;
   }
@@ -82,7 +83,7 @@ static struct area *find_area(void) {
 }
 
 /* A thread whose stack is unknown gets no area, since its end would go unnoticed too. */
-static struct area *acquire_area(void) {
+static struct frame_area *acquire_area(void) {
   if (denied || !this_thread.stack.end) return NULL;
   denied = true;
   if ((own = find_area())) own->thread = this_thread.number;
@@ -90,14 +91,14 @@ static struct area *acquire_area(void) {
 }
 
 /* Memory for `before` bytes and then `size` aligned ones. Returns the address of those, or 0. */
-static uintptr_t allocate(struct area *area, size_t before, size_t size, size_t alignment) {
+static uintptr_t allocate(struct frame_area *area, size_t before, size_t size, size_t alignment) {
   uintptr_t start = align_down(area->lowest - size, alignment);
   if (start - before < (uintptr_t)(area + 1)) return 0;
   area->lowest = start - before;
   return start;
 }
 
-static struct pool **bucket_of(struct area *area, const struct rettoken_frame *layout) {
+static struct pool **bucket_of(struct frame_area *area, const struct rettoken_frame *layout) {
   return &area->buckets[(uint32_t)(uintptr_t)layout * 0x9e3779b1U >> (32 - BUCKET_BITS)];
 }
 
@@ -106,7 +107,7 @@ static bool is_large(const struct rettoken_variable *variable) {
 }
 
 /* Finds or makes a function's pool, and puts it first in its bucket. */
-static struct pool *fetch_pool(struct area *area, const struct rettoken_frame *layout) {
+static struct pool *fetch_pool(struct frame_area *area, const struct rettoken_frame *layout) {
   struct pool **bucket = bucket_of(area, layout), **link = bucket;
   while (*link && (*link)->layout != layout) link = &(*link)->next;
   struct pool *pool = *link;
@@ -127,14 +128,14 @@ static struct pool *fetch_pool(struct area *area, const struct rettoken_frame *l
  * call's anchor is overwritten, or is the `new_anchor` of another call. Its position would prove
  * nothing, since a coroutine's stack may lie within the thread's. Without a jump even this proves
  * nothing: some coroutines are copied off the stack while they wait. */
-static bool is_abandoned(const struct area *area, fake_frame *frame, void **new_anchor) {
+static bool is_abandoned(const struct frame_area *area, fake_frame *frame, void **new_anchor) {
   void **anchor = frame->anchor;
   return area->jumped && range_has(this_thread.stack, (uintptr_t)anchor) &&
          (anchor == new_anchor || *anchor != header_of(frame));
 }
 
 /* Adds a frame to the ring after `previous`, which is NULL for the first. */
-static fake_frame *add_frame(struct area *area, struct pool *pool, fake_frame *previous,
+static fake_frame *add_frame(struct frame_area *area, struct pool *pool, fake_frame *previous,
                              size_t alignment) {
   if (pool->bytes >= POOL_BYTES) return NULL;
   uintptr_t header = allocate(area, sizeof(fake_frame), pool->layout->size, alignment);
@@ -148,7 +149,7 @@ static fake_frame *add_frame(struct area *area, struct pool *pool, fake_frame *p
 }
 
 /* The frame that was taken last is passed over, so that a call never gets the previous call's. */
-static fake_frame *choose_frame(struct area *area, struct pool *pool, void **anchor,
+static fake_frame *choose_frame(struct frame_area *area, struct pool *pool, void **anchor,
                                 size_t alignment) {
   fake_frame *frame = pool->last;
   for (int tries = 0; frame && frame->next != pool->last && tries < MOST_TRIES; tries++) {
@@ -181,7 +182,7 @@ static __attribute__((noinline)) void open_large_variables(const struct rettoken
 
 static __attribute__((noinline)) void take_slowly(const struct rettoken_frame *layout,
                                                   void **anchor, size_t alignment) {
-  struct area *area = own ?: acquire_area();
+  struct frame_area *area = own ?: acquire_area();
   if (!area || area->changing) return;
   area->changing = true;
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -197,7 +198,7 @@ static __attribute__((noinline)) void take_slowly(const struct rettoken_frame *l
 ENTRY(void, __rettoken_fake_begin, const struct rettoken_frame *layout, void **anchor,
       size_t alignment) {
   if (!enabled) return;
-  struct area *area = own;
+  struct frame_area *area = own;
   struct pool *pool = area ? *bucket_of(area, layout) : NULL;
   fake_frame *last = pool && pool->layout == layout ? pool->last : NULL;
   fake_frame *frame = last ? last->next : NULL;
@@ -232,10 +233,10 @@ static void forget_pools_in(struct range extent) {
   }
 }
 
-/* Its place is in the void between the runtime's zone and the window, where a far overflow reaches
- * nothing else. */
+/* Its place is in the void below the stack, where a far overflow reaches nothing else. The stack
+ * keeps 1.5 GB to grow into, should the program raise its limit. */
 static void *map_main_area(void) {
-  long mapping = sys_map_for_program(zone_window_base() - (7UL << 30), MAIN_AREA_BYTES);
+  long mapping = sys_map_for_program(window.stack.start - (3UL << 29), MAIN_AREA_BYTES);
   if (sys_failed(mapping)) mapping = sys_map_for_program(0, MAIN_AREA_BYTES);
   if (sys_failed(mapping)) return NULL;
   /* With huge pages, a run would have 2 MB zeroed or copied for touching one byte. */
@@ -252,7 +253,7 @@ void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
   enabled = wanted;
 }
 
-static struct range frames_in(const struct area *area) {
+static struct range frames_in(const struct frame_area *area) {
   return (struct range){area->lowest, area->end};
 }
 
@@ -290,7 +291,7 @@ void fake_frames_for_each_live(void (*visit)(struct range)) {
 }
 
 void fake_frames_end_thread(void) {
-  struct area *area = own;
+  struct frame_area *area = own;
   denied = true;
   own = NULL;
   if (!area) return;

@@ -82,7 +82,8 @@ int main(int argc, char **argv) {
   struct rlimit stack;
   getrlimit(RLIMIT_STACK, &stack);
   long depth = stack.rlim_cur == RLIM_INFINITY ? 8192 * MB : (long)stack.rlim_cur;
-  give(local - depth, depth + 4 * KB, 0);
+  give((char *)__builtin_frame_address(0) - depth, depth + 4 * KB, 0);
+  give(local - 8 * MB, 8 * MB + 4 * KB, 0); /* the fake frames */
   give(__executable_start, _end - __executable_start, 4 * KB);
   char *volatile object = object_named(name, local);
   if (!strcmp(action, "use")) return 0;
