@@ -32,10 +32,11 @@ struct pool {
 };
 
 /* One thread's memory. Pools and frames are handed out from its end downwards, so that a far
- * overflow faults as it does on a stack. This structure lies at its start, out of the way. */
+ * overflow faults as it does on a stack. This structure lies out of its way. */
 struct frame_area {
   struct pool *buckets[1 << BUCKET_BITS]; /* a hash table, with the latest pool first in each */
-  uintptr_t lowest, end;                  /* of the part in use */
+  uintptr_t start;
+  uintptr_t lowest, end; /* of the part in use */
   struct frame_area *next;
   unsigned thread; /* the number of its latest owner */
   bool owned;
@@ -64,9 +65,12 @@ static THREAD_LOCAL bool denied;
 
 static struct rettoken_frame_header *header_of(fake_frame *frame) { return (void *)(frame + 1); }
 
-static struct frame_area *add_area(struct frame_area *area, size_t bytes) {
-  if (!area) return NULL;
-  area->lowest = area->end = (uintptr_t)area + bytes;
+/* `memory` is the kernel's result for a mapping. Without an `area`, its start serves as one. */
+static struct frame_area *add_area(struct frame_area *area, long memory, size_t bytes) {
+  if (sys_failed(memory)) return NULL;
+  if (!area) area = (struct frame_area *)memory;
+  area->start = memory + sizeof *area;
+  area->lowest = area->end = memory + bytes;
   area->owned = true;
   do area->next = areas;
   while (!__sync_bool_compare_and_swap(&areas, area->next, area));
@@ -78,8 +82,7 @@ static struct frame_area *find_area(void) {
   FOR_EACH_AREA(area) {
     if (__sync_bool_compare_and_swap(&area->owned, false, true)) return area;
   }
-  long mapping = sys_map_for_program(0, AREA_BYTES);
-  return add_area(sys_failed(mapping) ? NULL : (void *)mapping, AREA_BYTES);
+  return add_area(NULL, sys_map_for_program(0, AREA_BYTES), AREA_BYTES);
 }
 
 /* A thread whose stack is unknown gets no area, since its end would go unnoticed too. */
@@ -93,7 +96,7 @@ static struct frame_area *acquire_area(void) {
 /* Memory for `before` bytes and then `size` aligned ones. Returns the address of those, or 0. */
 static uintptr_t allocate(struct frame_area *area, size_t before, size_t size, size_t alignment) {
   uintptr_t start = align_down(area->lowest - size, alignment);
-  if (start - before < (uintptr_t)(area + 1)) return 0;
+  if (start - before < area->start) return 0;
   area->lowest = start - before;
   return start;
 }
@@ -235,13 +238,13 @@ static void forget_pools_in(struct range extent) {
 
 /* Its place is in the void below the stack, where a far overflow reaches nothing else. The stack
  * keeps 1.5 GB to grow into, should the program raise its limit. */
-static void *map_main_area(void) {
+static struct frame_area *add_main_area(void) {
+  static struct frame_area area; /* in the mapping it would cost each fork a page table */
   long mapping = sys_map_for_program(window.stack.start - (3UL << 29), MAIN_AREA_BYTES);
   if (sys_failed(mapping)) mapping = sys_map_for_program(0, MAIN_AREA_BYTES);
-  if (sys_failed(mapping)) return NULL;
   /* With huge pages, a run would have 2 MB zeroed or copied for touching one byte. */
-  SYS(madvise, mapping, MAIN_AREA_BYTES, MADV_NOHUGEPAGE);
-  return (void *)mapping;
+  if (!sys_failed(mapping)) SYS(madvise, mapping, MAIN_AREA_BYTES, MADV_NOHUGEPAGE);
+  return add_area(&area, mapping, MAIN_AREA_BYTES);
 }
 
 void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
@@ -249,7 +252,7 @@ void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
   if (areas && image_holding((uintptr_t)module, &image) && !image.is_executable)
     forget_pools_in(image.extent);
   /* Made now, so that no run has to map it. */
-  if (wanted && !areas) own = add_area(map_main_area(), MAIN_AREA_BYTES);
+  if (wanted && !areas) own = add_main_area();
   enabled = wanted;
 }
 
