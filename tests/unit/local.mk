@@ -26,7 +26,8 @@ tests_unit_unit_LDFLAGS = -Wl,--gc-sections
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) -ffunction-sections -fdata-sections \
 	-fno-strict-aliasing $(CUNIT_CFLAGS)
 tests_unit_unit_DEPENDENCIES = preload/libcore.a preload/libjemalloc.a
-tests_unit_unit_LDADD = $(tests_unit_unit_DEPENDENCIES) $(CUNIT_LIBS)
+# jemalloc calls back into the core.
+tests_unit_unit_LDADD = $(tests_unit_unit_DEPENDENCIES) preload/libcore.a $(CUNIT_LIBS)
 
 dist_check_SCRIPTS = tests/unit/memcheck
 TESTS += tests/unit/unit tests/unit/memcheck
