@@ -34,6 +34,7 @@ struct traits {
   bool has_coroutines;      /* it has called makecontext */
   bool has_fork_handlers;   /* it has called pthread_atfork */
   bool may_have_filter;     /* it may have confined itself with seccomp */
+  bool has_guard_pages;     /* it has closed some of its globals or its heap with mprotect */
   bool has_shared_memory;   /* it has mapped some that it can write */
 };
 extern struct traits traits;

@@ -74,10 +74,12 @@ CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
 
 /* The end of the memory at `address` that is sure to be mapped, or 0 if that page is not. */
 static uintptr_t mapped_until(uintptr_t address) {
-  uintptr_t heap_end = window_open_until(address);
-  if (heap_end) return heap_end;
   if (range_has(this_thread.stack, address)) return this_thread.stack.end;
-  if (range_has(globals_of_executable, address)) return globals_of_executable.end;
+  if (LIKELY(!traits.has_guard_pages)) {
+    uintptr_t heap_end = window_open_until(address);
+    if (heap_end) return heap_end;
+    if (range_has(globals_of_executable, address)) return globals_of_executable.end;
+  }
   return sys_readable(address) ? align_down(address, PAGE_BYTES) + PAGE_BYTES : 0;
 }
 

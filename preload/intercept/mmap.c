@@ -3,9 +3,11 @@
  * a block. */
 #include "base/process.h"
 #include "base/real.h"
+#include "base/window.h"
 #include "common/options.h"
 #include "executor/discard/discard.h"
 #include "leaks/leaks.h"
+#include "poison/globals.h"
 #include "poison/map.h"
 #include "pools/pools.h"
 #include "report/symbols.h"
@@ -62,6 +64,10 @@ REPLACE(int, munmap, void *start, size_t size) {
 
 /* Tokens could not be taken out of memory that is read-only, and must not be run as code. */
 REPLACE(int, mprotect, void *start, size_t size, int protection) {
+  if (protection == PROT_NONE && CALLED_BY_PROGRAM() &&
+      (range_has(globals_of_executable, (uintptr_t)start) ||
+       range_has(window.heap, (uintptr_t)start)))
+    traits.has_guard_pages = true;
   if (!(protection & PROT_WRITE) && CALLED_BY_PROGRAM())
     pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
   return (int)syscall(SYS_mprotect, start, size, (long)protection);
