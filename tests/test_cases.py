@@ -7,6 +7,7 @@
 // link: yes                      link the program to that library
 // variants: N                    run N times, with argc from 1 to N; if N lines are marked, the
                                   variants fail on them in order
+// processor: FEATURE             skipped unless /proc/cpuinfo lists it
 // not-in: MODE...                modes that share ASan's failing
 // shadow-needs: KEY=VALUE        of ASAN_OPTIONS, to find the bug in mode shadow under a fuzzer
 // asan: NOTE                     only a remark on what GCC's AddressSanitizer does
@@ -25,7 +26,7 @@ import pytest
 from pylib.fuzzer import Fuzzer
 from support import TESTS, Outcome, Tools, must, run
 
-DIRECTIVES = "expect|flags|library|link|variants|not-in|shadow-needs"
+DIRECTIVES = "expect|flags|library|link|variants|processor|not-in|shadow-needs"
 CASES = sorted(path for path in (TESTS / "cases").iterdir() if path.suffix in (".c", ".cc"))
 
 
@@ -75,6 +76,8 @@ def test_case(tools: Tools, tmp_path: Path, case: Path, level: str) -> None:
     assert re.fullmatch(r"[\w|-]+", header["expect"]), "the directives have run together"
     if level in header.get("not-in", ""):
         pytest.skip(f"mode {level} fails here as ASan does")
+    if header.get("processor", "fpu") not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip(f"this processor lacks {header['processor']}")
     places = [f"{case.name}:{n}" for n, line in enumerate(text.splitlines(), 1) if "// BUG" in line]
     variants = int(header.get("variants", 1))
     in_order = len(places) == variants and level == "-O0"  # the optimiser merges equal calls

@@ -134,6 +134,8 @@ void note_compared_arguments(gimple *statement) {
   if (!callee) return;
   for (auto [number, other] : callee->compared_arguments) {
     Origin argument = origin_of(argument_of(statement, number));
+    if (argument.kind == Origin::parameter && argument.variable && callee != &own_summary())
+      own_summary().compared_arguments.emplace(number_of(argument.variable), other);
     if (argument.kind != Origin::local || !is_scalar(argument.variable)) continue;
     markers.insert(DECL_UID(argument.variable));
     measures |= other == Origin::global;
