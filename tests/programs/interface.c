@@ -54,16 +54,31 @@ static void *work(void *unused) {
   pthread_exit(NULL);
 }
 
-#define ALLOW(call) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
+#define ALLOW(call)                                                                                \
+  BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
 // Allows what glibc's malloc and threads need.
 static void confine(void) {
-  struct sock_filter rules[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), ALLOW(write), ALLOW(brk), ALLOW(mmap), ALLOW(munmap),
-      ALLOW(mprotect), ALLOW(madvise), ALLOW(futex), ALLOW(getrandom), ALLOW(exit_group),
-      ALLOW(exit), ALLOW(clone), ALLOW(clone3), ALLOW(rseq), ALLOW(set_robust_list),
-      ALLOW(rt_sigprocmask), ALLOW(rt_sigaction), BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
+  struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                ALLOW(write),
+                                ALLOW(brk),
+                                ALLOW(mmap),
+                                ALLOW(munmap),
+                                ALLOW(mprotect),
+                                ALLOW(madvise),
+                                ALLOW(futex),
+                                ALLOW(getrandom),
+                                ALLOW(exit_group),
+                                ALLOW(exit),
+                                ALLOW(clone),
+                                ALLOW(clone3),
+                                ALLOW(rseq),
+                                ALLOW(set_robust_list),
+                                ALLOW(rt_sigprocmask),
+                                ALLOW(rt_sigaction),
+                                BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
   struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
-  CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) && !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+  CHECK(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
+        !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
 }
 
 // The first pthread_exit loads a library.

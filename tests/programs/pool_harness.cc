@@ -1,4 +1,5 @@
-// An input is a letter, a size and an index: p reads an item of a pool, and v an element of a vector.
+// An input is a letter, a size and an index: p reads an item of a pool, and v an element of a
+// vector.
 #include "../cases/cases.h"
 #include <cstdint>
 #include <cstring>

@@ -24,11 +24,12 @@ static char *map(size_t size, int flags) {
   return mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
 }
 
-// Random changes, against a model. Good bytes are never poisoned and keep their contents, and a word
-// that was poisoned whole stays so.
+// Random changes, against a model. Good bytes are never poisoned and keep their contents, and a
+// word that was poisoned whole stays so.
 static void shuffle(unsigned char *pool, size_t size, unsigned seed) {
   unsigned char *contents = malloc(size), *good = malloc(size), *bad = calloc(size, 1);
-  for (size_t i = 0; i < size; i++) pool[i] = contents[i] = rand_r(&seed) % 4 ? rand_r(&seed) : 0xf7;
+  for (size_t i = 0; i < size; i++)
+    pool[i] = contents[i] = rand_r(&seed) % 4 ? rand_r(&seed) : 0xf7;
   memset(good, 1, size);
   for (int turn = 0; turn < 1500; turn++) {
     size_t start = rand_r(&seed) % size, most = turn % 8 ? 40 : size;
