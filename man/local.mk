@@ -5,7 +5,7 @@ EXTRA_DIST += man/rettoken.1.in $(command_manuals:=.in) man/libminshadow.7.in
 CLEANFILES += $(man_MANS)
 
 noinst_PROGRAMS += man/print-options
-man_print_options_SOURCES = man/print-options.c loader/options/settings.c loader/options/syntax.c $(loader_common)
+man_print_options_SOURCES = man/print-options.c loader/options/settings.c $(syntax_sources) $(loader_common)
 man_print_options_CPPFLAGS = $(loader_cppflags)
 
 # $(call fill_in_options,FORM) puts what `print-options FORM` prints in place of the marker line.

@@ -1,8 +1,10 @@
 /* Prints the option tables as mdoc: `print-options COMMAND` for that command's manual, and
  * `print-options keys` for libminshadow(7). `print-options variants` prints the modes that
  * --variant takes, for the bash completion. */
+#include "../loader/options/doctor_syntax.h"
+#include "../loader/options/fuzz_syntax.h"
 #include "../loader/options/settings.h"
-#include "../loader/options/syntax.h"
+#include "../loader/options/triage_syntax.h"
 #include "modes.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Reads a command's words by its table in syntax.c. */
+/* Reads a command's words by its table of options. */
 #ifndef RETTOKEN_LOADER_OPTIONS_CMDLINE_H
 #define RETTOKEN_LOADER_OPTIONS_CMDLINE_H
 

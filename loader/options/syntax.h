@@ -1,5 +1,5 @@
-/* The options of fuzz, triage and doctor. Parsing, --help, the manuals and, through --help, the
- * completion all read these tables. */
+/* The table of a command's options, which COMMAND_syntax.c fills in. Parsing, --help, the manuals
+ * and, through --help, the completion all read these tables. */
 #ifndef RETTOKEN_LOADER_OPTIONS_SYNTAX_H
 #define RETTOKEN_LOADER_OPTIONS_SYNTAX_H
 
@@ -26,26 +26,5 @@ struct syntax {
   const struct option_row *rows;
   size_t count;
 };
-
-enum { FUZZ_SEEDS, FUZZ_OUTPUT, FUZZ_JOBS, FUZZ_DURATION, FUZZ_NAME, FUZZ_SOCKET, FUZZ_FILES };
-enum {
-  TRIAGE_JSON,
-  TRIAGE_SARIF,
-  TRIAGE_OUTPUT,
-  TRIAGE_JOBS,
-  TRIAGE_TIMEOUT,
-  TRIAGE_FRAMES,
-  TRIAGE_MINIMIZE,
-  TRIAGE_LEAKS,
-  TRIAGE_CONFIRM_TIME,
-  TRIAGE_LIST,
-  TRIAGE_FILE,
-  TRIAGE_EXTENSION,
-  TRIAGE_SOCKET,
-  TRIAGE_FILES,
-};
-enum { DOCTOR_INPUT, DOCTOR_SOCKET };
-
-extern const struct syntax fuzz_syntax, triage_syntax, doctor_syntax;
 
 #endif

@@ -3,6 +3,7 @@
 #include "commands/doctor/checks.h"
 #include "engines/afl/variables.h"
 #include "options/cmdline.h"
+#include "options/doctor_syntax.h"
 #include "target/environment.h"
 #include "target/run_options.h"
 #include "target/target.h"

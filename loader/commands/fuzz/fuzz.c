@@ -8,6 +8,7 @@
 #include "engines/afl/preflight.h"
 #include "findings/suspects.h"
 #include "options/cmdline.h"
+#include "options/fuzz_syntax.h"
 #include "target/environment.h"
 #include "target/run_options.h"
 #include "target/target.h"

@@ -9,6 +9,7 @@
 #include "engines/afl/tmin.h"
 #include "findings/print.h"
 #include "options/cmdline.h"
+#include "options/triage_syntax.h"
 #include "replay/smoke_test.h"
 #include "target/environment.h"
 #include "target/run_options.h"

@@ -1,0 +1,10 @@
+bin_rettoken_SOURCES += \
+	loader/findings/bugs.c loader/findings/bugs.h \
+	loader/findings/print.c loader/findings/print.h \
+	loader/findings/report.c loader/findings/report.h \
+	loader/findings/sarif.c \
+	loader/findings/signature.c loader/findings/signature.h \
+	loader/findings/suspect_inputs.c loader/findings/suspect_inputs.h \
+	loader/findings/suspects.c loader/findings/suspects.h \
+	loader/findings/symbolize.c loader/findings/symbolize.h \
+	loader/findings/uninit_errors.c loader/findings/uninit_errors.h

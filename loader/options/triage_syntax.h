@@ -1,0 +1,26 @@
+/* The options of `rettoken triage`. */
+#ifndef RETTOKEN_LOADER_OPTIONS_TRIAGE_SYNTAX_H
+#define RETTOKEN_LOADER_OPTIONS_TRIAGE_SYNTAX_H
+
+#include "options/syntax.h"
+
+enum {
+  TRIAGE_JSON,
+  TRIAGE_SARIF,
+  TRIAGE_OUTPUT,
+  TRIAGE_JOBS,
+  TRIAGE_TIMEOUT,
+  TRIAGE_FRAMES,
+  TRIAGE_MINIMIZE,
+  TRIAGE_LEAKS,
+  TRIAGE_CONFIRM_TIME,
+  TRIAGE_LIST,
+  TRIAGE_FILE,
+  TRIAGE_EXTENSION,
+  TRIAGE_SOCKET,
+  TRIAGE_FILES,
+};
+
+extern const struct syntax triage_syntax;
+
+#endif
