@@ -31,6 +31,7 @@ RT_TARGET_COMPILERS
 RT_PLUGIN_HEADERS
 RT_ARCHIVE([JEMALLOC_ARCHIVE], [libjemalloc_pic.a], [libjemalloc-dev])
 RT_ARCHIVE([BACKTRACE_ARCHIVE], [libbacktrace.a], [libgcc-`$CC -dumpversion`-dev])
+RT_LIBFUZZER
 RT_HEADER([jemalloc/jemalloc.h], [libjemalloc-dev])
 RT_HEADER([backtrace.h], [libgcc-`$CC -dumpversion`-dev])
 RT_HEADER([bsd/sys/tree.h], [libbsd-dev])
@@ -43,5 +44,7 @@ RT_TEST_TOOLS
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
+AS_IF([test -z "$LIBFUZZER_ARCHIVE"],
+      [AC_MSG_WARN([without the Debian package libclang-rt-dev, harnesses will run only under AFL++])])
 AS_IF([test -n "$MISSING_TEST_PACKAGES"],
       [AC_MSG_WARN([only 'make check' needs these missing Debian packages:$MISSING_TEST_PACKAGES])])

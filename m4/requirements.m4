@@ -14,6 +14,22 @@ AC_DEFUN([RT_ARCHIVE], [
   AS_IF([test -f "$$1"], [AC_MSG_RESULT([$$1])], [AC_MSG_RESULT([no]); RT_MISSING([$2], [$3])])
 ])
 
+# RT_LIBFUZZER
+# Sets LIBFUZZER_ARCHIVE to the newest libFuzzer in the places where distributions keep Clang's
+# libraries, unless the user has set it. It stays empty if there is none.
+AC_DEFUN([RT_LIBFUZZER], [
+  AC_ARG_VAR([LIBFUZZER_ARCHIVE], [path of libclang_rt.fuzzer_no_main-x86_64.a, or no])
+  AC_MSG_CHECKING([for libFuzzer])
+  AS_CASE([$LIBFUZZER_ARCHIVE],
+    [no], [LIBFUZZER_ARCHIVE=],
+    [''], [LIBFUZZER_ARCHIVE=`ls -v /usr/lib*/clang/*/lib/x86_64-*/libclang_rt.fuzzer_no_main.a \
+      /usr/lib*/clang/*/lib/linux/libclang_rt.fuzzer_no_main-x86_64.a \
+      /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer_no_main-x86_64.a 2>/dev/null | tail -n 1`],
+    [test -f "$LIBFUZZER_ARCHIVE" || AC_MSG_ERROR([there is no file $LIBFUZZER_ARCHIVE])])
+  AC_MSG_RESULT([${LIBFUZZER_ARCHIVE:-no}])
+  AM_CONDITIONAL([HAVE_LIBFUZZER], [test -n "$LIBFUZZER_ARCHIVE"])
+])
+
 # RT_PLATFORM
 AC_DEFUN([RT_PLATFORM], [
   AC_MSG_CHECKING([for x86-64 Linux with glibc 2.35 or newer])

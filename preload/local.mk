@@ -20,6 +20,8 @@ include preload/switching/local.mk
 include preload/campaign/local.mk
 include preload/executor/discard/local.mk
 include preload/executor/sockets/local.mk
+include preload/engines/libfuzzer/local.mk
+include preload/harness/local.mk
 include preload/leaks/local.mk
 include preload/modes/local.mk
 include preload/report/local.mk
@@ -81,7 +83,7 @@ preload/libunwinder.a:
 
 CLEANFILES += preload/libjemalloc.a preload/libunwinder.a
 EXTRA_DIST += preload/exports.map preload/heap/jemalloc.syms
-noinst_HEADERS += include/operators.def include/rettoken-abi.h include/trace-plan.h
+noinst_HEADERS += include/harness.h include/operators.def include/rettoken-abi.h include/trace-plan.h
 
 lib_LIBRARIES += lib/librettoken-fuzzer.a
 lib_librettoken_fuzzer_a_SOURCES = preload/engines/harness/driver.c

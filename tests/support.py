@@ -27,6 +27,7 @@ class Tools:
         self.cc, self.cxx = self.bin / "rettoken-gcc", self.bin / "rettoken-g++"
         self.loader = self.bin / "rettoken"
         self.plugin, self.runtime = self.lib / "rettoken.so", self.lib / "libminshadow.so"
+        self.libfuzzer = self.lib / "librettoken-libfuzzer.so"
         self.gcc, self.gxx = gcc, gxx
 
 

@@ -19,13 +19,17 @@ struct this_run this_run;
 extern void *__libc_stack_end;
 EXPORT const char *__asan_default_options(void) __attribute__((weak));
 EXPORT const char *__lsan_default_options(void) __attribute__((weak));
+/* A program defines these by being linked with -fsanitize=fuzzer, and with -fsanitize=leak. */
+EXPORT extern const char __rettoken_harness __attribute__((weak));
+EXPORT extern const char __rettoken_detects_leaks __attribute__((weak));
+
+/* The words that the kernel leaves on the stack: argc, argv, NULL, the environment. It holds only
+ * until the runtime has moved the stack. */
+static long *first_stack(void) { return __libc_stack_end; }
 
 const char *process_variable(const char *name) {
   char **entry = environ;
-  if (!entry && !process.ready) {
-    long *start = __libc_stack_end; /* argc, argv, NULL, the environment */
-    entry = (char **)(start + start[0] + 2);
-  }
+  if (!entry && !process.ready) entry = (char **)(first_stack() + first_stack()[0] + 2);
   for (; entry && *entry; entry++) {
     size_t length = 0;
     while (name[length] && name[length] == (*entry)[length]) length++;
@@ -60,6 +64,8 @@ static void read_sanitizer_variable(const char *name) {
 
 static void read_options(void) {
   char error[256];
+  const unsigned unset = 2; /* no value of a flag */
+  options.detect_leaks = unset;
   if (__asan_default_options)
     options_parse(&options, __asan_default_options(), OPTION_ASAN, error, sizeof error);
   if (__lsan_default_options)
@@ -70,6 +76,9 @@ static void read_options(void) {
   if (!options_parse(&options, process_variable("RETTOKEN_OPTIONS"), OPTION_OWN, error,
                      sizeof error))
     sys_fatal("RETTOKEN_OPTIONS: %s", error);
+  process.by_libfuzzer = &__rettoken_harness && libfuzzer_is_asked_for((char **)first_stack() + 1);
+  if (options.detect_leaks == unset)
+    options.detect_leaks = process.by_libfuzzer || &__rettoken_detects_leaks;
   if (process.fuzzed) options.abort_on_error = 1;
   if (process.fuzzed) options.detect_leaks = 0;
   /* The leak checker passes over blocks that have no stack trace, so it needs at least one

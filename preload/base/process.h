@@ -19,7 +19,8 @@ struct usage {
  * any constructor. */
 struct process {
   bool ready;
-  bool fuzzed;                                /* it runs under a fuzzer */
+  bool fuzzed;                                /* it runs under a fuzzer that is another process */
+  bool by_libfuzzer;                          /* it is a harness, and libFuzzer is to run it */
   bool fills, under_memcheck;                 /* in mode uninit */
   struct hits *hits;                          /* likewise */
   struct usage *usage;                        /* NULL without a fork server */
@@ -57,6 +58,10 @@ static inline void process_count_operation(void) {
 
 /* Reads the options and makes the window. Bad options end the process. */
 void process_init(void);
+
+/* Whether a harness with this command line is to be run by libFuzzer. It works before libc has been
+ * initialised. engines/libfuzzer/choice.c defines it. */
+bool libfuzzer_is_asked_for(char *const *argv);
 
 /* Like getenv, but works before libc has been initialised. */
 const char *process_variable(const char *name);

@@ -31,6 +31,8 @@ REPORT report_signal(const siginfo_t *info, const ucontext_t *context);
  * ends the process by that signal. */
 REPORT report_signal_silently(const siginfo_t *info, const ucontext_t *context);
 
+/* Whether any thread is printing a report or a stack trace. */
+bool report_has_begun(void);
 /* Under a fuzzer: whether the calling thread is in the middle of a report. */
 bool report_is_underway(void);
 /* For a thread that wants to exit although this_run.failed is set: lets the report get out, and

@@ -358,6 +358,8 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   finish_report();
 }
 
+bool report_has_begun(void) { return __atomic_load_n(&writer.reporter, __ATOMIC_RELAXED); }
+
 bool report_is_underway(void) { return this_run.failed && writer.reporter == SYS(gettid, 0); }
 
 REPORT report_instead_of_exit(void) {

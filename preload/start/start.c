@@ -1,6 +1,7 @@
 /* Starts the runtime, moves the main thread into the window, and hears of each instrumented module.
  *
  * Libraries' constructors, and with them malloc, may come before anything here. */
+#include "engines/libfuzzer/start.h"
 #include "base/process.h"
 #include "base/real.h"
 #include "base/segments.h"
@@ -90,6 +91,7 @@ static void start_executor(void) {
  * plugin; in others __rettoken_module_ready has come first. */
 static int start_main(int argc, char **argv, char **environment) {
   idle_options_warn();
+  libfuzzer_warn_if_idle();
   start_executor();
   if (!process.under_memcheck) return program.main(argc, argv, environment);
   /* After a tail call Memcheck would take our old frame for main's initialised variables. */
@@ -146,6 +148,7 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   module->base = poison_base;
   globals_begin_module(module);
   coverage_add_module(module);
+  if (process.by_libfuzzer) libfuzzer_add_module(module);
 }
 
 ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {

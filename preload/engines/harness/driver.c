@@ -1,8 +1,10 @@
 /* The main function that `rettoken-gcc -fsanitize=fuzzer` links to a libFuzzer-style harness.
  *
- *   PROGRAM [TURNS]        under a fuzzer; TURNS is how many inputs one process takes
- *   PROGRAM FILE|DIR...    runs each file once
+ *   PROGRAM [TURNS]            under afl-fuzz; TURNS is how many inputs one process takes
+ *   PROGRAM FILE|DIR...        runs each file once
+ *   PROGRAM -FLAG=VALUE...     is libFuzzer
  */
+#include "harness.h"
 #include "rettoken-abi.h"
 
 #include <dirent.h>
@@ -18,7 +20,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
+void LLVMFuzzerCustomMutator(void) __attribute__((weak));
+void LLVMFuzzerCustomCrossOver(void) __attribute__((weak));
+extern uint8_t __start___libfuzzer_extra_counters[] __attribute__((weak));
+extern uint8_t __stop___libfuzzer_extra_counters[] __attribute__((weak));
 
+void harness_start(struct rettoken_harness *harness, int argc,
+                   char **argv) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_harness_start");
+void harness_ready(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_harness_ready");
 void server_start(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_start");
 int server_loop(unsigned turns) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_loop");
 const uint8_t *server_input(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input");
@@ -26,15 +35,33 @@ unsigned server_input_size(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_input
 void note_driver(void) __asm__(RETTOKEN_ENTRY_PREFIX "__rettoken_driver");
 void set_report_fd(void *fd) __asm__(RETTOKEN_ENTRY_PREFIX "__sanitizer_set_report_fd");
 
-/* A harness's custom mutator refers to this, but only libFuzzer calls that mutator. */
+static int test(const uint8_t *data, size_t size);
+
+struct rettoken_harness __rettoken_harness = {.test = test,
+                                              .initialize = LLVMFuzzerInitialize,
+                                              .custom_mutator = LLVMFuzzerCustomMutator,
+                                              .custom_cross_over = LLVMFuzzerCustomCrossOver,
+                                              .extra_counters = __start___libfuzzer_extra_counters,
+                                              .extra_counters_end =
+                                                  __stop___libfuzzer_extra_counters};
+
+static int test(const uint8_t *data, size_t size) {
+  note_driver();
+  __rettoken_harness.is_testing = true;
+  int result = LLVMFuzzerTestOneInput(data, size);
+  __rettoken_harness.is_testing = false;
+  return result;
+}
+
+/* For a harness's custom mutator, which only libFuzzer calls. */
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t limit);
 __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t limit) {
-  (void)data, (void)limit;
-  return size;
+  return __rettoken_harness.mutate ? __rettoken_harness.mutate(data, size, limit) : size;
 }
 
 static const uint32_t unit __attribute__((section("rettoken_units"), used, retain)) =
-    RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT | RETTOKEN_UNIT_REVEALS;
+    RETTOKEN_UNIT_DEFERRED | RETTOKEN_UNIT_LOOP | RETTOKEN_UNIT_INPUT | RETTOKEN_UNIT_REVEALS |
+    RETTOKEN_UNIT_LIBFUZZER;
 
 static __attribute__((noreturn)) void fail(const char *name) {
   fprintf(stderr, "rettoken: cannot read %s: %s\n", name, strerror(errno));
@@ -46,8 +73,7 @@ static void run(const uint8_t *input, size_t size) {
   uint8_t *block = malloc(size); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
   if (!block) fail("the input");
   memcpy(block, input, size);
-  note_driver();
-  LLVMFuzzerTestOneInput(block, size);
+  test(block, size);
   free(block);
 }
 
@@ -99,7 +125,7 @@ static void run_file(int folder, const char *path) {
   close(fd);
 }
 
-/* libFuzzer's flags, such as -runs=1, are passed over. */
+/* Flags are passed over: they may be meant for LLVMFuzzerInitialize. */
 static bool names_input(const char *argument, unsigned *turns) {
   if (argument[0] == '-') return false;
   char *end;
@@ -136,9 +162,11 @@ static void discard_output(void) {
 int main(int argc, char **argv) {
   redirect_reports();
   discard_output();
+  harness_start(&__rettoken_harness, argc, argv); /* It does not return if libFuzzer takes over. */
   /* For a harness whose set-up does not survive a fork. */
   if (getenv("AFL_DRIVER_DONT_DEFER")) server_start();
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
+  harness_ready();
   unsigned turns = UINT_MAX;
   char **files = argv + 1;
   int file_count = 0;

@@ -1,0 +1,1 @@
+runtime_sources += preload/harness/harness.c
