@@ -65,6 +65,14 @@ def test_start_up_work_holds_in_every_run(
             assert (result.status, result.output) == (0, expected)
 
 
+def test_start_up_that_outgrows_the_nursery_is_reset(build: Builder, tmp_path: Path) -> None:
+    command: list[str | Path] = [build("startup.c"), "much_heap", "@@"]
+    with Fuzzer(command, tmp_path, options="executor=reset:stats=stats") as fuzzer:
+        assert [fuzzer.run(b"a").output for _ in range(5)] == [b"ok a"] * 5
+    stats = read_stats(tmp_path / "stats")
+    assert "madvise" not in stats["snapshot"] and stats["resets"] == "5"
+
+
 @sharing
 @pytest.mark.parametrize("executor", EXECUTORS)
 @pytest.mark.parametrize(("snapshot", "start_ups"), [("input", range(1, 4)), ("start", [30])])

@@ -116,6 +116,10 @@ static void work_ignored_children(void) { signal(SIGCHLD, SIG_IGN), touch_input(
 static void work_closed_descriptors(void) { closefrom(3), touch_input(); }
 static void work_fork_handlers(void) { pthread_atfork(abort, abort, abort), touch_input(); }
 static void work_other_directory(void) { CHECK(chdir("/") == 0), touch_input(); }
+static void work_much_heap(void) {
+  for (int i = 0; i < 10000; i++) free(hide(malloc(1000)));
+  touch_input();
+}
 static void work_no_input(void) { byte = '-'; }
 
 int main(int argc, char **argv) {
@@ -142,6 +146,7 @@ int main(int argc, char **argv) {
   WORK(closed_descriptors);
   WORK(fork_handlers);
   WORK(other_directory);
+  WORK(much_heap);
   WORK(no_input);
   putchar(byte);
   return 0;

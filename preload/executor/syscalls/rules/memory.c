@@ -140,6 +140,12 @@ static bool is_full(void) {
          changed.hidden.count == MOST_RANGES || changed.dropped.count == MOST_RANGES;
 }
 
+/* Advice that changes how fast memory is, and nothing else that a program could notice. */
+static bool is_only_a_hint(long advice) {
+  return advice < MADV_DONTNEED || advice == MADV_HUGEPAGE || advice == MADV_NOHUGEPAGE ||
+         advice == MADV_COLD;
+}
+
 static long judge_within(struct call *call, const struct mapping *mapping, struct range range) {
   long detail = call->argument[2];
   if (call->number == SYS_mprotect) return protect(mapping, range, detail);
@@ -148,7 +154,9 @@ static long judge_within(struct call *call, const struct mapping *mapping, struc
     return protect(mapping, range, PROT_NONE);
   }
   if (call->number != SYS_madvise) return CALL_REFUSED;
-  if (detail < MADV_DONTNEED || detail == MADV_HUGEPAGE || detail == MADV_NOHUGEPAGE) return 0;
+  if (is_only_a_hint(detail)) return 0;
+  /* The kernel is free to keep such pages as they are. */
+  if (detail == MADV_FREE && mapping->anonymous && mapping_is_tracked(mapping)) return 0;
   /* Such as the guard page of a thread's stack. To look at it, the run would have to retire. */
   if (detail == MADV_DONTNEED && mapping->protection == PROT_NONE) {
     add(&changed.dropped, range);
@@ -205,9 +213,11 @@ static long map_in_start_up(struct call *call) {
 }
 const struct rule rule_map = {.in_start_up = map_in_start_up, .in_run = change_in_run};
 
+/* jemalloc tries MADV_DONTNEED and MADV_FREE as it starts. */
 static long change_in_start_up(struct call *call) {
   long advice = call->argument[2];
-  return call->number != SYS_madvise || advice <= MADV_DONTNEED || advice == MADV_HUGEPAGE
+  return call->number != SYS_madvise || is_only_a_hint(advice) || advice == MADV_DONTNEED ||
+                 advice == MADV_FREE
              ? call_make(call)
              : CALL_REFUSED;
 }
