@@ -26,6 +26,7 @@
 #include "executor/supervisor.h"
 #include "executor/syscalls/layer.h"
 #include "heap/nursery.h"
+#include "heap/reuse.h"
 #include "report/report.h"
 #include "server/descriptors.h"
 #include "server/input.h"
@@ -210,6 +211,7 @@ ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   bool goes_on = iterations <= most_iterations;
   runner_answer(BY_LOOP, 0, goes_on);
   if (!goes_on) SYS(exit_group, 0);
+  reuse_before_input();
   runner_take_request(BY_LOOP, true);
   return 1;
 }

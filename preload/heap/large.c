@@ -4,6 +4,7 @@
 #include "base/window.h"
 #include "heap/arena.h"
 #include "heap/fill.h"
+#include "heap/reuse.h"
 #include "heap/slot.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 enum {
   /* Each protected block costs two mappings, of which a process may have 65,530. */
   MOST_QUARANTINED = 4096,
+  /* Below this size, tokens cost less than protection if the memory stays in the cache. */
+  WORTH_PROTECTING = 288 << 10,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
 };
@@ -97,7 +100,7 @@ static void give_back(struct large *large) {
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
-  if (freed.is_mapped || (freed.is_protected && discard(pages))) {
+  if (freed.is_mapped || freed.is_discarded || (freed.is_protected && discard(pages))) {
     memset(large, 0, pages.start - (uintptr_t)large);
     memset((void *)pages.end, 0, end - pages.end);
   } else {
@@ -107,10 +110,8 @@ static void give_back(struct large *large) {
   arena_free_large(freed.memory, freed.memory_size);
 }
 
-/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
- * exempt from the limit on bytes, since its pages take no memory. */
-static void shrink_quarantine(size_t bytes, size_t count) {
-  for (;;) {
+void large_shrink_quarantine(size_t bytes, size_t count) {
+  while (__atomic_load_n(&freed_count, __ATOMIC_RELAXED)) {
     lock_take(&window.marks->large_lock);
     struct large *large = oldest_freed;
     if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
@@ -133,12 +134,13 @@ void large_free(uintptr_t block) {
   struct range pages = whole_pages(large);
   uintptr_t end = align_up(block + large->size, 8);
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
-  large->is_protected = large->size >= LARGE_BLOCK && protect(pages, PROT_NONE);
+  size_t smallest_protected = reuse_is_quick && !large->is_mapped ? WORTH_PROTECTING : LARGE_BLOCK;
+  large->is_protected = large->size >= smallest_protected && protect(pages, PROT_NONE);
   if (large->is_protected) {
     poison_freed(block, pages.start);
     poison_freed(pages.end, end);
     /* Under a fuzzer the nursery's pages are kept: the run ends soon, and the next may use them. */
-    if (!in_nursery || !process.fuzzed) discard(pages);
+    if (!in_nursery || !process.fuzzed) large->is_discarded = discard(pages);
   } else {
     poison_freed(block, end);
   }
@@ -151,10 +153,10 @@ void large_free(uintptr_t block) {
   freed_count++;
   lock_release(&window.marks->large_lock);
   size_t bytes = (size_t)options.quarantine_size_mb << 20;
-  shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
+  large_shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
 }
 
-void large_empty_quarantine(void) { shrink_quarantine(0, 0); }
+void large_empty_quarantine(void) { large_shrink_quarantine(0, 0); }
 
 static struct large *search(uintptr_t address, size_t steps) {
   struct large *large = window.marks->large_blocks;

@@ -6,6 +6,7 @@ core_sources += \
 	preload/heap/large.c \
 	preload/heap/nursery.c preload/heap/nursery.h \
 	preload/heap/quarantine.c preload/heap/quarantine.h \
+	preload/heap/reuse.c preload/heap/reuse.h \
 	preload/heap/slot.h \
 	preload/heap/stack_depot.c preload/heap/stack_depot.h \
 	preload/heap/walk.c

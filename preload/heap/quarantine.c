@@ -83,6 +83,10 @@ void quarantine_put(uintptr_t slot, size_t size) {
     flush(capacity());
 }
 
+void quarantine_shrink(size_t bytes) {
+  if (__atomic_load_n(&held_bytes, __ATOMIC_RELAXED) > bytes) flush(bytes);
+}
+
 void quarantine_empty(void) { flush(0); }
 void quarantine_lock(void) { lock_take(&lock); }
 void quarantine_unlock(void) { lock_release(&lock); }

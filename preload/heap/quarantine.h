@@ -8,6 +8,8 @@
 void quarantine_init(void);
 void quarantine_put(uintptr_t slot, size_t size);
 void quarantine_empty(void);
+/* Lets go of the oldest slots, until about so many bytes are held. */
+void quarantine_shrink(size_t bytes);
 
 /* Around a fork. */
 void quarantine_lock(void);

@@ -64,8 +64,8 @@ struct large {
   struct large *freed_after;     /* in the quarantine */
   uintptr_t memory;
   size_t memory_size, size;
-  bool is_protected;
-  bool is_mapped; /* its whole pages come from the file of fill.h */
+  bool is_protected, is_discarded; /* its whole pages, after it is freed */
+  bool is_mapped;                  /* its whole pages come from the file of fill.h */
 } __attribute__((aligned(64)));
 
 static inline struct large *large_of(uintptr_t block) {
@@ -80,6 +80,9 @@ uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed);
 void large_free(uintptr_t block);
 /* The start of the large block whose slot holds `address`, or 0. */
 uintptr_t large_holding(uintptr_t address);
+/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
+ * exempt from the limit on bytes, since its pages mostly take no memory. */
+void large_shrink_quarantine(size_t bytes, size_t count);
 void large_empty_quarantine(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "engines/libfuzzer/choice.h"
 #include "engines/libfuzzer/library/host.h"
+#include "heap/reuse.h"
 #include "report/symbols.h"
 
 #include <dlfcn.h>
@@ -69,6 +70,7 @@ static uintptr_t function_entered_by(uintptr_t pc) {
 static void fill_in_host(struct rettoken_harness *harness) {
   __rettoken_libfuzzer_host = (struct libfuzzer_host){
       .harness = harness,
+      .before_input = reuse_before_input,
       .listen = comparisons_listen,
       .function_entered_by = function_entered_by,
       .is_in_runtime = symbols_in_runtime,

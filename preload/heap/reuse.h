@@ -1,0 +1,14 @@
+/* The heap of a process that runs input after input, as a harness does. A full quarantine would
+ * make each new block a miss in every cache, and each large one several system calls. */
+#ifndef RETTOKEN_HEAP_REUSE_H
+#define RETTOKEN_HEAP_REUSE_H
+
+#include <stdbool.h>
+
+/* Call before each input. It may let most of what earlier inputs have freed be used again. */
+void reuse_before_input(void);
+
+/* Whether what the current input frees will be used again soon. */
+extern bool reuse_is_quick;
+
+#endif
