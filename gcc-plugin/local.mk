@@ -7,6 +7,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
 	gcc-plugin/unit.cc \
 	gcc-plugin/arch/x86_64/asm.cc gcc-plugin/arch/x86_64/asm.h \
+	gcc-plugin/arch/x86_64/comparison_sites.cc gcc-plugin/arch/x86_64/comparison_sites.h \
 	gcc-plugin/arch/x86_64/frame_code.cc gcc-plugin/arch/x86_64/frame_code.h \
 	gcc-plugin/arch/x86_64/instructions.cc gcc-plugin/arch/x86_64/instructions.h \
 	gcc-plugin/arch/x86_64/intrinsics.cc gcc-plugin/arch/x86_64/intrinsics.h \
@@ -40,6 +41,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
 	gcc-plugin/coverage/coverage.h \
 	gcc-plugin/coverage/edges.cc \
+	gcc-plugin/coverage/operands.cc gcc-plugin/coverage/operands.h \
 	gcc-plugin/pools/exempt.cc \
 	gcc-plugin/pools/pools.h \
 	gcc-plugin/pools/vectors.cc \

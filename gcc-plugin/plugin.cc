@@ -14,6 +14,7 @@
 #include "gcc-plugin/bounds/bounds.h"
 #include "gcc-plugin/checks/checks.h"
 #include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/coverage/operands.h"
 #include "gcc-plugin/pools/pools.h"
 #include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/redzones/redzones.h"
@@ -105,8 +106,10 @@ struct EarlyPass : gimple_opt_pass {
     checked = settings.mode->checks != CHECKS_NONE && !naked && !reserves_scratch_register(fn) &&
               sanitize_flags_p(SANITIZE_ADDRESS, fn->decl);
     redirect_asan_calls(fn);
-    if (settings.coverage && from_source && !naked) add_coverage(fn);
+    bool covered = settings.coverage && from_source && !naked;
+    if (covered) add_coverage(fn);
     if (from_source) add_to_code_hash(fn);
+    if (covered && settings.compares) add_integer_sites(fn);
     lower_member_markers(fn, checked);
     if (checked) add_checks(fn);
     if (!checked && settings.mode->checks == CHECKS_TOKENS && from_source && !naked &&
@@ -117,6 +120,7 @@ struct EarlyPass : gimple_opt_pass {
       probe_foreign_calls(fn);
       probe_unset_values(fn);
     }
+    if (covered && settings.compares) add_memcmp_sites(fn);
     return finish_changes(fn);
   }
 };

@@ -50,6 +50,7 @@
  *
  *   __rettoken_slow                               see below
  *   __rettoken_outside                            see below
+ *   __rettoken_compared                           see below
  *   __rettoken_member_range (address, size, member, its size, flags, name)    after a call of libc
  *   __rettoken_block_size (pointer)               ~size of the live block that starts there, or 0
  *   __rettoken_read, _write (address, size)       check a range
@@ -127,6 +128,26 @@
 #define RETTOKEN_SEEN_PASSED 3 /* the pointer goes to a function without probes */
 #define RETTOKEN_SEEN_UNSET 4  /* a variable in a register has no value; there is no byte */
 #define RETTOKEN_DEFAULT_FILL 0xbe
+
+/* A comparison site, which gives the runtime the operands of the comparison after it. To switch it
+ * on, the runtime changes its first byte, which makes it `call thunk`.
+ *
+ *   site:  test  $(thunk - next), %eax          test  $(site - thunk), %eax    (never run)
+ *   next:                                thunk: push  first
+ *                                               push  second
+ *                                               push  $description
+ *                                               jmp   __rettoken_compared
+ *
+ * That drops the three words, returns, and keeps all else but the flags. The operands' bytes beyond
+ * their size may hold anything. `description` is made of: */
+#define RETTOKEN_EQUAL 1 /* the relation that is tested is a sum of these; 0 is "not equal" */
+#define RETTOKEN_GREATER 2
+#define RETTOKEN_LESS 4
+#define RETTOKEN_SITE_SWITCH 8  /* `second` points to a count and the rising cases, 8 bytes each */
+#define RETTOKEN_SITE_BYTES 16  /* both point to bytes, as for memcmp */
+#define RETTOKEN_SITE_AVX 32    /* values may be in registers that are wider than SSE's */
+#define RETTOKEN_SITE_AVX512 64 /* or than AVX's */
+#define RETTOKEN_SITE_SIZE_SHIFT 8 /* of an operand, in bytes */
 
 /* Unit flags. A unit is an object file, and a module is an executable or a shared library. Each
  * unit adds 32 bits to its module's `units`: these flags, and those of its mode in modes.def. */

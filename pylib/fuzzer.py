@@ -20,10 +20,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from pylib import cmplog
+
 CONTROL_FD, STATUS_FD = 198, 199
 CLASSIC_MAP_SIZE, MAX_MAP_SIZE, MAX_INPUT_SIZE = 1 << 16, 1 << 23, 1 << 20
 
 OLD_HELLO, OLD_ERROR = 0x80000001, 0xF800008F
+OLD_CMPLOG = 0x02000000
 OLD_MAP_SIZE, OLD_SHARED_INPUT, OLD_DICTIONARY = 0x40000000, 0x01000000, 0x10000000
 NEW_HELLO, NEW_ERROR = 0x41464C01, 0xEFFE0000
 NEW_MAP_SIZE, NEW_SHARED_INPUT, NEW_FUTEX, NEW_DICTIONARY = 0x1, 0x2, 0x4, 0x800
@@ -133,6 +136,8 @@ class Fuzzer:
     options       the value of RETTOKEN_OPTIONS
     shared_input  offer inputs in shared memory; `uses_shared_input` tells if the target took it
     futex         offer AFL++ 5's futex; a run that ends by it has the status 0
+    log           give the server a log of comparisons in this layout, as `afl-fuzz -c` does
+    beside        the main server of `afl-fuzz -c`, whose map and shared input this one gets too
     capture       where stdout and stderr go; with "null" a result's output is empty
     env           further variables; None removes one
     """
@@ -146,6 +151,8 @@ class Fuzzer:
         options: str = "",
         shared_input: bool = False,
         futex: bool = False,
+        log: cmplog.Layout | None = None,
+        beside: "Fuzzer | None" = None,
         capture: Capture = "file",
         env: Mapping[str, str | None] | None = None,
     ) -> None:
@@ -161,10 +168,15 @@ class Fuzzer:
         self.was_killed = False
         self._pid = 0
         self._resources = contextlib.ExitStack()
-        self.coverage = self._segment(self.map_size + 4 * futex)
+        self.coverage: Segment = (
+            beside.coverage if beside else self._segment(self.map_size + 4 * futex)
+        )
         self._futex = Futex(self.coverage.address + self.map_size) if futex else None
         self.uses_futex = self._keeps_pid = False
-        self._shared = self._segment(4 + MAX_INPUT_SIZE) if shared_input else None
+        self._shared: Segment | None = beside._shared if beside else None
+        if shared_input and not beside:
+            self._shared = self._segment(4 + MAX_INPUT_SIZE)
+        self._log = (log, self._segment(log.size)) if log else None
         folder.mkdir(parents=True, exist_ok=True)
         self._start([str(word) for word in command], options, env or {})
         try:
@@ -184,10 +196,17 @@ class Fuzzer:
         self.begin(data)
         return self.finish(timeout)
 
+    def comparisons(self) -> cmplog.Log:
+        """What the last run has logged."""
+        assert self._log
+        return cmplog.read(self._log[0], self._log[1].address)
+
     def begin(self, data: bytes) -> int:
         """The first half of `run`: request a run and return the announced pid."""
         self._write_input(data)
         ctypes.memset(self.coverage.address, 0, self.map_size)
+        if self._log:
+            cmplog.clear(self._log[0], self._log[1].address)
         if self._futex and self._keeps_pid:
             self._futex.signal(FUTEX_RUN)
             return self._pid
@@ -250,6 +269,8 @@ class Fuzzer:
             env["RETTOKEN_OPTIONS"] = options
         if self._shared:
             env["__AFL_SHM_FUZZ_ID"] = str(self._shared.id)
+        if self._log:
+            env["__AFL_CMPLOG_SHM_ID"] = str(self._log[1].id)
         if self.generation == "new":
             env["__AFL_SHM_FUZZ_MAP_SIZE"] = str(4 + MAX_INPUT_SIZE)
         if self._futex:
@@ -300,8 +321,11 @@ class Fuzzer:
             return
         if self.hello & OLD_ERROR == OLD_ERROR or self.hello & 0xFFFF0000 == NEW_ERROR:
             raise ProtocolError(f"error hello {self.hello:#x}: {self._take_output()!r}")
-        if self.generation == "new" and self.hello == NEW_HELLO:
+        log_is_new = self._log is not None and self._log[0] != cmplog.LAYOUTS["4.04c"]
+        if (self.generation == "new" or log_is_new) and self.hello == NEW_HELLO:
             self._greet_new()
+        elif log_is_new or (self._log and not self.hello & OLD_CMPLOG):
+            raise ProtocolError(f"the hello {self.hello:#x} is not one for a log of comparisons")
         elif self.hello & OLD_HELLO == OLD_HELLO:
             self._greet_old()
 

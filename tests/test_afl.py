@@ -159,6 +159,15 @@ def test_resumed_campaign_fuzzes_the_rebuilt_program(
     assert "Attempting dry run" in (tmp_path / "out/default.log").read_text()
 
 
+@pytest.mark.parametrize("same", ["0", "path"])
+def test_cmplog_gets_past_a_checksum(build: Builder, tmp_path: Path, same: str) -> None:
+    program = build("checksum.c", "-fsanitize=fuzzer")
+    flags = ["-c", program if same == "path" else same]
+    out = fuzz(tmp_path, [program], [b"0123456789abcdef"], *flags, AFL_BENCH_UNTIL_CRASH="1")
+    crashes = list(out.glob("crashes/id:*"))
+    assert crashes and place("checksum.c", "overflow") in run(program, crashes[0]).stderr
+
+
 def test_another_build_for_cmplog_is_refused(tools: Tools, build: Builder, tmp_path: Path) -> None:
     folder_of(tmp_path / "in", b"1")
     other = build("parser.c", "-DCORRECT")

@@ -32,6 +32,8 @@ struct input_buffer {
   uint8_t bytes[];
 };
 
+struct comparison_listener;
+
 struct engine {
   /* These run before libc is initialised, and must not allocate. */
   bool (*has_started_us)(void);
@@ -42,12 +44,15 @@ struct engine {
 
   /* Whether a file's name, without its folder, is one that the fuzzer puts for @@. */
   bool (*is_input_name)(const char *name);
-  /* Whether another fork server gets the same inputs, and may write the same input file. */
+  /* Whether another fork server may have written the input file since this one's last run. */
   bool (*shares_input_file)(void);
 
   /* Each maps memory of the fuzzer's. The range is empty if there is none. */
   struct range (*attach_map)(void);
   struct range (*attach_input)(void); /* a struct input_buffer */
+  /* Maps its log of comparisons, and returns what writes there; or NULL if it wants none. A server
+   * with a log is a second one, beside that which runs most inputs. */
+  const struct comparison_listener *(*attach_comparison_log)(void);
 
   /* Shakes hands. Returns whether inputs will come in the input buffer, and nowhere else. */
   bool (*greet)(struct conversation *, struct offer offer);

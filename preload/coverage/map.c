@@ -4,7 +4,9 @@
 #include "base/engine.h"
 #include "base/process.h"
 #include "base/segments.h"
+#include "coverage/comparisons.h"
 #include "coverage/dictionary.h"
+#include "coverage/modules.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -14,10 +16,6 @@ enum { SPARE_BYTES = 64 << 10, SMALLEST_MAP = 64 };
 
 static struct range map;   /* empty until attached */
 static size_t used, spare; /* the offsets of the map's end and of its spare part */
-
-/* The modules that started before the map was attached. */
-static const struct rettoken_module *first_waiting[64], **waiting = first_waiting;
-static size_t waiting_count, waiting_room = COUNT_OF(first_waiting);
 
 /* The words of the map that the start-up has counted in. */
 static struct word { uint64_t index, counts; } * start_up;
@@ -74,28 +72,16 @@ static void overlay_late(const struct rettoken_module *module) {
   overlay(module, first, whole_pages ? (hash >> 32) % whole_pages * PAGE_BYTES : 0, room);
 }
 
-static void grow_waiting(void) {
-  enum { GROWTH = 8 };
-  const size_t bytes = waiting_room * sizeof(void *);
-  void *larger = sys_map(GROWTH * bytes, false);
-  if (!larger) sys_fatal("no memory to list the libraries that have coverage");
-  waiting = (const struct rettoken_module **)memcpy(larger, (const void *)waiting, bytes);
-  waiting_room *= GROWTH;
-}
-
 void coverage_add_module(const struct rettoken_module *module) {
-  if (!process.fuzzed || !size_of(module)) return;
-  if (map.start) {
+  if (!size_of(module)) return;
+  if (map.start)
     overlay_late(module);
-    return;
-  }
-  for (size_t i = 0; i < waiting_count; i++)
-    if (waiting[i] == module) return;
-  if (waiting_count == waiting_room) grow_waiting();
-  waiting[waiting_count++] = module;
+  else
+    modules_add(module);
+  comparisons_add_module(module);
 }
 
-bool coverage_has_counters(void) { return waiting_count > 0; }
+bool coverage_has_counters(void) { return process.fuzzed && modules.count > 0; }
 
 static void keep_start_up_counts(const struct rettoken_module *module, size_t offset) {
   const uint64_t *words = (const uint64_t *)module->edges;
@@ -120,18 +106,18 @@ size_t coverage_attach(void) {
   if (!attached.start) return 0;
   map = attached;
   size_t total = 0;
-  for (size_t i = 0; i < waiting_count; i++) {
-    if (!still_loaded(waiting[i])) waiting[i] = NULL;
-    if (waiting[i]) total += align_up(size_of(waiting[i]), 8);
+  for (size_t i = 0; i < modules.count; i++) {
+    if (!still_loaded(modules.items[i])) modules.items[i] = NULL;
+    if (modules.items[i]) total += align_up(size_of(modules.items[i]), 8);
   }
   /* Shared, so that a fork has no page tables to copy for it. */
   start_up = sys_map(total / 8 * sizeof *start_up + 1, true);
-  for (size_t i = 0; i < waiting_count; i++) {
-    if (!waiting[i]) continue;
+  for (size_t i = 0; i < modules.count; i++) {
+    if (!modules.items[i]) continue;
     size_t offset = align_up(used, PAGE_BYTES);
-    if (start_up) keep_start_up_counts(waiting[i], offset);
-    overlay(waiting[i], offset, 0, SIZE_MAX);
-    used = offset + size_of(waiting[i]);
+    if (start_up) keep_start_up_counts(modules.items[i], offset);
+    overlay(modules.items[i], offset, 0, SIZE_MAX);
+    used = offset + size_of(modules.items[i]);
   }
   spare = align_up(used, PAGE_BYTES);
   if (!used || (traits.unit_flags & RETTOKEN_UNIT_DLOPEN)) used = spare + SPARE_BYTES;
@@ -140,8 +126,8 @@ size_t coverage_attach(void) {
 
 void coverage_fill_dictionary(void) {
   /* The executable is the last to start, and its words matter most. */
-  for (size_t i = waiting_count; i-- > 0;)
-    if (waiting[i]) dictionary_add(waiting[i]);
+  for (size_t i = modules.count; i-- > 0;)
+    if (modules.items[i]) dictionary_add(modules.items[i]);
 }
 
 void coverage_prime(void) {

@@ -10,6 +10,7 @@
 #include "campaign/kept.h"
 #include "campaign/suspects.h"
 #include "common/options.h"
+#include "coverage/comparisons.h"
 #include "coverage/dictionary.h"
 #include "coverage/map.h"
 #include "executor/children.h"
@@ -39,12 +40,14 @@
 
 static enum executor executor;   /* how this child runs inputs */
 static unsigned long iterations; /* of the persistent loop, in this process or run */
+static const struct comparison_listener *comparison_log; /* NULL unless the fuzzer wants one */
 
 static void greet(void) {
   size_t map_size = coverage_attach();
   if (!map_size)
     sys_fatal(
         "cannot attach the fuzzer's coverage map; has the fuzzer that set these variables ended?");
+  comparisons_listen(comparison_log);
   suspects_open(map_size);
   kept_prepare();
   verdict_prepare();
@@ -158,10 +161,12 @@ void server_start(char **argv) {
     if (has_socket) sockets_watch_start_up(NULL);
     return;
   }
+  comparison_log = engine->attach_comparison_log(); /* at once, for the reason of attach_early */
   if (is_helper || !engine->wants_server()) {
     /* One run without a server, or a program that the fuzzed one has started. */
     coverage_attach();
     coverage_prime();
+    comparisons_listen(comparison_log);
     if (observer && !is_helper) fork_handlers_run_after(observer_run_once);
     if (has_socket) sockets_watch_start_up(NULL);
     return;
@@ -171,7 +176,7 @@ void server_start(char **argv) {
   if (!shared) sys_fatal("no memory for the fork server");
   process.usage = &shared->usage;
   message_share_history(&shared->messages);
-  stats_open();
+  if (!comparison_log) stats_open(); /* the file is the main server's */
   input_identify(argv);
   suspects_find_folder();
   record_socket();

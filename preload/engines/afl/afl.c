@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "common/syscall.h"
 #include "common/text.h"
+#include "engines/afl/cmplog.h"
 #include "engines/afl/memory.h"
 #include "engines/afl/protocol.h"
 
@@ -31,9 +32,10 @@ const struct engine afl_engine = {
     .wants_server = wants_server,
     .instance_folder = instance_folder,
     .is_input_name = is_input_name,
-    .shares_input_file = afl_is_sand,
+    .shares_input_file = afl_shares_input_file,
     .attach_map = afl_attach_map,
     .attach_input = afl_attach_input,
+    .attach_comparison_log = afl_attach_comparison_log,
     .greet = afl_greet,
     .await_request = afl_await_request,
     .send_pid = afl_send_pid,

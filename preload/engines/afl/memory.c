@@ -48,19 +48,50 @@ enum { OWN_MAP_SIZE = 64 << 10 };
 
 bool afl_is_sand(void) { return own_map != NULL; }
 
+static bool is_cmplog;
+
+bool afl_is_cmplog(void) { return is_cmplog; }
+
+struct range afl_attach_cmplog(void) {
+  /* A SAND build inherits the variable. */
+  is_cmplog = process_variable("__AFL_CMPLOG_SHM_ID") && !process_variable("AFL_LLVM_ONLY_FSRV");
+  if (!is_cmplog) return (struct range){0, 0};
+  struct range log = attach("__AFL_CMPLOG_SHM_ID", "__AFL_CMPLOG_SHM_FD");
+  if (!log.start)
+    sys_fatal("cannot attach the fuzzer's log of comparisons; has the fuzzer that set these "
+              "variables ended, or is its limit on memory (-m) too low?");
+  return log;
+}
+
 struct range afl_attach_map(void) {
   /* afl-fuzz sets this for SAND builds, to keep them out of its map. */
   if (!process_variable("AFL_LLVM_ONLY_FSRV")) {
     struct range segment = attach("__AFL_SHM_ID", "__AFL_SHM_FD");
-    afl_futex_find(segment);
+    if (!is_cmplog) afl_futex_find(segment); /* the word is the main server's */
     return segment;
   }
   own_map = sys_map(OWN_MAP_SIZE, true);
   return (struct range){(uintptr_t)own_map, (uintptr_t)own_map + OWN_MAP_SIZE};
 }
 
+/* Nothing tells the main server that a cmplog server writes the same input file, and to look at the
+ * file before each run would cost it its shortcuts. So the two share this flag. It lies past the
+ * end of the shared input, in the rest of its last page. */
+static bool *cmplog_ran_last;
+
 struct range afl_attach_input(void) {
-  return attach("__AFL_SHM_FUZZ_ID", "__AFL_SHM_FUZZ_FD");
+  struct range input = attach("__AFL_SHM_FUZZ_ID", "__AFL_SHM_FUZZ_FD");
+  if (input.end % PAGE_BYTES && !own_map)
+    cmplog_ran_last = (bool *)align_up(input.end, PAGE_BYTES) - 1;
+  return input;
+}
+
+bool afl_shares_input_file(void) {
+  return own_map || is_cmplog || (cmplog_ran_last && *cmplog_ran_last);
+}
+
+void afl_note_run(void) {
+  if (cmplog_ran_last && UNLIKELY(*cmplog_ran_last != is_cmplog)) *cmplog_ran_last = is_cmplog;
 }
 
 void afl_clear_own_map(void) {

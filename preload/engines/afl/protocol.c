@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/sys.h"
 #include "common/options.h"
+#include "engines/afl/cmplog.h"
 #include "engines/afl/futex.h"
 #include "engines/afl/memory.h"
 
@@ -14,6 +15,7 @@
 #define OLD_HELLO 0x80000001U
 #define OLD_MAP_SIZE 0x40000000U
 #define OLD_SHARED_INPUT 0x01000000U
+#define OLD_CMPLOG 0x02000000U /* under -c, AFL++ 4.04c wants it from both servers */
 #define OLD_DICTIONARY 0x10000000U
 #define OLD_LARGEST_MAP ((size_t)8 << 20)
 /* The newer one is a series of words: the hello, these options, their values, the hello again. */
@@ -55,7 +57,7 @@ static void send_dictionary(struct range words) {
 static bool greet_old(size_t map_size, bool shared_input, struct range words) {
   uint32_t size = lesser(map_size, OLD_LARGEST_MAP), reply = 0;
   uint32_t offers = (shared_input ? OLD_SHARED_INPUT : 0) | (words.start ? OLD_DICTIONARY : 0);
-  afl_send((int)(OLD_HELLO | OLD_MAP_SIZE | (size - 1) << 1 | offers));
+  afl_send((int)(OLD_HELLO | OLD_CMPLOG | OLD_MAP_SIZE | (size - 1) << 1 | offers));
   if (!offers || !receive_reply(OLD_HELLO, &reply)) return false;
   if (reply & offers & OLD_DICTIONARY) send_dictionary(words);
   return reply & offers & OLD_SHARED_INPUT;
@@ -82,7 +84,8 @@ static bool greet(struct conversation *conversation, size_t map_size, bool wants
   unsigned protocol = options.protocol;
   if (protocol == PROTOCOL_AUTO)
     protocol = process_variable("__AFL_SHM_FUZZ_MAP_SIZE") ||
-                       process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP
+                       process_variable("AFL_CHILD_SYNC_SHM") || map_size > OLD_LARGEST_MAP ||
+                       afl_cmplog_needs_new_hello()
                    ? PROTOCOL_NEW
                    : PROTOCOL_OLD;
   if (protocol == PROTOCOL_NEW)
@@ -105,7 +108,8 @@ static bool inputs_come_shared(void) {
 }
 
 bool afl_greet(struct conversation *conversation, struct offer offer) {
-  if (process_variable("AFL_NO_AUTODICT")) offer.dictionary = (struct range){0, 0};
+  if (process_variable("AFL_NO_AUTODICT") || afl_is_cmplog())
+    offer.dictionary = (struct range){0, 0};
   if (!afl_is_sand())
     return greet(conversation, offer.map_size, offer.shared_input, offer.dictionary);
   greet(conversation, SMALLEST_MAP, false, (struct range){0, 0});
@@ -143,6 +147,7 @@ void afl_send_pid(struct conversation *conversation, int pid) {
 /* AFL reads the pid right after it has written a request. If the pid is in the pipe by then, the
  * run costs two switches of process rather than four. */
 void afl_send_status(struct conversation *conversation, int wait_status, int next_pid) {
+  afl_note_run();
   conversation->knows_pid = next_pid;
   if (!conversation->keeps_pid) {
     int words[] = {wait_status, next_pid};

@@ -17,6 +17,7 @@ INLINE void check_match(const void *a, const void *b, size_t length, size_t limi
   size_t size = text_extent(length, limit) * unit;
   check_read(a, size);
   check_read(b, size);
+  if (unit == NARROW) TELL(text, a, b, limit, length);
 }
 
 /* Returns what glibc does: the difference of the first two bytes that differ. */
@@ -51,5 +52,6 @@ INTERCEPT(int, wmemcmp, const wchar_t *a, const wchar_t *b, size_t count) {
   size_t size = array_size(text_extent(same, count), WIDE);
   check_read(a, size);
   check_read(b, size);
+  TELL(memory, a, b, array_size(count, WIDE));
   return REAL(wmemcmp)(a, b, count);
 }

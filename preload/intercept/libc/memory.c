@@ -34,6 +34,7 @@ INLINE void check_compared(const char *a, const char *b, size_t size) {
 #define COMPARISON(name)                                                                           \
   INTERCEPT(int, name, const void *a, const void *b, size_t size) {                                \
     check_compared(a, b, size);                                                                    \
+    TELL(memory, a, b, size);                                                                      \
     return REAL(memcmp)(a, b, size);                                                               \
   }
 COMPARISON(memcmp)

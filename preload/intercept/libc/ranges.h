@@ -10,6 +10,7 @@
 
 #include "arch/x86_64/frames.h"
 #include "common/options.h"
+#include "coverage/comparisons.h"
 #include "intercept/intercept.h"
 #include "intercept/libc/measure.h"
 
@@ -25,6 +26,12 @@
 
 /* Turns a parenthesised list into a bare one. */
 #define LIST(...) __VA_ARGS__
+
+/* Gives a comparison's operands to the fuzzer, if it listens. It comes after their checks. */
+#define TELL(what, ...)                                                                            \
+  (__builtin_expect(comparisons_listener != NULL, 0)                                               \
+       ? comparisons_tell_##what((uintptr_t)__builtin_return_address(0), __VA_ARGS__)              \
+       : (void)0)
 
 /* glibc's "buffer overflow detected". */
 void __chk_fail(void) __attribute__((noreturn));

@@ -27,6 +27,13 @@
 #define searched(string, found, width)                                                             \
   ((found) ? check_start(string, (found) - (string) + (width)) : (void)check_string(string))
 
+/* These give narrow strings to a fuzzer that listens. */
+#define sought(string, part)                                                                       \
+  (sizeof *(string) == NARROW ? TELL(text_search, (const char *)(string), (const char *)(part))    \
+                              : (void)0)
+#define ordered(a, b)                                                                              \
+  (sizeof *(a) == NARROW ? TELL(text, (const char *)(a), (const char *)(b), UNBOUNDED, 0) : (void)0)
+
 INLINE void check_move(void *to, const void *from, size_t size) {
   check_copied(from, size);
   check_write(to, size);
