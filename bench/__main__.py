@@ -17,6 +17,7 @@ from bench.settings import Settings
 from bench.suites import (
     cpu,
     endure,
+    libfuzzer,
     modes,
     planted,
     reach,
@@ -38,6 +39,7 @@ SUITES = {
         throughput.binary,
         throughput.uninit,
         throughput.change,
+        libfuzzer.libfuzzer,
         cpu.cpu,
         modes.modes,
         reach.reach,
@@ -49,7 +51,7 @@ SUITES = {
         servers.servers,
     )
 }
-DEFAULT_SUITES = ["fuzz", "harness", "binary", "uninit", "cpu", "modes"]
+DEFAULT_SUITES = ["fuzz", "harness", "libfuzzer", "binary", "uninit", "cpu", "modes"]
 
 
 def main() -> int:
@@ -83,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python3 -m bench",
         description="Measure rettoken on real programs, built from Debian's source packages.",
-        epilog="suites:\n" + "\n".join(f"  {n:9}{suite.__doc__}" for n, suite in SUITES.items()),
+        epilog="suites:\n" + "\n".join(f"  {n:10}{suite.__doc__}" for n, suite in SUITES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
 
@@ -105,7 +107,8 @@ def _parser() -> argparse.ArgumentParser:
 
     cores = sorted(os.sched_getaffinity(0))
     names("--suites", [*SUITES], DEFAULT_SUITES)
-    names("--targets", [*dict.fromkeys([*PROGRAMS, *HARNESSES, *cpu.TARGETS, *EVERYDAY])], [])
+    targets = [*PROGRAMS, *HARNESSES, *libfuzzer.TARGETS, *cpu.TARGETS, *EVERYDAY]
+    names("--targets", [*dict.fromkeys(targets)], [])
     names("--builds", [*ROWS], [])
     number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}, or the suite's own)")
     number("--rounds", 3, "interleaved repeats of each measurement")

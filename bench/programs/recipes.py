@@ -168,6 +168,68 @@ RECIPES = {
     ),
 }
 
+# Projects that bring their own harness and build files. They take OSS-Fuzz's variables. The neutral
+# build has no engine, and gets a main that replays files.
+_ENGINE = """
+    if [ -z "$LIB_FUZZING_ENGINE" ]; then
+        gcc -c "$DATA"/replay_main.c
+        LIB_FUZZING_ENGINE=$PWD/replay_main.o
+        NEUTRAL="$DATA/without-sanitizers"
+    fi
+"""
+
+
+def _project(package: str, script: str, configure: str = "", **tools: str) -> Recipe:
+    return Recipe(
+        packages=(package,),
+        tools=tools,
+        data=("replay_main.c", "without-sanitizers"),
+        configure=f'cp -a "$SOURCES"/{package}/. .{configure}',
+        compile=_ENGINE + script,
+    )
+
+
+RECIPES |= {
+    "re2": _project(
+        "re2",
+        """
+            make obj/libre2.a
+            $CXX $CXXFLAGS -I. -Ire2/fuzzing/compiler-rt/include re2/fuzzing/re2_fuzzer.cc \\
+                $LIB_FUZZING_ENGINE obj/libre2.a -pthread -o program
+        """,
+        # Debian's package leaves the generated tables out.
+        configure="""
+            PATH=/usr/bin:$PATH make REBUILD_TABLES=1 re2/{{perl,unicode}_groups,unicode_casefold}.cc ||
+                { echo install the Debian packages unicode-data and python3-six; exit 1; }
+        """,  # noqa: E501
+    ),
+    "fmt": _project(
+        "fmtlib",
+        """
+            cmake -B out -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_STANDARD=17 -DFMT_{DOC,TEST}=Off \\
+                -DFMT_FUZZ=On -DFMT_FUZZ_LINKMAIN=Off -DFMT_FUZZ_LDFLAGS="$LIB_FUZZING_ENGINE"
+            cmake --build out --target one-arg-fuzzer
+            cp out/bin/one-arg-fuzzer program
+        """,
+        cmake="cmake",
+    ),
+    "pugixml": _project(
+        "pugixml",
+        """
+            make out/fuzz_parse BUILD=out CXX="$NEUTRAL $CXX" \\
+                CXXFLAGS="$CXXFLAGS $LIB_FUZZING_ENGINE"
+            cp out/fuzz_parse program
+        """,
+    ),
+    "lz4": _project(
+        "lz4",
+        """
+            make -C ossfuzz decompress_frame_fuzzer
+            cp ossfuzz/decompress_frame_fuzzer program
+        """,
+    ),
+}
+
 RECIPES |= {
     f"{name}-planted": replace(
         RECIPES[name],

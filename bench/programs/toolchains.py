@@ -8,6 +8,11 @@ from bench.settings import Settings
 from pylib.host import SetupError, require
 
 OPTIMISE = "-O2 -g"
+FUZZING_BUILD = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
+# Clang and rettoken get the same flags, which are those of OSS-Fuzz for ASan but for -O2 -g.
+LIBFUZZER_FLAGS = (
+    f"{OPTIMISE} -fno-omit-frame-pointer {FUZZING_BUILD} -fsanitize=address,fuzzer-no-link"
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,21 @@ def toolchain(name: str, settings: Settings) -> Toolchain:
             return _rettoken(settings.earlier_dir, OPTIMISE)
         case "rettoken-checks":
             return _rettoken(build_dir, f"{OPTIMISE} -fplugin-arg-rettoken-coverage=none")
+        case "libfuzzer-clang":
+            return _for_project(_installed("clang", "clang++", "clang"), LIBFUZZER_FLAGS)
+        case "libfuzzer-rettoken":
+            chain = _for_project(_rettoken(build_dir, ""), LIBFUZZER_FLAGS)
+            main = _digest(build_dir / "lib/librettoken-fuzzer.a")
+            return Toolchain(chain.variables, chain.identity + main)
+        case "libfuzzer-gcov":
+            flags = f"-O0 --coverage {FUZZING_BUILD}"
+            return _for_project(_installed("gcc", "g++", "g++"), flags, engine="")
     raise KeyError(name)
+
+
+def _for_project(chain: Toolchain, flags: str, engine: str = "-fsanitize=fuzzer") -> Toolchain:
+    variables = {"CFLAGS": flags, "CXXFLAGS": flags, "LIB_FUZZING_ENGINE": engine}
+    return Toolchain(chain.variables | variables, chain.identity)
 
 
 def _installed(cc: str, cxx: str, package: str, **variables: str) -> Toolchain:

@@ -1,12 +1,12 @@
 """The `reach` suite: the branches that a campaign's corpus takes, by gcov on a neutral build."""
 
 import contextlib
-import json
 import subprocess
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 from bench.measure.afl import Campaign
+from bench.measure.branches import branches_taken, forget_branches
 from bench.measure.rows import ROWS, campaign_for
 from bench.programs.build import Built, build_all
 from bench.programs.targets import PROGRAMS, command
@@ -50,8 +50,7 @@ def reach(settings: Settings) -> Report:
 
 
 def _branches(target: str, neutral: Built, corpus: list[Path]) -> int:
-    for stale in neutral.folder.rglob("*.gcda"):
-        stale.unlink()
+    forget_branches(neutral.folder)
     line, null = command(target, neutral), subprocess.DEVNULL
     for path in corpus:
         words = [str(path) if word == "@@" else word for word in line]
@@ -64,11 +63,4 @@ def _branches(target: str, neutral: Built, corpus: list[Path]) -> int:
                 stderr=null,
                 timeout=REPLAY_SECONDS,
             )
-    taken = set()
-    for data in neutral.folder.rglob("*.gcda"):
-        text = subprocess.check_output(["gcov", "-bjt", data], cwd=data.parent, stderr=null)
-        for file in json.loads(text)["files"]:
-            for row in file["lines"]:
-                place = (file["file"], row["line_number"], row.get("function_name"))
-                taken |= {(*place, n) for n, way in enumerate(row["branches"]) if way["count"]}
-    return len(taken)
+    return branches_taken(neutral.folder)
