@@ -258,7 +258,6 @@ def test_afl_use_ubsan(tools: Tools) -> None:
 @pytest.mark.parametrize(
     ("request_", "remedy"),
     [
-        ("-fsanitize=leak", "detect_leaks=1"),
         ("-fsanitize=pointer-compare", "second build with ASan"),
         ("-fsanitize=unsigned-integer-overflow", "second build with Clang"),
         ("-fsanitize-recover=address", "remove it"),
@@ -289,7 +288,7 @@ def test_warning_does_not_fail_a_probe_of_cmake(tools: Tools) -> None:
         include(CheckCCompilerFlag)
         check_c_compiler_flag(-Wshadow HAS_FLAG)"""
     write({"CMakeLists.txt": lists})
-    must("cmake", "-B", "out", env={"CC": tools.cc, "CFLAGS": "-Werror -fsanitize=leak"})
+    must("cmake", "-B", "out", env={"CC": tools.cc, "CFLAGS": "-Werror -fsanitize=function"})
     assert "HAS_FLAG:INTERNAL=1" in Path("out/CMakeCache.txt").read_text()
 
 

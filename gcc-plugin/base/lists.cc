@@ -2,6 +2,7 @@
 // bare GLOB for a source file, and # starts a comment.
 #include "gcc-plugin/base/lists.h"
 
+#include "gcc-plugin/base/ignorelist.h"
 #include "gcc-plugin/base/statements.h"
 
 #include <fnmatch.h>
@@ -64,9 +65,8 @@ bool lists(const List &list, tree decl) {
   return false;
 }
 
-} // namespace
-
-bool read_list(const char *path, bool allows) {
+// The lines of a file, whatever ends them, without the spaces around them.
+bool read_lines(const char *path, std::vector<std::string> *lines) {
   std::string text;
   if (!read_file(path, &text)) return false;
   if (text.find('\0') != std::string::npos) {
@@ -74,15 +74,36 @@ bool read_list(const char *path, bool allows) {
     return false;
   }
   if (startswith(text.c_str(), "\xef\xbb\xbf")) text.erase(0, 3);
-  List *list = allows ? &allowed : &denied;
-  for (size_t start = 0, end, number = 1; start < text.size(); start = end + 1, number++) {
+  for (size_t start = 0, end; start < text.size(); start = end + 1) {
     end = std::min(text.find_first_of("\r\n", start), text.size());
-    if (!add_line(text.substr(start, end - start), list)) {
-      error("rettoken: %s:%d: write %<fun: NAME%> or %<src: FILE%>", path,
-            static_cast<int>(number));
-      return false;
-    }
+    lines->push_back(trimmed(text.substr(start, end - start)));
     end += text.compare(end, 2, "\r\n") == 0;
+  }
+  return true;
+}
+
+const std::pair<const char *, ClangList> clang_flags[] = {
+    {"-fsanitize-ignorelist=", ClangList::ignore},
+    {"-fsanitize-coverage-allowlist=", ClangList::coverage_allow},
+    {"-fsanitize-coverage-ignorelist=", ClangList::coverage_ignore},
+};
+
+} // namespace
+
+bool read_list(const char *path, bool allows) {
+  std::vector<std::string> lines;
+  for (const auto &[flag, kind] : clang_flags) {
+    if (!startswith(path, flag)) continue;
+    std::string file = path + strlen(flag);
+    file.erase(file.find_last_not_of('/') + 1); // the wrappers' padding
+    return read_lines(file.c_str(), &lines) && add_clang_list(kind, file.c_str(), lines);
+  }
+  if (!read_lines(path, &lines)) return false;
+  List *list = allows ? &allowed : &denied;
+  for (size_t i = 0; i < lines.size(); i++) {
+    if (add_line(lines[i], list)) continue;
+    error("rettoken: %s:%d: write %<fun: NAME%> or %<src: FILE%>", path, static_cast<int>(i + 1));
+    return false;
   }
   if (allows && list->empty()) error("rettoken: the list %qs allows nothing; add a line", path);
   return !allows || !list->empty();
@@ -95,13 +116,14 @@ std::string lists_as_text() {
     for (const std::string &glob : *globs) text += glob + "\n";
     text += "\n";
   }
-  return text;
+  return text + clang_lists_as_text();
 }
 
 bool lists_deny(tree function_decl) { return lists(denied, function_decl); }
 
 bool lists_permit(function *fn) {
-  return (allowed.empty() || lists(allowed, fn->decl)) && !lists(denied, fn->decl);
+  return (allowed.empty() || lists(allowed, fn->decl)) && !lists(denied, fn->decl) &&
+         clang_lists_permit_coverage(fn->decl);
 }
 
 } // namespace rettoken

@@ -7,7 +7,9 @@
 
 namespace rettoken {
 
-// Reads an allow or deny list, or reports why it cannot.
+// Reads an allow or deny list, or reports why it cannot. In place of a path it also takes one of
+// Clang's flags for a list, such as -fsanitize-ignorelist=FILE, which is how the wrappers pass
+// them.
 bool read_list(const char *path, bool allows);
 // Whether the allow and deny lists let the function have coverage.
 bool lists_permit(function *fn);

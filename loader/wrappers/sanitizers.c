@@ -5,14 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FOR_LEAKS "to find leaks, run the program with ASAN_OPTIONS=detect_leaks=1"
 #define FOR_CLANG "GCC has no such check, so remove it, or make a second build with Clang"
 
 static const struct idle_flag {
   const char *option, *names; /* names are separated by | */
   const char *remedy;
 } idle_flags[] = {
-    {"-fsanitize=", "leak", FOR_LEAKS},
     {"-fsanitize=", "pointer-compare|pointer-subtract",
      "rettoken does not check pairs of pointers, so remove it, or make a second build with ASan"},
     {"-fsanitize=", "function|unsigned-integer-overflow", FOR_CLANG},
@@ -29,7 +27,7 @@ static const struct idle_variable {
   const char *name, *remedy;
 } idle_variables[] = {
     {"AFL_USE_MSAN", "to find uninitialised reads, build with RETTOKEN_MODE=uninit"},
-    {"AFL_USE_LSAN", FOR_LEAKS},
+    {"AFL_USE_LSAN", "to find leaks, run the program with ASAN_OPTIONS=detect_leaks=1"},
     {"AFL_USE_TSAN", "to find data races, make a second build with AFL++'s own compiler"},
     {"AFL_USE_CFISAN", FOR_CLANG},
     {"AFL_USE_RTSAN", FOR_CLANG},

@@ -4,6 +4,7 @@
 #include "util/mode_names.h"
 #include "util/util.h"
 #include "wrappers/clang_flags.h"
+#include "wrappers/data_provider.h"
 #include "wrappers/sanitizers.h"
 
 #include <errno.h>
@@ -12,11 +13,13 @@
 #include <unistd.h>
 
 struct request {
-  struct arguments passed; /* what GCC gets of the user's command */
-  const char *mode;        /* from the command, or NULL */
-  bool unchecked;          /* -fno-sanitize=address */
-  bool fuzzing_build;      /* -fsanitize=fuzzer or fuzzer-no-link */
-  bool fuzzer_main;        /* -fsanitize=fuzzer */
+  struct arguments passed;                      /* what GCC gets of the user's command */
+  const char *mode;                             /* from the command, or NULL */
+  bool unchecked;                               /* -fno-sanitize=address */
+  bool fuzzing_build;                           /* -fsanitize=fuzzer or fuzzer-no-link */
+  bool fuzzer_main;                             /* -fsanitize=fuzzer */
+  bool detects_leaks;                           /* -fsanitize=leak */
+  struct arguments ignorelists, coverage_lists; /* Clang's flags, under their current names */
 };
 
 /* Takes what rettoken provides or replaces out of a -fsanitize= or -fno-sanitize= list. */
@@ -28,13 +31,15 @@ static void take_sanitizers(struct request *request, const char *list, bool on) 
     } else if (is_one_of(name, "fuzzer|fuzzer-no-link")) {
       request->fuzzing_build = on;
       if (is_one_of(name, "fuzzer")) request->fuzzer_main = on;
+    } else if (is_one_of(name, "leak")) {
+      request->detects_leaks = on;
     } else if (on && is_one_of(name, "thread|hwaddress|kernel-address|kernel-hwaddress")) {
       fail(STATUS_FAILED, "-fsanitize=%s cannot be combined with rettoken; remove it", name);
     } else if (is_one_of(name, "memory")) {
       if (on)
         fail(STATUS_FAILED, "GCC has no -fsanitize=memory; remove it, and build with "
                             "RETTOKEN_MODE=uninit to find uninitialised reads");
-    } else if (!is_one_of(name, "leak|pointer-compare|pointer-subtract")) {
+    } else if (!is_one_of(name, "pointer-compare|pointer-subtract")) {
       add_for_gcc(&request->passed, format("-f%ssanitize=%s", on ? "" : "no-", name));
     }
   }
@@ -51,6 +56,36 @@ static bool names_fuzzing_engine(const char *argument) {
          (!after(argument, "-") && is_one_of(basename(argument), "librettoken-fuzzer.a"));
 }
 
+/* False if the argument is not one of Clang's flags for a list of functions and files. */
+static bool take_list(struct request *request, const char *argument) {
+  const char *file;
+  if ((file =
+           after(argument, "-fsanitize-ignorelist=") ?: after(argument, "-fsanitize-blacklist=")))
+    arguments_add(&request->ignorelists, format("-fsanitize-ignorelist=%s", file));
+  else if ((file = after(argument, "-fsanitize-coverage-allowlist=")
+                       ?: after(argument, "-fsanitize-coverage-whitelist=")))
+    arguments_add(&request->coverage_lists, format("-fsanitize-coverage-allowlist=%s", file));
+  else if ((file = after(argument, "-fsanitize-coverage-ignorelist=")
+                       ?: after(argument, "-fsanitize-coverage-blacklist=")))
+    arguments_add(&request->coverage_lists, format("-fsanitize-coverage-ignorelist=%s", file));
+  else if (is_one_of(argument, "-fno-sanitize-ignorelist|-fno-sanitize-blacklist"))
+    request->ignorelists.count = 0;
+  else
+    return false;
+  return true;
+}
+
+/* GCC cuts one character off a plugin's argument for each = in its value. Slashes make up for that,
+ * and the plugin drops any that are left. */
+static void pass_lists_to_plugin(struct arguments *command, const struct arguments *flags) {
+  for (size_t i = 0; i < flags->count; i++) {
+    const char *value = flags->items[i];
+    for (const char *at = flags->items[i]; (at = strchr(at, '=')); at++)
+      value = format("%s/", value);
+    arguments_add(command, format("-fplugin-arg-rettoken-denylist=%s", value));
+  }
+}
+
 static void take_argument(struct request *request, const char *argument) {
   const char *value;
   if ((value = after(argument, "-fsanitize=")))
@@ -61,7 +96,7 @@ static void take_argument(struct request *request, const char *argument) {
     request->mode = value;
   else if (names_fuzzing_engine(argument))
     request->fuzzer_main = true;
-  else if (!is_redundant(argument))
+  else if (!take_list(request, argument) && !is_redundant(argument))
     add_for_gcc(&request->passed, argument);
 }
 
@@ -125,9 +160,14 @@ int main(int argc, char **argv) {
   arguments_add(&command, COMPILER);
   arguments_add(&command, format("-fplugin=%s/rettoken.so", lib));
   arguments_add(&command, format("-fplugin-arg-rettoken-mode=%s", mode->name));
+  pass_lists_to_plugin(&command, &request.ignorelists);
+  pass_lists_to_plugin(&command, &request.coverage_lists);
   arguments_add(&command, format("-idirafter%s/rettoken/include", lib));
+  const char *provider = find_data_provider();
+  if (provider) arguments_add(&command, format("-D__RETTOKEN_DATA_PROVIDER=\"%s\"", provider));
   arguments_add(&command, format("-specs=%s/rettoken/link.specs", lib));
   if (request.fuzzer_main) arguments_add(&command, format("-specs=%s/rettoken/fuzzer.specs", lib));
+  if (request.detects_leaks) arguments_add(&command, format("-specs=%s/rettoken/leak.specs", lib));
   if (request.fuzzing_build) arguments_add(&command, "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
   if (is_switched_on("AFL_USE_UBSAN")) { /* Before the user's flags, which may take checks out. */
     arguments_add(&command, "-fsanitize=undefined");
