@@ -20,7 +20,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#pragma weak comparisons_listen
 EXPORT struct libfuzzer_host __rettoken_libfuzzer_host;
 static const struct libfuzzer_library *library; /* NULL until it is loaded */
 

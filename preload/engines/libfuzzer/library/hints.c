@@ -80,7 +80,7 @@ void hints_add_words(const struct rettoken_module *module) {
 }
 
 void hints_start(enum hints_use wanted) {
-  use = __rettoken_libfuzzer_host.listen ? wanted : HINTS_UNUSED;
+  use = wanted;
   if (use == HINTS_AS_COVERAGE) __rettoken_libfuzzer_host.listen(&profiling);
 }
 
