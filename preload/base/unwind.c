@@ -9,23 +9,33 @@
 struct walk {
   bool (*visit)(const struct unwound_frame *, void *);
   void *data;
+  bool in_handler; /* frames are passed over until an interrupted one */
 };
 
 static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *data) {
-  const struct walk *walk = data;
+  struct walk *walk = data;
   int interrupted = 0;
   struct unwound_frame frame = {_Unwind_GetIPInfo(context, &interrupted), _Unwind_GetCFA(context),
                                 false};
   frame.interrupted = interrupted != 0;
+  if (walk->in_handler && !interrupted) return _URC_NO_REASON;
+  walk->in_handler = false;
   return frame.pc && walk->visit(&frame, walk->data) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data) {
+static inline __attribute__((always_inline)) void take_walk(struct walk walk) {
   if (this_thread.unwinding) return;
-  struct walk walk = {visit, data};
   this_thread.unwinding = true;
   _Unwind_Backtrace(step, &walk);
   this_thread.unwinding = false;
+}
+
+void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data) {
+  take_walk((struct walk){visit, data, false});
+}
+
+void unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data) {
+  take_walk((struct walk){visit, data, true});
 }
 
 uintptr_t unwind_function_holding(uintptr_t pc) {

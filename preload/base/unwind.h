@@ -15,6 +15,9 @@ struct unwound_frame {
  * libgcc does, at about a microsecond each. */
 void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data);
 
+/* The same in a signal handler, from the frame that the signal has interrupted. */
+void unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data);
+
 /* The start of the function that a return address lies in, or 0. */
 uintptr_t unwind_function_holding(uintptr_t pc);
 

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "common/options.h"
+#include "heap/demand.h"
 #include "poison/map.h"
 
 #include <errno.h>
@@ -86,6 +87,8 @@ static void *allocate_extent(extent_hooks_t *hooks, void *wanted, size_t size, s
   if (start && poison_map && !poison_map->cover(start, start + size)) start = 0;
   if (start && started && arena == small_arena) {
     arena_note_use((intptr_t)size);
+    /* jemalloc will use the rest of the last extent too. */
+    demand_note_kept((intptr_t)(unpopulated.end - unpopulated.start));
     __atomic_store_n(&unpopulated.start, start, __ATOMIC_RELAXED);
     __atomic_store_n(&unpopulated.end, start + size, __ATOMIC_RELAXED);
   }
@@ -143,8 +146,11 @@ static void populate_ahead(uintptr_t slot) {
   enum { STEP = 256 << 10 };
   uintptr_t start = align_down(slot, PAGE_BYTES);
   uintptr_t end = __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED);
-  __atomic_store_n(&unpopulated.start, lesser(start + STEP, end), __ATOMIC_RELAXED);
-  if (!this_run.by_reset && start < end) sys_populate(start, lesser(start + STEP, end));
+  uintptr_t next = lesser(start + STEP, end);
+  intptr_t reached =
+      (intptr_t)(next - __atomic_exchange_n(&unpopulated.start, next, __ATOMIC_RELAXED));
+  demand_note_kept(reached);
+  if (!this_run.by_reset && start < end) sys_populate(start, next);
 }
 
 uintptr_t arena_allocate(size_t size) {

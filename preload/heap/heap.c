@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/demand.h"
 #include "heap/fill.h"
 #include "heap/nursery.h"
 #include "heap/quarantine.h"
@@ -22,6 +23,8 @@ void heap_init(void) {
   poison_init();
   heap_limit = heap_tier_bytes(options.heap);
   largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
+  if (options.malloc_limit_mb)
+    largest_block = lesser(largest_block, ((size_t)options.malloc_limit_mb << 20) - 1);
   options.redzone = options.redzone <= 16 ? 16 : 1U << (32 - __builtin_clz(options.redzone - 1));
   /* An underflow of the first block must find poison too. */
   uintptr_t start = window.area[AREA_SMALL].start;
@@ -87,7 +90,10 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   uintptr_t clean = window.marks->mark[AREA_SMALL];
   uintptr_t slot = from_nursery(slot_size, left, size);
   if (!slot || !__libc_single_threaded) clean = UINTPTR_MAX;
-  if (!slot && !(slot = arena_allocate(slot_size))) return 0;
+  if (!slot) {
+    if (!(slot = arena_allocate(slot_size))) return 0;
+    if (demand_is_watched) demand_note_slot(slot_size, true);
+  }
   uintptr_t block = slot + left, end = lesser(block + align_up(size, 8), clean);
   if (block + filled < end) memset((void *)(block + filled), 0, end - block - filled);
   return block;
@@ -134,10 +140,18 @@ static void add_to_map(uintptr_t block, size_t size, union block_info info) {
   poison_map->clear(block, block + size);
 }
 
+/* As under libFuzzer, a request that max_allocation_size_mb refuses is no finding. */
+__attribute__((cold)) static void *refuse(size_t size) {
+  size_t allowed = options.max_allocation_size_mb;
+  if (demand_on_oversize && size > largest_block && (!allowed || size <= allowed << 20))
+    demand_on_oversize(size);
+  return NULL;
+}
+
 CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   if (UNLIKELY(!ready)) heap_init();
   size_t size = request->size;
-  if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return NULL;
+  if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return refuse(size);
   if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
   /* Whole words are quicker; the padding is written after them. */
   size_t filled = request->zeroed ? 0 : lesser(align_up(size, 8), options.max_malloc_fill_size);
@@ -301,8 +315,10 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
     return FREE_OK;
   }
   poison_freed(start, align_up(start + block.size, 8));
-  if (!range_has(window.area[AREA_SMALL], start))
-    quarantine_put(start - left_side(info), slot_size_of(left_side(info), block.size));
+  if (range_has(window.area[AREA_SMALL], start)) return FREE_OK;
+  size_t slot_size = slot_size_of(left_side(info), block.size);
+  quarantine_put(start - left_side(info), slot_size);
+  if (demand_is_watched) demand_note_slot(slot_size, false);
   return FREE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/demand.h"
 #include "heap/fill.h"
 #include "heap/slot.h"
 
@@ -15,6 +16,8 @@ enum {
   MOST_QUARANTINED = 4096,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
+  /* What stays in memory of a freed block: its redzones, and the pages that it shares with them. */
+  EDGE_BYTES = 3 * PAGE_BYTES,
 };
 
 /* All under the large lock. */
@@ -87,6 +90,7 @@ CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool ze
   if (large->next) large->next->previous = large;
   marks->large_blocks = large;
   lock_release(&marks->large_lock);
+  demand_note_request(size);
   return block;
 }
 
@@ -94,6 +98,7 @@ static void give_back(struct large *large) {
   struct large freed = *large;
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
+  demand_note_kept(-EDGE_BYTES);
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
@@ -133,6 +138,7 @@ void large_free(uintptr_t block) {
   struct range pages = whole_pages(large);
   uintptr_t end = align_up(block + large->size, 8);
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
+  demand_note_release(large->size);
   large->is_protected = large->size >= LARGE_BLOCK && protect(pages, PROT_NONE);
   if (large->is_protected) {
     poison_freed(block, pages.start);
@@ -142,6 +148,7 @@ void large_free(uintptr_t block) {
   } else {
     poison_freed(block, end);
   }
+  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : EDGE_BYTES);
   if (in_nursery) return;
   arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);

@@ -8,6 +8,8 @@
 #include "heap/heap.h"
 #include "heap/stack_depot.h"
 #include "intercept/intercept.h"
+#include "limits/memory.h"
+#include "limits/timeout.h"
 #include "poison/globals.h"
 #include "pools/pools.h"
 
@@ -27,6 +29,8 @@ static void in_child(void) {
   pools_after_fork();
   thread_forget_others();
   server_note_fork_child();
+  timeout_after_fork();
+  memory_limit_after_fork();
 }
 
 /* What pthread_atfork calls. */

@@ -6,6 +6,7 @@
 #include "base/window.h"
 #include "common/options.h"
 #include "executor/discard/discard.h"
+#include "heap/demand.h"
 #include "leaks/leaks.h"
 #include "poison/globals.h"
 #include "poison/map.h"
@@ -33,6 +34,7 @@ static inline __attribute__((always_inline)) void *fresh(long start, size_t size
     poison_map->clear(start + kept, start + align_up(size, PAGE_BYTES));
     if (accessible && size <= MOST_COVERED) poison_map->cover(start, start + size);
   }
+  if (start != -1 && CALLED_BY_PROGRAM()) demand_note_request(size);
   return (void *)start;
 }
 
@@ -54,11 +56,15 @@ REPLACE(void *, mremap, void *old, size_t old_size, size_t size, int flags, void
   pools_release((uintptr_t)old, align_up(old_size, PAGE_BYTES));
   long start =
       syscall(SYS_mremap, old, old_size, size, (long)flags, flags & MREMAP_FIXED ? wanted : NULL);
+  if (start != -1 && CALLED_BY_PROGRAM()) demand_note_release(old_size);
   return fresh(start, size, start == (long)old ? old_size : 0, true, shared);
 }
 
 REPLACE(int, munmap, void *start, size_t size) {
-  if (CALLED_BY_PROGRAM()) pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+  if (CALLED_BY_PROGRAM()) {
+    pools_release((uintptr_t)start, align_up(size, PAGE_BYTES));
+    demand_note_release(size);
+  }
   return (int)syscall(SYS_munmap, start, size);
 }
 

@@ -2,11 +2,14 @@
 #include "base/process.h"
 #include "base/thread.h"
 #include "common/options.h"
+#include "heap/demand.h"
 #include "heap/heap.h"
 #include "heap/stack_depot.h"
 #include "intercept/intercept.h"
 #include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
+#include "limits/memory.h"
+#include "limits/watchdog.h"
 #include "poison/fake_frames.h"
 #include "poison/stack.h"
 #include "poison/thread_locals.h"
@@ -35,6 +38,8 @@ static void on_thread_end(void *unused) {
   fake_frames_end_thread();
   if (options.detect_leaks) leaks_note_thread_end();
   thread_locals_end_thread();
+  demand_end_thread();
+  memory_limit_end_thread();
   thread_unregister();
   if (!traits.may_have_filter) signal_stack_end_thread();
 }
@@ -87,6 +92,7 @@ static void *start_thread(void *data) {
   if (pthread_setspecific(thread_end, &returned) == 0) {
     thread_register(launch.number, stack);
     thread_locals_begin_thread();
+    memory_limit_begin_thread();
     /* Only the report of a stack overflow needs it; a fuzzer is content with the signal. */
     if (!process.fuzzed && !traits.may_have_filter) signal_stack_begin_thread();
   }
@@ -135,6 +141,12 @@ INTERCEPT(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
   if (!launch) return EAGAIN;
   int error = REAL(pthread_create)(thread, attributes, start_thread, launch);
   if (error) forget(launch);
+  return error;
+}
+
+INTERCEPT(int, pthread_cancel, pthread_t thread) {
+  int error = REAL(pthread_cancel)(thread);
+  watchdog_reclaim_signal();
   return error;
 }
 

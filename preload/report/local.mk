@@ -3,6 +3,7 @@ runtime_sources += \
 	preload/report/describe.c preload/report/describe.h \
 	preload/report/output.c preload/report/output.h \
 	preload/report/report.c preload/report/report.h \
+	preload/report/stack.c preload/report/stack.h \
 	preload/report/symbols.c preload/report/symbols.h \
 	preload/report/ubsan.c preload/report/ubsan.h \
 	preload/report/writer.c preload/report/writer.h

@@ -20,6 +20,7 @@ struct place {
   unsigned number; /* of the next frame */
   bool summary, printed;
   const char *symbol;
+  size_t hidden; /* how many inlined functions are yet to be left out */
 };
 
 bool symbols_in_runtime(uintptr_t pc) {
@@ -114,17 +115,22 @@ static void on_symbol(void *data, uintptr_t pc, const char *name, uintptr_t valu
 static int on_line(void *data, uintptr_t pc, const char *file, int line, const char *function) {
   (void)pc;
   struct place *place = data;
+  if (place->hidden) {
+    place->hidden--;
+    return 0;
+  }
   if (file) print_frame(place, function ?: place->symbol, file, line);
   return place->summary;
 }
 
 static void print_place(struct place *place, uintptr_t pc) {
-  *place = (struct place){pc, place->number, place->summary, false, NULL};
+  *place = (struct place){pc, place->number, place->summary, false, NULL, place->hidden};
   if (options.symbolize && !bare && state()) {
     backtrace_syminfo(state(), pc, on_symbol, ignore_error, place);
     backtrace_pcinfo(state(), pc, on_line, ignore_error, place);
   }
   if (!place->printed) print_frame(place, place->symbol, NULL, 0);
+  place->hidden = 0;
 }
 
 /* Prints the frame of the runtime's function that the program called. It gets ASan's prefix
@@ -141,8 +147,8 @@ static void print_interceptor(struct place *place, uintptr_t pc) {
   output("\n");
 }
 
-void symbols_print_stack(const uintptr_t *pcs, size_t count) {
-  struct place place = {0};
+static void print_stack(const uintptr_t *pcs, size_t count, size_t hidden_inlined) {
+  struct place place = {.hidden = hidden_inlined};
   for (size_t i = 0; i < count; i++) {
     if (!symbols_in_runtime(pcs[i]))
       print_place(&place, pcs[i]);
@@ -152,11 +158,45 @@ void symbols_print_stack(const uintptr_t *pcs, size_t count) {
   output(place.number ? "\n" : "    <empty stack>\n\n");
 }
 
-void symbols_print_summary(const uintptr_t *pcs, size_t count) {
-  struct place place = {.summary = true};
-  for (size_t i = 0; i < count && !place.printed; i++) {
-    if (!symbols_in_runtime(pcs[i])) print_place(&place, pcs[i]);
+void symbols_print_stack(const uintptr_t *pcs, size_t count) { print_stack(pcs, count, 0); }
+
+void symbols_print_error_stack(const struct stack *stack) {
+  print_stack(stack->pcs, stack->depth, stack->hidden_inlined);
+}
+
+void symbols_print_summary(const struct stack *stack) {
+  struct place place = {.summary = true, .hidden = stack->hidden_inlined};
+  for (size_t i = 0; i < stack->depth && !place.printed; i++) {
+    if (!symbols_in_runtime(stack->pcs[i])) print_place(&place, stack->pcs[i]);
   }
+}
+
+struct nesting {
+  struct source_place *places;
+  size_t count, most;
+};
+
+/* The innermost function comes first, so each goes before the others. */
+static int add_outer(void *data, uintptr_t pc, const char *file, int line, const char *function) {
+  (void)pc;
+  struct nesting *nesting = data;
+  nesting->count = lesser(nesting->count + 1, nesting->most);
+  memmove(nesting->places + 1, nesting->places, (nesting->count - 1) * sizeof *nesting->places);
+  nesting->places[0] = (struct source_place){function, file, line};
+  return 0;
+}
+
+size_t symbols_nesting(uintptr_t pc, struct source_place *places, size_t most) {
+  struct nesting nesting = {places, 0, most};
+  struct place place = {0};
+  places[0] = (struct source_place){0};
+  if (!state()) return 1;
+  backtrace_pcinfo(state(), pc, add_outer, ignore_error, &nesting);
+  if (!places[0].function) {
+    backtrace_syminfo(state(), pc, on_symbol, ignore_error, &place);
+    places[0].function = place.symbol;
+  }
+  return greater(nesting.count, 1);
 }
 
 static int test_line(void *data, uintptr_t pc, const char *file, int line, const char *function) {

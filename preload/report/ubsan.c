@@ -15,21 +15,30 @@
 
 EXPORT ubsan_describer __ubsan_get_current_report_data __attribute__((weak));
 
+struct finding {
+  const char *check, *message, *file;
+  unsigned line, column;
+};
+
 static void print_finding(const void *details) {
-  ubsan_describer *describe = *(ubsan_describer *const *)details;
-  const char *check, *message = "undefined behavior", *file = "<unknown>";
-  unsigned line = 0, column = 0;
-  char *address;
-  if (describe) describe(&check, &message, &file, &line, &column, &address);
+  const struct finding *finding = details;
+  const char *message = finding->message;
   /* UBSan prints the first letter small, but hands it out as a capital. */
   int first = *message >= 'A' && *message <= 'Z' ? *message - 'A' + 'a' : *message;
-  output("%s:%u:%u: runtime error: %c%s\n", file, line, column, first, message + (first != 0));
+  output("%s:%u:%u: runtime error: %c%s\n", finding->file, finding->line, finding->column, first,
+         message + (first != 0));
   writer_print_stack();
 }
 
+/* The summary names the check, as UBSan's own does with report_error_type=1. */
 ENTRY(void, __rettoken_ubsan_finding, ubsan_describer *describe, const void *caller) {
-  if (process.fuzzed)
-    writer_report_ubsan(print_finding, (const void *)&describe, (uintptr_t)caller);
+  if (!process.fuzzed) return;
+  struct finding finding = {"undefined-behavior", "undefined behavior", "<unknown>", 0, 0};
+  char *address;
+  if (describe)
+    describe(&finding.check, &finding.message, &finding.file, &finding.line, &finding.column,
+             &address);
+  writer_report_ubsan(finding.check, print_finding, &finding, (uintptr_t)caller);
 }
 
 static void on_ubsan_death(void) {

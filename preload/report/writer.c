@@ -22,7 +22,6 @@
 #include <time.h>
 
 enum {
-  DEEPEST = 250,
   REPORT_STACK_BYTES = 4 << 20,
   BARE_REPORT_STACK_BYTES = 128 << 10, /* without the symbolizer */
   NEAR_NULL = 64 << 10,
@@ -36,10 +35,7 @@ struct report report;
 
 static struct {
   long reporter; /* a thread id */
-  struct captured_stack {
-    uintptr_t pcs[DEEPEST];
-    size_t depth;
-  } stack;
+  struct stack stack;
   size_t own_frames_left; /* if not 0, the walk ends after that many frames of the program's */
   void (*print)(const void *details);
   const void *details;
@@ -109,11 +105,11 @@ static bool add_frame(const struct unwound_frame *frame, void *unused) {
   writer.stack.pcs[writer.stack.depth++] = pc;
   if (writer.own_frames_left && kept_counts_frame(pc) && --writer.own_frames_left == 0)
     return false;
-  return writer.stack.depth < DEEPEST;
+  return writer.stack.depth < STACK_DEEPEST;
 }
 
 static void capture_stack(void) {
-  writer.stack.depth = report.pc = 0;
+  writer.stack.depth = writer.stack.hidden_inlined = report.pc = 0;
   unwind_slowly(add_frame, NULL);
 }
 
@@ -130,7 +126,7 @@ static void capture_stack_at_fault(ucontext_t *context) {
     context_set_pc(context, caller - 1);
     context_set_sp(context, context_callers_sp(context));
     capture_stack();
-    writer.stack.depth = lesser(writer.stack.depth + 1, DEEPEST);
+    writer.stack.depth = lesser(writer.stack.depth + 1, STACK_DEEPEST);
     for (size_t i = writer.stack.depth; --i > 0;) writer.stack.pcs[i] = writer.stack.pcs[i - 1];
     writer.stack.pcs[0] = report.pc = pc;
     context_set_pc(context, pc);
@@ -165,7 +161,7 @@ static void capture_error_stack(void) {
 /* What is known so far goes out first, in case the symbolizer meets damaged memory. */
 void writer_print_stack(void) {
   output_flush();
-  symbols_print_stack(writer.stack.pcs, writer.stack.depth);
+  symbols_print_error_stack(&writer.stack);
   output_flush();
 }
 
@@ -187,7 +183,7 @@ static void compose_report(void) {
   writer.print(writer.details);
   if (!writer.ubsan_caller) describe_threads();
   output("SUMMARY: %s: %s", tool, report.kind);
-  symbols_print_summary(writer.stack.pcs, writer.stack.depth);
+  symbols_print_summary(&writer.stack);
   output("\n");
   if (report.dump_around) describe_words(report.dump_around);
   writer_print_origin();
@@ -324,8 +320,11 @@ static bool stack_suffices(void) {
          range_has(stack, here) && here - stack.start >= BARE_REPORT_STACK_BYTES;
 }
 
-static REPORT finish_report(void) {
-  capture_error_stack();
+static REPORT finish_report(const struct stack *given) {
+  if (given)
+    writer.stack = *given;
+  else
+    capture_error_stack();
   char *stack = stack_suffices() ? NULL : sys_map(REPORT_STACK_BYTES, false);
   writer.has_own_stack = stack;
   if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
@@ -336,13 +335,20 @@ static REPORT finish_report(void) {
 REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
                      const ucontext_t *context) {
   begin_report(kind, print, details, context);
-  finish_report();
+  finish_report(NULL);
 }
 
-REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uintptr_t caller) {
-  begin_report("undefined-behavior", print, details, NULL);
+REPORT writer_report_at(const char *kind, void (*print)(const void *), const void *details,
+                        const struct stack *stack) {
+  begin_report(kind, print, details, NULL);
+  finish_report(stack);
+}
+
+REPORT writer_report_ubsan(const char *kind, void (*print)(const void *), const void *details,
+                           uintptr_t caller) {
+  begin_report(kind, print, details, NULL);
   writer.ubsan_caller = caller;
-  finish_report();
+  finish_report(NULL);
 }
 
 /* Most crashes repeat a known one. So at first only the few frames that identify a crash are
@@ -355,8 +361,10 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   capture_error_stack();
   if (!kept_is_new(kind, writer.stack.pcs, writer.stack.depth)) end_run();
   writer.own_frames_left = 0;
-  finish_report();
+  finish_report(NULL);
 }
+
+bool writer_is_busy(void) { return __atomic_load_n(&writer.reporter, __ATOMIC_ACQUIRE); }
 
 bool report_is_underway(void) { return this_run.failed && writer.reporter == SYS(gettid, 0); }
 
@@ -393,7 +401,7 @@ void writer_print_and_return(void (*print)(void *), void *data) {
 void report_print_stack(void) {
   bool own = begin_printing();
   struct report error = report;
-  struct captured_stack errors_stack = writer.stack;
+  struct stack errors_stack = writer.stack;
   report.context = NULL;
   capture_stack();
   writer_print_stack();

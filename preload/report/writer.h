@@ -5,6 +5,7 @@
 #define RETTOKEN_REPORT_WRITER_H
 
 #include "report/report.h"
+#include "report/stack.h"
 
 /* The one report that this process makes. Only the reporter may touch it. */
 struct report {
@@ -19,9 +20,14 @@ extern struct report report;
 REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
                      const ucontext_t *context);
 
+/* The same for an error that belongs to another stack than the present one, unless that is NULL. */
+REPORT writer_report_at(const char *kind, void (*print)(const void *), const void *details,
+                        const struct stack *stack);
+
 /* The same in UBSan's line shapes: `print` begins the first line. `caller` is the return address
  * of UBSan's call to the runtime. */
-REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uintptr_t caller);
+REPORT writer_report_ubsan(const char *kind, void (*print)(const void *), const void *details,
+                           uintptr_t caller);
 
 /* Keeps the report for the campaign without printing it, and ends the process by that signal. */
 REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const siginfo_t *info,
@@ -36,6 +42,9 @@ void report_print_access(uintptr_t address, size_t size, bool write);
 /* For output that does not end the process: makes the caller the reporter while print(data)
  * runs. */
 void writer_print_and_return(void (*print)(void *), void *data);
+
+/* Whether some thread is writing a report. */
+bool writer_is_busy(void);
 
 /* The line that names rettoken. */
 void writer_print_origin(void);

@@ -21,7 +21,7 @@ static const struct {
   const char *keys, *values;
 } fulfilled[] = {
     {"check_initialization_order|strict_init_order|detect_odr_violation|"
-     "detect_invalid_pointer_pairs|hard_rss_limit_mb|soft_rss_limit_mb|mmap_limit_mb|"
+     "detect_invalid_pointer_pairs|soft_rss_limit_mb|mmap_limit_mb|"
      "max_free_fill_size|handle_sigtrap|handle_ioctl|coverage|verbosity|help|atexit|print_stats|"
      "print_scariness|print_suppressions|print_module_map|print_cmdline|print_legend|"
      "dump_registers|dedup_token_length|log_exe_name|log_to_syslog|symbolize_vs_style|"

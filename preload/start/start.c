@@ -14,12 +14,15 @@
 #include "intercept/forks.h"
 #include "intercept/signals.h"
 #include "leaks/leaks.h"
+#include "limits/memory.h"
+#include "limits/timeout.h"
 #include "modes/select.h"
 #include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "poison/poison.h"
 #include "poison/thread_locals.h"
 #include "pools/pools.h"
+#include "server/shared.h"
 #include "start/idle_options.h"
 #include "start/waiting_parent.h"
 #include "tracing/plan.h"
@@ -51,6 +54,7 @@ __attribute__((constructor)) static void initialise(void) {
   hooks_init();
   signals_init();
   forks_init();
+  memory_limit_init();
   if (options.detect_leaks) leaks_init();
   errno = error;
 }
@@ -84,6 +88,7 @@ static void start_executor(void) {
   started = true;
   if (discard_prepare()) waiting_parent_start(discard_finish_run);
   server_start(program.argv);
+  if (!shared) timeout_start();
 }
 
 /* Runs in the place of main. It starts the fork server for an executable that was built without the

@@ -6,6 +6,7 @@
 #include "arch/x86_64/syscall_layout.h"
 #include "common/range.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -63,10 +64,34 @@ static inline long context_syscall_result(const ucontext_t *context) {
   return context->uc_mcontext.gregs[REG_RAX];
 }
 
+static inline void context_set_syscall_result(ucontext_t *context, long result) {
+  context->uc_mcontext.gregs[REG_RAX] = result;
+}
+
+/* Whether the signal has made a system call fail. That instruction leaves its end in %rcx. */
+static inline bool context_syscall_was_cut_short(const ucontext_t *context) {
+  const greg_t *registers = context->uc_mcontext.gregs;
+  return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
+}
+
+/* Whether it has interrupted one that will be made again. */
+static inline bool context_is_before_syscall(const ucontext_t *context) {
+  const greg_t *registers = context->uc_mcontext.gregs;
+  return registers[REG_RCX] == registers[REG_RIP] + SYSCALL_BYTES;
+}
+
 /* Has such a thread make the call again. The result has overwritten the call's number. */
 static inline void context_repeat_syscall(ucontext_t *context, long number) {
   context->uc_mcontext.gregs[REG_RAX] = number;
   context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_BYTES;
+}
+
+/* While a thread is stepping, it gets SIGTRAP after each instruction. */
+static inline void context_set_stepping(ucontext_t *context, bool stepping) {
+  const greg_t trap_flag = 0x100;
+  greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
+  *flags = stepping ? *flags | trap_flag : *flags & ~trap_flag;
+  if (stepping) sigdelset(&context->uc_sigmask, SIGTRAP);
 }
 
 /* The memory in which the kernel has saved the general registers. */

@@ -11,6 +11,7 @@ runtime_sources += \
 	preload/arch/x86_64/inline_check.c preload/arch/x86_64/inline_check.h \
 	preload/arch/x86_64/page_copy.h \
 	preload/arch/x86_64/probe.S preload/arch/x86_64/probe.h \
+	preload/arch/x86_64/return_marks.S preload/arch/x86_64/return_marks.h \
 	preload/arch/x86_64/slow_path.S \
 	preload/arch/x86_64/trampoline.h \
 	preload/arch/x86_64/float_state.h \

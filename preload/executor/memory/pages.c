@@ -160,6 +160,14 @@ static void list_page(uintptr_t page, void *data) {
 
 size_t pages_listed(void) { return saved->dirty_count; }
 
+size_t pages_left_over(void) {
+  size_t count = 0;
+  for (const struct dirty_page *page = saved->dirty; page < saved->dirty + saved->dirty_count;
+       page++)
+    count += page->area < AREA_COUNT && page->address >= window.open_end[page->area];
+  return count;
+}
+
 void pages_note_dropped(struct range range) {
   const struct entry *entry = entry_at(range.start);
   for (uintptr_t page = range.start; page < range.end; page += PAGE_BYTES)

@@ -32,4 +32,7 @@ long pages_restore(bool faulted);
 /* How many pages the runner is known to have written, in any run. */
 size_t pages_listed(void);
 
+/* How many of those earlier runs have left in parts of the window that are closed now. */
+size_t pages_left_over(void);
+
 #endif
