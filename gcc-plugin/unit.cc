@@ -6,6 +6,10 @@
 #include "gcc-plugin/plugin.h"
 #include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/uninit/probes.h"
+#include "unit-recovers.h"
+
+#include "opts.h"
+#include "toplev.h"
 
 namespace rettoken {
 namespace {
@@ -43,6 +47,19 @@ void note_shadow_calls() {
   }
 }
 
+// Whether the user has asked for -fsanitize-recover=address. The plugin sets GCC's own flag anyway.
+bool recovery_was_asked_for() {
+  bool asked = false;
+  for (unsigned i = 0; i < save_decoded_options_count; i++) {
+    const cl_decoded_option &option = save_decoded_options[i];
+    if (option.opt_index != OPT_fsanitize_recover_) continue;
+    std::string names = format(",%s,", option.arg);
+    if (names.find(",address,") != std::string::npos || names.find(",all,") != std::string::npos)
+      asked = option.value != 0;
+  }
+  return asked;
+}
+
 } // namespace
 
 void note_external_functions() {
@@ -72,6 +89,7 @@ void finish_unit() {
   bool reads_shadow = settings.mode->checks == CHECKS_ASAN;
   if (reads_shadow) note_shadow_calls();
   if (settings.mode->checks == CHECKS_TOKENS) unit_flags |= RETTOKEN_UNIT_REVEALS;
+  if (recovery_was_asked_for()) unit_flags |= RETTOKEN_UNIT_RECOVERS;
   write_module(unit_flags | settings.mode->flags, probed_function_markers(), reads_shadow);
 }
 

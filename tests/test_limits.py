@@ -83,3 +83,20 @@ def test_malloc_limit(build: Builder) -> None:
     assert functions(outcome)[:2] == ["__interceptor_malloc", "one_block"]
     refused = {"RETTOKEN_OPTIONS": f"{limit}:max_allocation_size_mb=50"}
     run(program, "u100", env=refused).assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("source", "argument", "limit", "function"),
+    [
+        ("hangs.cc", "callee", "timeout_ms=300", "loop_callee"),
+        ("hungry.c", "b500", "hard_rss_limit_mb=64", "one_block"),
+        ("hungry.c", "u500", "malloc_limit_mb=64", "one_block"),
+    ],
+)
+def test_a_known_excess_ends_the_run_cleanly(
+    build: Builder, tmp_path: Path, source: str, argument: str, limit: str, function: str
+) -> None:
+    (tmp_path / "known").write_text(f"fun:{function}")
+    options = {"RETTOKEN_OPTIONS": f"{limit}:ignore=known"}
+    outcome = run(build(source), argument, env=options, cwd=tmp_path)
+    assert outcome.status == 0 and "rettoken: ignored 1 error" in outcome.stderr, outcome.stderr

@@ -202,6 +202,21 @@ Frame with_storage(Frame frame, bool fake) {
   return frame;
 }
 
+// A parameter keeps its own place, from which it is copied into the frame. So a debugger is given a
+// variable of the same name, which it prefers.
+tree stand_in_for(function *fn, tree parameter) {
+  tree scope = DECL_INITIAL(fn->decl);
+  if (!DECL_NAME(parameter) || DECL_IGNORED_P(parameter) || !scope || TREE_CODE(scope) != BLOCK)
+    return NULL_TREE;
+  tree variable = build_decl(DECL_SOURCE_LOCATION(parameter), VAR_DECL, DECL_NAME(parameter),
+                             TREE_TYPE(parameter));
+  DECL_CONTEXT(variable) = fn->decl;
+  TREE_USED(variable) = 1;
+  DECL_CHAIN(variable) = BLOCK_VARS(scope);
+  BLOCK_VARS(scope) = variable;
+  return variable;
+}
+
 // The variables that are to go to a fake frame.
 std::set<tree> fake_variables(function *fn) {
   bool possible = settings.mode->checks == CHECKS_TOKENS && param_asan_use_after_return;
@@ -307,9 +322,10 @@ void move_into_frame(function *fn, const Frame &frame, const Region &region) {
   });
   for (gimple *statement : changed) update_stmt(statement);
   for (const Slot &slot : frame.slots) {
-    if (!VAR_P(slot.variable)) continue;
-    SET_DECL_VALUE_EXPR(slot.variable, frame.reference(slot, frame.anchor)); // for debuggers
-    DECL_HAS_VALUE_EXPR_P(slot.variable) = 1;
+    tree shown = VAR_P(slot.variable) ? slot.variable : stand_in_for(fn, slot.variable);
+    if (!shown) continue;
+    SET_DECL_VALUE_EXPR(shown, frame.reference(slot, frame.anchor)); // for debuggers
+    DECL_HAS_VALUE_EXPR_P(shown) = 1;
   }
   forget_points_to(fn);
 }

@@ -57,6 +57,7 @@ void stats_write(void) {
       shared->map_size, mode_name(), counts->mode_switches,
       tiers[options.heap == HEAP_AUTO ? HEAP_1G + shared->tiers_up : options.heap],
       counts->tier_changes);
+  text_add(&text, "ignored_errors: %lu\n", counts->ignored_errors);
   if (process.fills) text_add(&text, "suspects: %lu\n", counts->suspects);
   if (process.branches)
     text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/damage.h"
 #include "heap/demand.h"
 #include "heap/fill.h"
 #include "heap/nursery.h"
@@ -99,10 +100,6 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   return block;
 }
 
-static inline size_t left_side(union block_info info) {
-  return info.left_log ? (size_t)1 << info.left_log : WIDEST_REDZONE;
-}
-
 static bool within_limit(size_t size) {
   if (__atomic_add_fetch(&live_bytes, size, __ATOMIC_RELAXED) <= heap_limit) return true;
   __atomic_sub_fetch(&live_bytes, size, __ATOMIC_RELAXED);
@@ -183,6 +180,7 @@ static inline bool is_in_heap(uintptr_t address) {
 
 static inline bool read_header(uintptr_t start, struct block *block) {
   if (UNLIKELY(start % HEAP_ALIGNMENT || !is_in_heap(start - HEADER_BYTES))) return false;
+  if (UNLIKELY(damage_exists)) damage_mend_block(start);
   uint64_t tag = tag_at(start - 8);
   if (UNLIKELY(!is_tag(tag) || kind_of(tag) < RETTOKEN_HEAD_MALLOC)) return false;
   union block_info info = info_of(start);
@@ -215,6 +213,19 @@ static inline uintptr_t find_damage(const struct block *block) {
   return poison_first_damaged(start - left, start - HEADER_BYTES, RETTOKEN_HEAP);
 }
 
+CLEARS_REGISTERS bool slot_mend_redzones(uintptr_t start) {
+  union block_info info = info_of(start);
+  struct block block = {.start = start, .size = info.left_log ? info.size : large_of(start)->size};
+  /* find_damage lets the boundary move, for the sake of vectors. */
+  uintptr_t end = start + block.size;
+  if (!find_damage(&block) && boundary_of(tag_at(align_up(end, 8))) == (poison_exact ? end % 8 : 0))
+    return false;
+  if (left_side(info) > HEADER_BYTES)
+    poison_fill(start - left_side(info), start - HEADER_BYTES, RETTOKEN_HEAP);
+  poison_after(end, slot_end(start, block.size), RETTOKEN_HEAP);
+  return true;
+}
+
 /* Tells a block whose head token was overwritten from a pointer that never was a block. An
  * underflow hits that token first, and may leave the info and the right redzone intact. */
 static bool has_damaged_head_token(uintptr_t start) {
@@ -234,17 +245,23 @@ uintptr_t heap_damage(const void *pointer) {
 CLEARS_REGISTERS void heap_change_family(void *pointer, enum family family, size_t alignment) {
   uintptr_t head = (uintptr_t)pointer - 8;
   *word_at(head) = token_for(head, tag_of(family, alignment_class(alignment)));
+  if (damage_exists) damage_note_new_header((uintptr_t)pointer);
 }
 
 void heap_change_stack_id(void *pointer, uint32_t allocated_by) {
   union block_info info = info_of((uintptr_t)pointer);
   info.allocated_by = allocated_by;
   *word_at((uintptr_t)pointer - HEADER_BYTES) = info.word;
+  if (damage_exists) damage_note_new_header((uintptr_t)pointer);
 }
 
 CLEARS_REGISTERS void heap_resize_large(void *pointer, size_t size, bool guarded) {
   uintptr_t block = (uintptr_t)pointer;
   struct large *large = large_of(block);
+  if (UNLIKELY(damage_exists)) {
+    damage_mend_block(block);
+    damage_forget_block(block);
+  }
   uintptr_t old_end = block + large->size, old_limit = slot_end(block, large->size);
   if (token_is(align_up(old_end, 8), RETTOKEN_HEAP)) {
     memset((void *)old_end, 0, old_limit - old_end);
@@ -301,6 +318,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
   if (UNLIKELY(heap_before_free) && block.family != FAMILY_FREED) heap_before_free(&block);
   enum free_error error = check_free(&block, claim);
   if (error) return error;
+  if (UNLIKELY(damage_exists)) damage_forget_block(start);
   uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));
   if (__libc_single_threaded)
     *word_at(head) = freed;
@@ -322,8 +340,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
   return FREE_OK;
 }
 
-/* The nearest header among those at `from`, `from + step` and so on. */
-static bool next_header(uintptr_t from, intptr_t step, size_t reach, struct block *block) {
+bool slot_next_header(uintptr_t from, intptr_t step, size_t reach, struct block *block) {
   uintptr_t readable_page = UINTPTR_MAX;
   for (size_t distance = 0; distance <= reach; distance += HEAP_ALIGNMENT, from += step) {
     uintptr_t page = align_down(from - HEADER_BYTES, PAGE_BYTES);
@@ -338,9 +355,10 @@ bool heap_block_near(uintptr_t address, struct block *block) {
   uintptr_t large = large_holding(address), unit = align_down(address, HEAP_ALIGNMENT);
   if (large) return read_header(large, block);
   struct block after;
-  bool has_before = next_header(unit, -HEAP_ALIGNMENT, LARGE_BLOCK + 3 * PAGE_BYTES, block);
+  bool has_before = slot_next_header(unit, -HEAP_ALIGNMENT, LARGE_BLOCK + 3 * PAGE_BYTES, block);
   if (has_before && address < block->start + block->size) return true;
-  if (!next_header(unit + HEAP_ALIGNMENT, HEAP_ALIGNMENT, PAGE_BYTES, &after)) return has_before;
+  if (!slot_next_header(unit + HEAP_ALIGNMENT, HEAP_ALIGNMENT, PAGE_BYTES, &after))
+    return has_before;
   /* Between two blocks, a live one is the likelier source of the pointer, and then the nearer. */
   bool before_freed = has_before && block->family == FAMILY_FREED;
   bool after_freed = after.family == FAMILY_FREED;

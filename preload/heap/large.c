@@ -191,6 +191,14 @@ bool heap_protects(uintptr_t address) {
   return block && large_of(block)->is_protected && range_has(whole_pages(large_of(block)), address);
 }
 
+bool large_open_freed_page(uintptr_t page) {
+  if (!heap_protects(page) ||
+      !protect((struct range){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE))
+    return false;
+  poison_freed(page, page + PAGE_BYTES);
+  return true;
+}
+
 bool heap_covers(uintptr_t start, size_t size) {
   if (!window.marks || !lock_try(&window.marks->large_lock)) return false;
   struct large *large = search(start, MOST_SEARCHED);

@@ -1,6 +1,7 @@
 core_sources += \
 	preload/heap/arena.c preload/heap/arena.h \
 	preload/heap/arena_imports.c \
+	preload/heap/damage.c preload/heap/damage.h \
 	preload/heap/demand.c preload/heap/demand.h \
 	preload/heap/fill.c preload/heap/fill.h \
 	preload/heap/heap.c preload/heap/heap.h \

@@ -6,13 +6,16 @@
 #include "heap/arena.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum { BATCH_SLOTS = 61, BATCH_BYTES = 64 << 10, SIZE_UNIT = 16 };
 
 /* A thread gathers slots without the lock, and queues them a batch at a time. */
 struct batch {
   struct batch *next;
-  size_t count, bytes;
+  uint32_t count;
+  bool is_apart;
+  size_t bytes;
   struct entry {
     uint64_t slot : 48, units : 16;
   } entries[BATCH_SLOTS];
@@ -26,10 +29,17 @@ static struct lock lock;
 static struct batch *oldest, *newest; /* these three are under the lock */
 static size_t held_bytes;
 
+static bool keeps_apart;
+
+void quarantine_keep_apart(void) { keeps_apart = true; }
+
 static void recycle(struct batch *batch) {
   for (size_t i = 0; i < batch->count; i++)
     arena_free(batch->entries[i].slot, (size_t)batch->entries[i].units * SIZE_UNIT);
-  arena_free((uintptr_t)batch, sizeof *batch);
+  if (UNLIKELY(batch->is_apart))
+    arena_free_large((uintptr_t)memset(batch, 0, sizeof *batch), sizeof *batch);
+  else
+    arena_free((uintptr_t)batch, sizeof *batch);
 }
 
 /* Queues the thread's batch, then recycles until at most `limit` bytes are held. */
@@ -71,7 +81,9 @@ void quarantine_put(uintptr_t slot, size_t size) {
     if (!watched) pthread_setspecific(thread_end, &watched);
     watched = true;
     /* With no memory for a batch, the slot stays poisoned for good. */
-    if (!(batch = filling = (struct batch *)arena_allocate(sizeof *batch))) return;
+    uintptr_t memory = (keeps_apart ? arena_allocate_large : arena_allocate)(sizeof *batch);
+    if (!(batch = filling = (struct batch *)memory)) return;
+    batch->is_apart = keeps_apart;
     batch->next = NULL;
     batch->count = 0;
     batch->bytes = sizeof *batch;

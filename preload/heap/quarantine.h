@@ -9,6 +9,10 @@ void quarantine_init(void);
 void quarantine_put(uintptr_t slot, size_t size);
 void quarantine_empty(void);
 
+/* From now on the queue's own records do not lie among the small slots, where an overflow that is
+ * let go could reach them. */
+void quarantine_keep_apart(void);
+
 /* Around a fork. */
 void quarantine_lock(void);
 void quarantine_unlock(void);

@@ -53,6 +53,16 @@ static inline uintptr_t slot_end(uintptr_t block, size_t size) {
   return align_up(block + size + own_redzone(size), HEAP_ALIGNMENT);
 }
 
+/* The bytes from a slot's start to its block. */
+static inline size_t left_side(union block_info info) {
+  return info.left_log ? (size_t)1 << info.left_log : WIDEST_REDZONE;
+}
+
+/* Finds the nearest header among those at `from`, `from + step` and so on, for `reach` bytes. */
+bool slot_next_header(uintptr_t from, intptr_t step, size_t reach, struct block *block);
+/* Writes a live block's padding and redzones again. Returns whether they were damaged. */
+bool slot_mend_redzones(uintptr_t start);
+
 static inline void poison_freed(uintptr_t start, uintptr_t end) {
   if (LIKELY(poison_in_band)) poison_fill(start, end, RETTOKEN_FREED);
   if (UNLIKELY(poison_map)) poison_map->set(start, end, RETTOKEN_FREED);
@@ -81,5 +91,7 @@ void large_free(uintptr_t block);
 /* The start of the large block whose slot holds `address`, or 0. */
 uintptr_t large_holding(uintptr_t address);
 void large_empty_quarantine(void);
+/* Makes a freed block's page accessible, and full of tokens. False for any other page. */
+bool large_open_freed_page(uintptr_t page);
 
 #endif

@@ -1,6 +1,7 @@
 /* Finds the live blocks by their head tokens, so that allocation need not keep a list. */
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/damage.h"
 #include "heap/slot.h"
 
 /* Whether the word before `start` is the token that ends a live block's header. Ask this before
@@ -33,6 +34,7 @@ static struct range part_of_heap(size_t index) {
 }
 
 void heap_for_each_live(void (*visit)(const struct block *)) {
+  if (damage_exists) damage_mend_all();
   for (uintptr_t done = 0;;) {
     struct range lowest = {UINTPTR_MAX, 0}, part;
     for (size_t i = 0; (part = part_of_heap(i)).start; i++)

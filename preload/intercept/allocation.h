@@ -22,12 +22,20 @@ IN_CALLER void *allocate_for_program(const struct request *request) {
   return block;
 }
 
+/* If the run goes on, a block that was only freed in the wrong way must not become a leak. */
+IN_CALLER void release_failed(enum free_error error, void *pointer, const struct claim *claim) {
+  report_free(error, pointer, claim);
+  if (error != FREE_WRONG_FAMILY && error != FREE_WRONG_TYPE) return;
+  heap_change_family(pointer, FAMILY_MALLOC, 0);
+  heap_free(pointer, &(struct claim){FAMILY_MALLOC, SIZE_UNKNOWN, 0, claim->stack_id});
+}
+
 IN_CALLER void release(void *pointer, enum family family, size_t size, size_t alignment) {
   if (!pointer) return;
   if (UNLIKELY(hooks_in_use)) hooks_note_free(pointer);
   struct claim claim = {family, size, alignment, STACK_ID_OF_CALLER()};
   enum free_error error = heap_free(pointer, &claim);
-  if (UNLIKELY(error)) report_free(error, pointer, &claim);
+  if (UNLIKELY(error)) release_failed(error, pointer, &claim);
 }
 
 /* Finds out whether the program has replaced some of the operators new and delete. */

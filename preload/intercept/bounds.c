@@ -51,12 +51,14 @@ static bool meets_redzone(const struct breach *breach) {
 }
 
 static void judge(struct breach *breach) {
+  bool write = breach->flags & RETTOKEN_BOUND_WRITE;
   if (!really_leaves(breach)) return;
   if (meets_redzone(breach)) {
     if (breach->flags & RETTOKEN_BOUND_LIBC) return; /* its interceptor knows the whole range */
-    check_closely(breach->address, breach->size, breach->flags & RETTOKEN_BOUND_WRITE);
+    if (check_closely(breach->address, breach->size, write)) return;
   }
   report_breach(breach);
+  check_let_through(breach->address, breach->size, write);
 }
 
 /* The end of the cold path of an inline comparison; see arch/x86_64/slow_path.S. */

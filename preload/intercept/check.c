@@ -4,9 +4,11 @@
 #include "base/real.h"
 #include "base/thread.h"
 #include "base/window.h"
+#include "heap/damage.h"
 #include "poison/globals.h"
 #include "pools/pools.h"
 #include "pools/vectors.h"
+#include "report/recovery.h"
 #include "report/report.h"
 #include "server/testcase.h"
 
@@ -20,6 +22,7 @@ void check_init(void) { slow_path_init(); }
 
 /* Sets *object to NULL unless the poison is on a stack. */
 static uintptr_t find(uintptr_t start, size_t size, struct stack_object **object) {
+  if (UNLIKELY(damage_exists)) damage_mend_recent();
   for (uintptr_t end = start + size, byte; (byte = poison_find(start, end - start)); start = byte) {
     if (pools_clear_if_stale(byte) || vectors_clear_if_stale(byte)) continue;
     if (!kind_is_on_stack(poison_kind_at(byte)))
@@ -48,23 +51,44 @@ static bool is_terminator(uintptr_t byte, size_t size, bool write) {
   return write && size == 1 && testcase_allows_write(byte);
 }
 
+void check_let_through(uintptr_t start, size_t size, bool write) {
+  if (!damage_allow(start, size, write)) recovery_end_run(true);
+}
+
+/* Just beyond a frame's outer redzones lie return addresses, or the links between fake frames. */
+static bool may_leave_frame(uintptr_t start, size_t size, const struct stack_object *object) {
+  const size_t before = sizeof(struct rettoken_frame_header) + 8, after = 8;
+  return object && object->frame &&
+         !range_covers((struct range){object->start + before, object->start + object->size - after},
+                       start, size);
+}
+
+/* The access begins at `start`, whichever address the report names. */
+static void fail(uintptr_t start, const struct access *access, const struct stack_object *object) {
+  report_access(access, object, NULL);
+  if (access->write && may_leave_frame(start, access->size, object)) recovery_end_run(true);
+  check_let_through(start, access->size, access->write);
+}
+
 __attribute__((noinline, cold)) static void report_if_poisoned(uintptr_t start, size_t size,
                                                                bool write) {
   struct stack_object room, *object = &room;
   uintptr_t byte = find(start, size, &object);
   if (byte && !is_terminator(byte, size, write))
-    report_access(&(struct access){byte, size, write, byte}, object, NULL);
+    fail(start, &(struct access){byte, size, write, byte}, object);
 }
 
-void check_closely(uintptr_t start, size_t size, bool write) {
+bool check_closely(uintptr_t start, size_t size, bool write) {
   struct stack_object room, *object = &room;
   uintptr_t byte = find(start, size, &object);
-  if (byte && !is_terminator(byte, size, write))
-    report_access(&(struct access){start, size, write, byte}, object, NULL);
+  if (!byte || is_terminator(byte, size, write)) return false;
+  fail(start, &(struct access){start, size, write, byte}, object);
+  return true;
 }
 
 CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
   uintptr_t start = (uintptr_t)range;
+  if (UNLIKELY(damage_is_fresh)) damage_mend_recent();
   if (poison_plainly_follows(start, size)) return;
   if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
   if (inside_one_object(start, size)) return;
@@ -119,7 +143,7 @@ void check_byte(uintptr_t byte, unsigned description) {
   }
   if (!sys_readable(byte)) {
     if (heap_protects(byte)) access.bad_byte = access.address;
-    if (heap_protects(access.bad_byte)) report_access(&access, NULL, NULL);
+    if (heap_protects(access.bad_byte)) fail(access.address, &access, NULL);
     return;
   }
   if (!find(byte, 1, &object) || is_terminator(byte, access.size, access.write)) return;
@@ -128,7 +152,7 @@ void check_byte(uintptr_t byte, unsigned description) {
                         ? find(access.address, byte - access.address, &earlier_object)
                         : 0;
   if (first) access.bad_byte = first;
-  report_access(&access, first ? earlier_object : object, NULL);
+  fail(access.address, &access, first ? earlier_object : object);
 }
 
 ENTRY(void, __rettoken_read, const void *start, size_t size) { check_range(start, size, false); }

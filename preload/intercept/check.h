@@ -1,5 +1,5 @@
-/* Range checks for interceptors and for the plugin's wide accesses. A failed check reports and does
- * not return; the report's stack starts at the interceptor. */
+/* Range checks for interceptors and for the plugin's wide accesses. A failed check reports, and
+ * returns only if the run is to go on; the report's stack starts at the interceptor. */
 #ifndef RETTOKEN_INTERCEPT_CHECK_H
 #define RETTOKEN_INTERCEPT_CHECK_H
 
@@ -19,8 +19,13 @@ extern bool check_inside_blocks;
 /* The first byte of a range that is poisoned, and not by a stale token; or 0. */
 uintptr_t check_find(uintptr_t start, size_t size);
 
-/* For one access that has met poison. The report names the access's own address. */
-void check_closely(uintptr_t start, size_t size, bool write) __attribute__((cold));
+/* For one access that has met poison. The report names the access's own address. Returns whether
+ * there was an error. */
+bool check_closely(uintptr_t start, size_t size, bool write) __attribute__((cold));
+
+/* Call after a report has returned, before the access is made. It ends the run if that could not
+ * survive the access. */
+void check_let_through(uintptr_t start, size_t size, bool write) __attribute__((cold));
 
 /* The part of a check that is out of line. */
 void check_range(const void *start, size_t size, bool write);
@@ -46,7 +51,7 @@ size_t check_room(const void *start, size_t limit);
 
 /* Reports FUNCTION-param-overlap if the two ranges share a byte. */
 void check_overlap_failed(const char *function, const void *to, size_t to_size, const void *from,
-                          size_t from_size) __attribute__((noreturn, cold));
+                          size_t from_size) __attribute__((cold));
 static inline void check_apart(const char *function, const void *to, size_t to_size,
                                const void *from, size_t from_size) {
   if (to_size && from_size && (const char *)to < (const char *)from + from_size &&

@@ -3,6 +3,7 @@
 #include "intercept/intercept.h"
 #include "limits/memory.h"
 #include "limits/timeout.h"
+#include "report/recovery.h"
 #include "report/report.h"
 #include "tracing/flush.h"
 
@@ -14,6 +15,7 @@ __attribute__((destructor)) static void before_exit(void) {
   report_refuse_clean_end();
   timeout_refuse_exit();
   memory_limit_refuse_exit();
+  recovery_note_exit();
 }
 
 /* These run no exit handlers. */

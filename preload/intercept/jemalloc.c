@@ -22,9 +22,9 @@ IN_CALLER void *allocate(size_t size, int flags) {
 
 IN_CALLER struct block live_block(const char *function, const void *pointer) {
   struct block block;
-  if (!heap_block_at(pointer, &block) || block.family == FAMILY_FREED)
-    report_not_owned(function, pointer);
-  return block;
+  if (heap_block_at(pointer, &block) && block.family != FAMILY_FREED) return block;
+  report_not_owned(function, pointer);
+  return (struct block){.start = (uintptr_t)pointer};
 }
 
 /* jemalloc has one family of functions, so these take a block from operator new too. */

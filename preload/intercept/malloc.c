@@ -36,8 +36,9 @@ IN_CALLER void *reallocate(void *old, size_t size) {
   }
   if (UNLIKELY(hooks_in_use)) hooks_note_free(old);
   enum free_error error = heap_free(old, &claim);
-  if (UNLIKELY(error)) report_free(error, old, &claim);
-  return moved;
+  if (LIKELY(!error)) return moved;
+  release_failed(error, old, &claim);
+  return moved || !size ? moved : allocate(size, 0, false);
 }
 
 /* glibc rounds an alignment up to a power of two. */
@@ -81,9 +82,9 @@ REPLACE(void, cfree, void *pointer) { release(pointer, FAMILY_MALLOC, SIZE_UNKNO
 REPLACE(size_t, malloc_usable_size, void *pointer) {
   struct block block;
   if (!pointer) return 0;
-  if (!heap_block_at(pointer, &block) || block.family == FAMILY_FREED)
-    report_not_owned("malloc_usable_size", pointer);
-  return block.size;
+  if (heap_block_at(pointer, &block) && block.family != FAMILY_FREED) return block.size;
+  report_not_owned("malloc_usable_size", pointer);
+  return 0;
 }
 
 /* Does nothing. Locking all memory would commit the whole 4 GB window, or fail because of its

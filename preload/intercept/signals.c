@@ -41,8 +41,10 @@ static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
     return true;
   }
   bool write = context_fault_is_write(context);
-  if (freed) report_access(&(struct access){address, 1, write, address}, NULL, context);
-  return !write && overrun_terminate(address);
+  if (!freed) return !write && overrun_terminate(address);
+  report_access(&(struct access){address, 1, write, address}, NULL, context);
+  check_let_through(address, 1, write);
+  return true;
 }
 
 static bool is_handler(const struct sigaction *action) {
@@ -62,12 +64,18 @@ static enum handling handling_of(int number) {
   }
 }
 
+static bool is_crash(int number) {
+  return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+         number == SIGABRT || number == SIGTRAP;
+}
+
 /* Whether a report of this signal is to be saved in the campaign's folder. A fuzzer turns the
  * printed reports of signals off, but triage still wants their stack traces. */
-static bool is_kept(int number) {
-  return process.fuzzed && kept_is_wanted() &&
-         (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-          number == SIGABRT || number == SIGTRAP);
+static bool is_kept(int number) { return process.fuzzed && kept_is_wanted() && is_crash(number); }
+
+/* Whether the runtime must see this signal even if it is not to be reported. */
+static bool is_watched(int number) {
+  return is_kept(number) || (options.ignore[0] && is_crash(number));
 }
 
 static void on_fatal(int number, siginfo_t *info, void *context);
@@ -83,7 +91,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
   if (action && is_handler(action) && (action->sa_flags & SA_ONSTACK)) signal_stack_make_roomy();
   if (number != SIGSEGV || !installed) {
     if (action && is_handler(action)) traits.has_signal_handlers = true;
-    if (action && action->sa_handler == SIG_DFL && installed && is_kept(number))
+    if (action && action->sa_handler == SIG_DFL && installed && is_watched(number))
       action = &reporting;
     int result = REAL(sigaction)(number, action, old);
     if (result == 0 && old && old->sa_sigaction == on_fatal) *old = (struct sigaction){0};
@@ -97,6 +105,7 @@ INTERCEPT(int, sigaction, int number, const struct sigaction *action, struct sig
 
 /* Ends the process with a report or by the signal, at the latest when the handler returns. */
 static void end_by(int number, const siginfo_t *info, const ucontext_t *context) {
+  report_excuse_signal(info, context);
   if (handling_of(number) != LEFT_ALONE) report_signal(info, context);
   /* A signal that ends a child of the run is the program's own business. */
   if (is_kept(number) && verdict_is_run()) report_signal_silently(info, context);
@@ -165,7 +174,7 @@ static sighandler_t set_segv_handler(sighandler_t handler, int flags) {
       return set_segv_handler(handler, flags);                                                     \
     if (handler != SIG_DFL && handler != SIG_IGN) traits.has_signal_handlers = true;               \
     sighandler_t previous = REAL(name)(number, handler);                                           \
-    if (handler == SIG_DFL && installed && is_kept(number))                                        \
+    if (handler == SIG_DFL && installed && is_watched(number))                                     \
       REAL(sigaction)(number, &reporting, NULL);                                                   \
     return (void *)previous == (void *)on_fatal ? SIG_DFL : previous;                              \
   }
@@ -180,7 +189,7 @@ static bool find_action(int number, struct sigaction *action) {
 
 static void report_on(int number) {
   struct sigaction current;
-  if ((handling_of(number) != LEFT_ALONE || is_kept(number)) && find_action(number, &current) &&
+  if ((handling_of(number) != LEFT_ALONE || is_watched(number)) && find_action(number, &current) &&
       current.sa_handler == SIG_DFL)
     REAL(sigaction)(number, &reporting, NULL);
 }

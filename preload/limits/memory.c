@@ -4,6 +4,7 @@
  * wait. */
 #include "limits/memory.h"
 
+#include "arch/x86_64/context.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/thread.h"
@@ -13,6 +14,7 @@
 #include "limits/tasks.h"
 #include "limits/watchdog.h"
 #include "report/output.h"
+#include "report/symbols.h"
 #include "report/writer.h"
 #include "server/shared.h"
 #include "server/verdict.h"
@@ -56,9 +58,9 @@ static void measure_if_free(void) {
   lock_release(&lock);
 }
 
+/* A report needs the heap, which the runtime may be in the middle of changing. */
 static void on_timer(ucontext_t *context) {
-  (void)context;
-  measure_if_free();
+  if (!symbols_in_runtime(context_pc(context))) measure_if_free();
 }
 
 void memory_limit_begin_thread(void) {

@@ -27,7 +27,8 @@ static struct {
   long napped;  /* in milliseconds */
   bool napping; /* the watched thread is in finish_sleep */
   bool waits;   /* no thread was running */
-  bool chosen, reporting;
+  bool chosen;
+  long reporter; /* the thread that has ended the watch */
 } timeout;
 
 static long now_ms(void) {
@@ -49,7 +50,10 @@ static void print_timeout(const void *unused) {
 }
 
 static void report_timeout(void) {
-  if (__atomic_exchange_n(&timeout.reporting, true, __ATOMIC_SEQ_CST)) await_end();
+  long nobody = 0;
+  if (!__atomic_compare_exchange_n(&timeout.reporter, &nobody, SYS(gettid, 0), false,
+                                   __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+    await_end();
   SYS(timer_delete, timeout.timer);
   writer_report_at("timeout", print_timeout, NULL, spin_stack());
 }
@@ -100,7 +104,7 @@ static void choose_thread(const ucontext_t *context) {
 
 static void on_timer(ucontext_t *context) {
   long self = SYS(gettid, 0);
-  if (timeout.napping || timeout.reporting || writer_is_busy()) return;
+  if (timeout.napping || timeout.reporter || writer_is_busy()) return;
   if (!__atomic_exchange_n(&timeout.chosen, true, __ATOMIC_SEQ_CST)) choose_thread(context);
   bool cut_short = context_syscall_was_cut_short(context);
   if (self != timeout.thread) {
@@ -130,7 +134,7 @@ void timeout_after_fork(void) {
 
 void timeout_refuse_exit(void) {
   if (timeout.process && spin_has_looked() && timeout.process == SYS(getpid, 0) &&
-      !writer_is_busy()) {
+      timeout.reporter != SYS(gettid, 0) && !writer_is_busy()) {
     change_signal_mask(SIG_BLOCK, signal_bit(TIMER_SIGNAL));
     report_timeout();
   }

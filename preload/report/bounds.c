@@ -27,5 +27,6 @@ void report_breach(const struct breach *breach) {
                                       [RETTOKEN_BOUND_ALLOCA] = "dynamic-stack-buffer-overflow",
                                       [RETTOKEN_BOUND_GLOBAL] = "global-buffer-overflow",
                                       [RETTOKEN_BOUND_HEAP] = "heap-buffer-overflow"};
-  writer_report(kinds[breach->flags & RETTOKEN_BOUND_ORIGIN], print_breach, breach, NULL);
+  writer_report_or_go_on(kinds[breach->flags & RETTOKEN_BOUND_ORIGIN], print_breach, breach, NULL,
+                         false);
 }

@@ -15,6 +15,6 @@ struct breach {
   const char *name;
 };
 
-REPORT report_breach(const struct breach *breach);
+RECOVERABLE report_breach(const struct breach *breach);
 
 #endif

@@ -3,9 +3,11 @@
 
 #include "arch/x86_64/context.h"
 #include "base/thread.h"
+#include "common/options.h"
 #include "common/text.h"
 #include "report/describe.h"
 #include "report/output.h"
+#include "report/recovery.h"
 #include "report/writer.h"
 
 static void print_registers(void) {
@@ -34,8 +36,8 @@ static void print_access(const void *details) {
 
 void report_access(const struct access *access, const struct stack_object *object,
                    const ucontext_t *context) {
-  writer_report(describe_error_kind(access->bad_byte, object), print_access,
-                &(struct bad_access){access, object}, context);
+  writer_report_or_go_on(describe_error_kind(access->bad_byte, object), print_access,
+                         &(struct bad_access){access, object}, context, true);
 }
 
 static void print_dead_variable(const void *details) {
@@ -46,8 +48,8 @@ static void print_dead_variable(const void *details) {
 }
 
 void report_dead_variable(const char *name, size_t size, bool write) {
-  writer_report("stack-use-after-scope", print_dead_variable,
-                &(struct access){(uintptr_t)name, size, write, 0}, NULL);
+  writer_report_or_go_on("stack-use-after-scope", print_dead_variable,
+                         &(struct access){(uintptr_t)name, size, write, 0}, NULL, false);
 }
 
 static void print_negative_size(const void *details) {
@@ -58,8 +60,8 @@ static void print_negative_size(const void *details) {
 }
 
 void report_negative_size(uintptr_t start, size_t size) {
-  writer_report("negative-size-param", print_negative_size, &(struct access){start, size, false, 0},
-                NULL);
+  writer_report_at("negative-size-param", print_negative_size,
+                   &(struct access){start, size, false, 0}, NULL);
 }
 
 static void print_overlap(const void *details) {
@@ -75,7 +77,7 @@ void report_overlap(const char *function, struct range to, struct range from) {
   char kind[64];
   struct text name = text_on(kind, sizeof kind);
   text_add(&name, "%s-param-overlap", function);
-  writer_report(kind, print_overlap, (struct range[]){to, from}, NULL);
+  writer_report_or_go_on(kind, print_overlap, (struct range[]){to, from}, NULL, true);
 }
 
 struct bad_free {
@@ -132,8 +134,8 @@ void report_free(enum free_error error, const void *pointer, const struct claim 
                                       [FREE_WRONG_FAMILY] = "alloc-dealloc-mismatch",
                                       [FREE_WRONG_TYPE] = "new-delete-type-mismatch",
                                       [FREE_REDZONE_DAMAGED] = "heap-buffer-overflow"};
-  writer_report(kinds[error], print_free, &(struct bad_free){error, (uintptr_t)pointer, claim},
-                NULL);
+  writer_report_or_go_on(kinds[error], print_free,
+                         &(struct bad_free){error, (uintptr_t)pointer, claim}, NULL, false);
 }
 
 static void print_not_owned(const void *pointer) {
@@ -147,7 +149,7 @@ void report_not_owned(const char *function, const void *pointer) {
   char kind[64];
   struct text name = text_on(kind, sizeof kind);
   text_add(&name, "bad-%s", function);
-  writer_report(kind, print_not_owned, pointer, NULL);
+  writer_report_or_go_on(kind, print_not_owned, pointer, NULL, false);
 }
 
 static void print_no_memory(const void *size) {
@@ -155,7 +157,9 @@ static void print_no_memory(const void *size) {
   writer_print_stack();
 }
 
-void report_no_memory(size_t size) { writer_report("out-of-memory", print_no_memory, &size, NULL); }
+void report_no_memory(size_t size) {
+  writer_report_at("out-of-memory", print_no_memory, &size, NULL);
+}
 
 /* The address that the program was about to access. */
 static uintptr_t fault_address(const siginfo_t *info) {
@@ -197,6 +201,13 @@ static const char *kind_of_signal(const siginfo_t *info, const ucontext_t *conte
   static const char *const names[] = {[SIGSEGV] = "SEGV", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
                                       [SIGILL] = "ILL",   [SIGABRT] = "ABRT", [SIGTRAP] = "TRAP"};
   return is_stack_overflow(info, context) ? "stack-overflow" : names[info->si_signo];
+}
+
+/* After a jump to a bad address there is no place, and no stack to unwind. */
+void report_excuse_signal(const siginfo_t *info, const ucontext_t *context) {
+  if (!options.ignore[0] || writer_is_busy()) return;
+  if (sys_readable(context_pc(context)) && recovery_ignores(kind_of_signal(info, context), context))
+    recovery_end_run(!writer_fault_was_wild(context));
 }
 
 void report_signal(const siginfo_t *info, const ucontext_t *context) {

@@ -1,4 +1,5 @@
-/* Reports, in AddressSanitizer's line shapes. Each prints one error and ends the process. */
+/* Reports, in AddressSanitizer's line shapes. Each prints one error and ends the process, but
+ * those that are RECOVERABLE return if the run is to go on; see recovery.h. */
 #ifndef RETTOKEN_REPORT_REPORT_H
 #define RETTOKEN_REPORT_REPORT_H
 
@@ -9,6 +10,7 @@
 #include <signal.h>
 
 #define REPORT __attribute__((noreturn, cold)) void
+#define RECOVERABLE __attribute__((cold)) void
 
 struct access {
   uintptr_t address; /* the one that the report's first line names */
@@ -18,15 +20,17 @@ struct access {
 };
 
 /* `object` is what a stack token guards. `context` is that of the fault, or NULL. */
-REPORT report_access(const struct access *access, const struct stack_object *object,
-                     const ucontext_t *context);
-REPORT report_dead_variable(const char *name, size_t size, bool write);
+RECOVERABLE report_access(const struct access *access, const struct stack_object *object,
+                          const ucontext_t *context);
+RECOVERABLE report_dead_variable(const char *name, size_t size, bool write);
 REPORT report_negative_size(uintptr_t start, size_t size);
-REPORT report_overlap(const char *function, struct range to, struct range from);
-REPORT report_free(enum free_error error, const void *pointer, const struct claim *claim);
-REPORT report_not_owned(const char *function, const void *pointer);
+RECOVERABLE report_overlap(const char *function, struct range to, struct range from);
+RECOVERABLE report_free(enum free_error error, const void *pointer, const struct claim *claim);
+RECOVERABLE report_not_owned(const char *function, const void *pointer);
 REPORT report_no_memory(size_t size);
 REPORT report_signal(const siginfo_t *info, const ucontext_t *context);
+/* Ends the run without a report if the option ignore names the signal's place. */
+void report_excuse_signal(const siginfo_t *info, const ucontext_t *context);
 /* Under a fuzzer, for a signal that is not to be reported: keeps its report for the campaign, and
  * ends the process by that signal. */
 REPORT report_signal_silently(const siginfo_t *info, const ucontext_t *context);

@@ -60,8 +60,7 @@ static const char *demangled(const char *name) {
   return readable ?: name;
 }
 
-/* The path of the module that holds `pc`, or NULL. */
-static const char *module_of(uintptr_t pc, uintptr_t *offset) {
+const char *symbols_module(uintptr_t pc, uintptr_t *offset) {
   struct dl_find_object found;
   if (_dl_find_object((void *)pc, &found) != 0) return NULL;
   const struct link_map *module = found.dlfo_link_map;
@@ -84,7 +83,7 @@ static const char *absolute(const char *path) {
 
 static void print_module(uintptr_t pc) {
   uintptr_t offset;
-  const char *path = module_of(pc, &offset);
+  const char *path = symbols_module(pc, &offset);
   if (path && bare && path[0] != '/') path = absolute(path);
   if (path)
     output("(%s+0x%lx)", symbols_shorten(path), offset);
@@ -171,6 +170,12 @@ void symbols_print_summary(const struct stack *stack) {
   }
 }
 
+const char *symbols_function(uintptr_t pc) {
+  struct place place = {0};
+  if (state()) backtrace_syminfo(state(), pc, on_symbol, ignore_error, &place);
+  return place.symbol;
+}
+
 struct nesting {
   struct source_place *places;
   size_t count, most;
@@ -188,14 +193,10 @@ static int add_outer(void *data, uintptr_t pc, const char *file, int line, const
 
 size_t symbols_nesting(uintptr_t pc, struct source_place *places, size_t most) {
   struct nesting nesting = {places, 0, most};
-  struct place place = {0};
   places[0] = (struct source_place){0};
   if (!state()) return 1;
   backtrace_pcinfo(state(), pc, add_outer, ignore_error, &nesting);
-  if (!places[0].function) {
-    backtrace_syminfo(state(), pc, on_symbol, ignore_error, &place);
-    places[0].function = place.symbol;
-  }
+  if (!places[0].function) places[0].function = symbols_function(pc);
   return greater(nesting.count, 1);
 }
 
@@ -210,7 +211,7 @@ static bool any_name_at(uintptr_t pc, bool (*test)(const char *)) {
   if (symbols_in_runtime(pc))
     return dladdr((void *)pc, &info) && info.dli_sname && test(demangled(info.dli_sname));
   uintptr_t offset;
-  const char *module = module_of(pc, &offset);
+  const char *module = symbols_module(pc, &offset);
   if (module && test(module)) return true;
   if (!state()) return false;
   struct place place = {0};

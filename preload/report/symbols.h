@@ -13,6 +13,11 @@ void symbols_print_error_stack(const struct stack *stack);
 /* " FILE:LINE in FUNCTION" for the first frame of the program in that stack. */
 void symbols_print_summary(const struct stack *stack);
 
+/* The path of the module that holds `pc`, or NULL. */
+const char *symbols_module(uintptr_t pc, uintptr_t *offset);
+/* The symbol of the function that holds it, or NULL. */
+const char *symbols_function(uintptr_t pc);
+
 struct source_place {
   const char *function, *file; /* either may be NULL; the name is mangled */
   int line;

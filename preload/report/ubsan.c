@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/real.h"
 #include "report/output.h"
+#include "report/recovery.h"
 #include "report/writer.h"
 
 EXPORT ubsan_describer __ubsan_get_current_report_data __attribute__((weak));
@@ -38,6 +39,11 @@ ENTRY(void, __rettoken_ubsan_finding, ubsan_describer *describe, const void *cal
   if (describe)
     describe(&finding.check, &finding.message, &finding.file, &finding.line, &finding.column,
              &address);
+  /* Without a finding to describe, UBSan is about to exit. */
+  if (recovery_ignores(finding.check, NULL)) {
+    if (!describe) recovery_end_run(true);
+    return;
+  }
   writer_report_ubsan(finding.check, print_finding, &finding, (uintptr_t)caller);
 }
 

@@ -1,6 +1,7 @@
 #include "report/writer.h"
 
 #include "arch/x86_64/context.h"
+#include "arch/x86_64/higher_stack.h"
 #include "base/campaign.h"
 #include "base/mode.h"
 #include "base/process.h"
@@ -12,12 +13,15 @@
 #include "campaign/kept.h"
 #include "common/options.h"
 #include "common/text.h"
+#include "report/debugger.h"
 #include "report/describe.h"
 #include "report/output.h"
+#include "report/recovery.h"
 #include "report/symbols.h"
 #include "server/shared.h"
 #include "server/verdict.h"
 
+#include <errno.h>
 #include <string.h>
 #include <time.h>
 
@@ -29,7 +33,6 @@ enum {
 
 void (*report_text_callback)(const char *text);
 void (*report_death_callback)(void);
-EXPORT void __asan_on_error(void) __attribute__((weak));
 
 struct report report;
 
@@ -42,7 +45,7 @@ static struct {
   uintptr_t ubsan_caller; /* for a finding of UBSan's: where it called the runtime */
   int silent_signal;      /* for a fatal signal that is only kept, not printed */
   bool keeping;           /* the text so far is for the kept report */
-  bool printed;
+  bool printed, goes_on;
   bool has_own_stack, has_deadline;
   int deadline; /* a timer */
 } writer;
@@ -81,11 +84,14 @@ static __attribute__((noreturn)) void die(void) {
   for (;;) SYS(exit_group, options.exitcode ?: 1);
 }
 
+bool writer_fault_was_wild(const ucontext_t *context) {
+  return context_fault_is_write(context) && context_fault_address(context) >= NEAR_NULL;
+}
+
 /* Ends a report that has gone as planned. A reset costs far less than a new runner, but not after a
  * write that has run wild: that may have hit what the reset relies on. */
 static __attribute__((noreturn)) void end_run(void) {
-  bool was_wild = report.context && context_fault_is_write(report.context) &&
-                  context_fault_address(report.context) >= NEAR_NULL;
+  bool was_wild = report.context && writer_fault_was_wild(report.context);
   if (this_run.end_by_signal && this_run.failed && !was_wild && !writer.has_own_stack &&
       writer.reporter == SYS(gettid, 0)) {
     if (writer.has_deadline) SYS(timer_delete, writer.deadline);
@@ -170,6 +176,7 @@ void writer_print_origin(void) {
 }
 
 REPORT writer_end_process(void) {
+  debugger_note_death();
   if (report_death_callback) report_death_callback();
   end_run();
 }
@@ -182,12 +189,13 @@ static void compose_report(void) {
            SYS(getpid, 0), tool);
   writer.print(writer.details);
   if (!writer.ubsan_caller) describe_threads();
+  recovery_print_earlier();
   output("SUMMARY: %s: %s", tool, report.kind);
   symbols_print_summary(&writer.stack);
   output("\n");
   if (report.dump_around) describe_words(report.dump_around);
   writer_print_origin();
-  output("==%ld==ABORTING\n", SYS(getpid, 0));
+  if (!writer.goes_on) output("==%ld==ABORTING\n", SYS(getpid, 0));
 }
 
 /* Saves the text so far in the campaign's folder. It is also called after a fault in the middle of
@@ -219,12 +227,14 @@ static long write_report(void *unused) {
   if (campaign.fuzzer && !(shared && shared->greeted))
     message_warn("the program fails with %s before it takes any input; run it by hand to see where",
                  report.kind);
-  if (__asan_on_error && !writer.ubsan_caller) __asan_on_error();
+  if (!process.fuzzed && !writer.goes_on) debugger_trim_core();
+  if (!writer.ubsan_caller) debugger_note_error();
   compose_report();
   output_flush();
   __atomic_store_n(&writer.printed, true, __ATOMIC_RELEASE);
   if (report_text_callback && !writer.ubsan_caller) report_text_callback(output_text());
-  writer_end_process();
+  if (!writer.goes_on) writer_end_process();
+  return 0;
 }
 
 static void sleep_a_millisecond(void) {
@@ -239,6 +249,7 @@ static void become_reporter(void) {
     if (other == self && this_thread.unwinding) {
       /* The stack is too damaged to walk further: go on with the frames found so far. */
       this_thread.unwinding = false;
+      writer.goes_on = false;
       if (writer.print) write_report(NULL);
     }
     if (other == self || SYS(tgkill, SYS(getpid, 0), other, 0) != 0) {
@@ -320,6 +331,18 @@ static bool stack_suffices(void) {
          range_has(stack, here) && here - stack.start >= BARE_REPORT_STACK_BYTES;
 }
 
+/* gdb calls a stack corrupt if a caller's frame lies below its callee's, unless a signal's frame is
+ * between them. */
+static void write_report_on(const char *stack) {
+  uintptr_t top = (uintptr_t)stack + REPORT_STACK_BYTES;
+  if (!stack)
+    write_report(NULL);
+  else if (top < (uintptr_t)__builtin_frame_address(0))
+    sys_call_on_stack(NULL, write_report, top);
+  else
+    call_on_higher_stack(NULL, write_report, top);
+}
+
 static REPORT finish_report(const struct stack *given) {
   if (given)
     writer.stack = *given;
@@ -327,8 +350,7 @@ static REPORT finish_report(const struct stack *given) {
     capture_error_stack();
   char *stack = stack_suffices() ? NULL : sys_map(REPORT_STACK_BYTES, false);
   writer.has_own_stack = stack;
-  if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
-  write_report(NULL);
+  write_report_on(stack);
   die();
 }
 
@@ -340,6 +362,7 @@ REPORT writer_report(const char *kind, void (*print)(const void *), const void *
 
 REPORT writer_report_at(const char *kind, void (*print)(const void *), const void *details,
                         const struct stack *stack) {
+  if (recovery_ignores_at(kind, stack)) recovery_end_run(true);
   begin_report(kind, print, details, NULL);
   finish_report(stack);
 }
@@ -381,6 +404,24 @@ static void finish_printing(void) {
   output_flush();
   output_forget();
   __atomic_store_n(&writer.reporter, 0, __ATOMIC_RELEASE);
+}
+
+void writer_report_or_go_on(const char *kind, void (*print)(const void *), const void *details,
+                            const ucontext_t *context, bool of_range) {
+  enum recovery recovery = recovery_judge(kind, context, of_range);
+  if (recovery == RECOVERY_NONE) writer_report(kind, print, details, context);
+  if (recovery == RECOVERY_SILENT) return;
+  int error = errno;
+  begin_report(kind, print, details, context);
+  writer.goes_on = true;
+  capture_error_stack();
+  char *stack = sys_map(REPORT_STACK_BYTES, false);
+  write_report_on(stack);
+  if (stack) sys_unmap(stack, REPORT_STACK_BYTES);
+  report = (struct report){0};
+  writer.goes_on = writer.printed = false;
+  finish_printing();
+  errno = error;
 }
 
 /* Returns whether the caller has become the reporter only now. It may be so already, if a callback

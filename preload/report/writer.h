@@ -7,7 +7,7 @@
 #include "report/report.h"
 #include "report/stack.h"
 
-/* The one report that this process makes. Only the reporter may touch it. */
+/* The report that is being written. Only the reporter may touch it. */
 struct report {
   const char *kind;
   const ucontext_t *context; /* of the fault, or NULL */
@@ -20,7 +20,12 @@ extern struct report report;
 REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
                      const ucontext_t *context);
 
-/* The same for an error that belongs to another stack than the present one, unless that is NULL. */
+/* The same, but it returns if the run is to go on. `of_range` is for recovery_judge. */
+RECOVERABLE writer_report_or_go_on(const char *kind, void (*print)(const void *),
+                                   const void *details, const ucontext_t *context, bool of_range);
+
+/* For an error that no run can get past. It belongs to `stack`, or with NULL to the present one. If
+ * the option ignore names its place, the run ends without a report. */
 REPORT writer_report_at(const char *kind, void (*print)(const void *), const void *details,
                         const struct stack *stack);
 
@@ -42,6 +47,9 @@ void report_print_access(uintptr_t address, size_t size, bool write);
 /* For output that does not end the process: makes the caller the reporter while print(data)
  * runs. */
 void writer_print_and_return(void (*print)(void *), void *data);
+
+/* Whether a fault was that of a write which may have damaged any memory on its way. */
+bool writer_fault_was_wild(const ucontext_t *context);
 
 /* Whether some thread is writing a report. */
 bool writer_is_busy(void);

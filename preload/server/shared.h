@@ -53,6 +53,7 @@ struct shared_state {
     unsigned long executions, by[BY_LOOP + 1];
     unsigned long runners, audits;
     unsigned long mode_switches, tier_changes, suspects;
+    unsigned long ignored_errors;
   } counts;
   struct tally {
     struct cause first; /* the first of the causes that have this name */

@@ -7,6 +7,8 @@
 #include "common/text.h"
 #include "modes/select.h"
 #include "pools/pools.h"
+#include "report/lists/suppressions.h"
+#include "report/recovery.h"
 
 #include <string.h>
 
@@ -27,7 +29,7 @@ static const struct {
      "dump_registers|dedup_token_length|log_exe_name|log_to_syslog|symbolize_vs_style|"
      "sleep_before_dying|start_deactivated|disable_coredump|report_objects",
      OFF},
-    {"halt_on_error|print_summary|print_stacktrace|allow_user_segv_handler|use_sigaltstack|"
+    {"print_summary|print_stacktrace|allow_user_segv_handler|use_sigaltstack|"
      "leak_check_at_exit|check_malloc_usable_size|symbolize_inline_frames|report_globals|"
      "poison_heap|replace_str|replace_intrin",
      ON},
@@ -89,8 +91,12 @@ static const char *judge(const struct option_pair *pair, enum reading reading) {
   }
   if (reading == NOT_READ && memcmp(&applied, &options, sizeof options) != 0)
     return "belongs in RETTOKEN_OPTIONS";
-  if (option_is_among("suppressions", pair->key) && pair->value.length && !options.detect_leaks)
+  if (option_is_among("suppressions", pair->key) && suppressions_exist(SUPPRESS_LEAK) &&
+      !suppressions_cover_interceptors() && !options.detect_leaks)
     return "only for leaks, with detect_leaks=1";
+  if (option_is_among("halt_on_error", pair->key) && !applied.halt_on_error &&
+      !recovery_is_built_in())
+    return "needs a build with -fsanitize-recover=address";
   return "";
 }
 

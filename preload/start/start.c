@@ -22,6 +22,8 @@
 #include "poison/poison.h"
 #include "poison/thread_locals.h"
 #include "pools/pools.h"
+#include "report/debugger.h"
+#include "report/recovery.h"
 #include "server/shared.h"
 #include "start/idle_options.h"
 #include "start/waiting_parent.h"
@@ -56,6 +58,8 @@ __attribute__((constructor)) static void initialise(void) {
   forks_init();
   memory_limit_init();
   if (options.detect_leaks) leaks_init();
+  recovery_init();
+  debugger_init();
   errno = error;
 }
 

@@ -8,6 +8,7 @@ runtime_sources += \
 	preload/arch/x86_64/context.h \
 	preload/arch/x86_64/displacement.h \
 	preload/arch/x86_64/function_mark.h \
+	preload/arch/x86_64/higher_stack.S preload/arch/x86_64/higher_stack.h \
 	preload/arch/x86_64/inline_check.c preload/arch/x86_64/inline_check.h \
 	preload/arch/x86_64/page_copy.h \
 	preload/arch/x86_64/probe.S preload/arch/x86_64/probe.h \

@@ -81,6 +81,8 @@ slow_path_load:			/* this may fault; see slow_path_recover */
 	add	(%rax), %rcx
 	cmp	$RETTOKEN_TAGS, %rcx
 	jb	slow_path_call_check
+	cmpb	$0, damage_is_fresh(%rip)	/* see heap/damage.h */
+	jne	slow_path_call_check
 	lea	8(%rax), %ecx
 	test	$0xfff, %ecx
 	jz	.Lends_page

@@ -57,9 +57,9 @@ PUBLIC_ENTRY(int, __sanitizer_get_ownership, const void *pointer) {
 PUBLIC_ENTRY(size_t, __sanitizer_get_allocated_size, const void *pointer) {
   struct block block;
   if (!pointer) return 0;
-  if (!heap_block_at(pointer, &block) || block.family == FAMILY_FREED)
-    report_not_owned("__sanitizer_get_allocated_size", pointer);
-  return block.size;
+  if (heap_block_at(pointer, &block) && block.family != FAMILY_FREED) return block.size;
+  report_not_owned("__sanitizer_get_allocated_size", pointer);
+  return 0;
 }
 PUBLIC_ENTRY(size_t, __sanitizer_get_estimated_allocated_size, size_t size) { return size; }
 
