@@ -5,6 +5,9 @@ loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
 loader_common = loader/util/util.c loader/util/util.h loader/util/escape.c loader/util/escape.h
 
 bin_rettoken_SOURCES = loader/main.c $(common_sources) $(perf_sources)
+include loader/commands/check/local.mk
+include loader/commands/corpus/local.mk
+include loader/commands/cover/local.mk
 include loader/commands/doctor/local.mk
 include loader/commands/fuzz/local.mk
 include loader/commands/run/local.mk
@@ -12,6 +15,7 @@ include loader/commands/triage/local.mk
 include loader/elf/local.mk
 include loader/engines/afl/local.mk
 include loader/findings/local.mk
+include loader/lines/local.mk
 include loader/options/local.mk
 include loader/replay/local.mk
 include loader/rewrite/local.mk
@@ -20,7 +24,7 @@ include loader/util/local.mk
 bin_rettoken_CPPFLAGS = $(loader_cppflags) -DTARGET_CC='"$(TARGET_CC)"' \
   -DTARGET_CXX='"$(TARGET_CXX)"'
 # The archive libsupc++ gives the demangler without the rest of the C++ library.
-bin_rettoken_LDADD = -lZydis -lelf -lexpat $(BACKTRACE_ARCHIVE) -lsupc++
+bin_rettoken_LDADD = -lZydis -lelf -lexpat $(findings_libs) $(BACKTRACE_ARCHIVE) -lsupc++
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = share/bash-completion/completions/rettoken
@@ -36,3 +40,4 @@ share/bash-completion/completions/rettoken: loader/completion/rettoken.in man/pr
 $(bin_rettoken_OBJECTS): Makefile
 
 include loader/wrappers/local.mk
+include gcc-plugin/lines/local.mk

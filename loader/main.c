@@ -1,3 +1,5 @@
+#include "commands/check/check.h"
+#include "commands/cover/cover.h"
 #include "commands/doctor/doctor.h"
 #include "commands/fuzz/fuzz.h"
 #include "commands/run/run.h"
@@ -17,6 +19,8 @@ static const struct command {
     {"run", "Execute a program with the runtime preloaded.", run_command},
     {"fuzz", "Run a campaign of afl-fuzz, and list the bugs that it found.", fuzz_command},
     {"triage", "Replay crashes, and group them into bugs.", triage_command},
+    {"check", "Run a corpus as a regression test.", check_command},
+    {"cover", "Show which lines and functions a corpus reaches.", cover_command},
     {"doctor", "Say what works on this machine or with a program, and why not.", doctor_command},
     {ORACLE_COMMAND, NULL, oracle_command},
     {0},

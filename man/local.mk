@@ -1,4 +1,5 @@
-command_manuals = man/rettoken-fuzz.1 man/rettoken-triage.1 man/rettoken-doctor.1
+command_manuals = man/rettoken-fuzz.1 man/rettoken-triage.1 man/rettoken-doctor.1 \
+  man/rettoken-check.1 man/rettoken-cover.1
 man_MANS = man/rettoken.1 $(command_manuals) man/libminshadow.7
 dist_man_MANS = man/rettoken-gcc.1 man/rettoken-g++.1 man/rettoken.so.7
 EXTRA_DIST += man/rettoken.1.in $(command_manuals:=.in) man/libminshadow.7.in

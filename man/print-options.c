@@ -1,6 +1,7 @@
 /* Prints the option tables as mdoc: `print-options COMMAND` for that command's manual, and
  * `print-options keys` for libminshadow(7). `print-options variants` prints the modes that
  * --variant takes, for the bash completion. */
+#include "../loader/options/corpus_syntax.h"
 #include "../loader/options/doctor_syntax.h"
 #include "../loader/options/fuzz_syntax.h"
 #include "../loader/options/settings.h"
@@ -74,7 +75,8 @@ int main(int argc, char **argv) {
     print_variant_modes();
     return fflush(stdout) != 0;
   }
-  const struct syntax *commands[] = {&fuzz_syntax, &triage_syntax, &doctor_syntax, NULL};
+  const struct syntax *commands[] = {&fuzz_syntax,  &triage_syntax, &check_syntax,
+                                     &cover_syntax, &doctor_syntax, NULL};
   for (const struct syntax **syntax = commands; argc > 1 && *syntax; syntax++) {
     if (strcmp(argv[1], (*syntax)->command) != 0) continue;
     print_command(*syntax);

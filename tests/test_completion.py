@@ -11,7 +11,7 @@ SCRIPT = """source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
 _rettoken "$1" "${COMP_WORDS[-1]}"; printf '%s\\n' "${COMPREPLY[@]}" """
 
 
-@pytest.mark.parametrize("command", ["fuzz", "triage", "doctor"])
+@pytest.mark.parametrize("command", ["fuzz", "triage", "check", "cover", "doctor"])
 def test_help(tools: Tools, command: str) -> None:
     text = must(tools.loader, command, "--help").stdout
     assert text.startswith(f"Usage: rettoken {command} ") and max(map(len, text.splitlines())) <= 80
@@ -20,9 +20,15 @@ def test_help(tools: Tools, command: str) -> None:
 @pytest.mark.parametrize(
     ("line", "offers"),
     [
-        ("", "--help --version doctor fuzz run triage"),
+        ("", "--help --version check cover doctor fuzz run triage"),
         ("triage --j", "--jobs= --json"),
         ("triage --json ", "file folder"),
+        ("check --ba", "--baseline="),
+        ("check --files=", "discard keep"),
+        ("check folder -- ./fi", "./file"),
+        ("cover --html ", "folder"),
+        ("cover --lcov=fi", "file"),
+        ("cover --lcov file fo", "folder"),
         ("fuzz -i ", "folder"),
         ("fuzz --output=f", "folder"),
         ("fuzz -j ", ""),

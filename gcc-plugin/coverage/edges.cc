@@ -8,6 +8,7 @@
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/coverage/compares.h"
 #include "gcc-plugin/coverage/coverage.h"
+#include "gcc-plugin/lines/lines.h"
 
 namespace rettoken {
 namespace {
@@ -82,6 +83,7 @@ void add_coverage(function *fn) {
   free_dominance_info(CDI_POST_DOMINATORS);
   if (counted.empty()) return;
 
+  LineTable lines = make_line_table(fn, counted);
   static unsigned functions;
   Counters counters = {functions++};
   for (basic_block place : counted) {
@@ -90,6 +92,7 @@ void add_coverage(function *fn) {
   }
   if (settings.compares) add_comparison_feedback(fn, &counters);
   write_counters(fn, counters.function_number, counters.count);
+  write_line_table(fn, lines, counters.function_number, counters.count);
 }
 
 } // namespace rettoken

@@ -14,20 +14,36 @@ static bool string_is(struct section strings, uint64_t offset, const char *wante
          memcmp(strings.bytes + offset, wanted, length) == 0;
 }
 
-struct section section_find(const struct elf_file *file, const char *name) {
-  const struct section missing = {NULL, 0};
-  GElf_Shdr header;
+static bool find_header(const struct elf_file *file, const char *name, GElf_Shdr *header) {
   size_t index;
   if (file->class != ELFCLASS64 || elf_getshdrstrndx(file->handle, &index) != 0 ||
-      !gelf_getshdr(elf_getscn(file->handle, index), &header))
-    return missing;
-  struct section names = contents_of(file, &header);
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->handle, section));) {
-    if (!gelf_getshdr(section, &header) || !string_is(names, header.sh_name, name)) continue;
-    if (header.sh_type == SHT_NOBITS) return (struct section){NULL, header.sh_size};
-    return contents_of(file, &header);
-  }
-  return missing;
+      !gelf_getshdr(elf_getscn(file->handle, index), header))
+    return false;
+  struct section names = contents_of(file, header);
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->handle, section));)
+    if (gelf_getshdr(section, header) && string_is(names, header->sh_name, name)) return true;
+  return false;
+}
+
+struct section section_find(const struct elf_file *file, const char *name) {
+  GElf_Shdr header;
+  if (!find_header(file, name, &header)) return (struct section){NULL, 0};
+  if (header.sh_type == SHT_NOBITS) return (struct section){NULL, header.sh_size};
+  return contents_of(file, &header);
+}
+
+uint64_t section_address(const struct elf_file *file, const char *name) {
+  GElf_Shdr header;
+  return find_header(file, name, &header) ? header.sh_addr : 0;
+}
+
+bool sections_overlap(const struct elf_file *file, uint64_t start, uint64_t size) {
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; size && (section = elf_nextscn(file->handle, section));)
+    if (gelf_getshdr(section, &header) && (header.sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+        header.sh_size && header.sh_addr < start + size && start < header.sh_addr + header.sh_size)
+      return true;
+  return false;
 }
 
 bool section_holds(const struct elf_file *file, const char *name, const char *string) {

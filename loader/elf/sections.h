@@ -12,6 +12,12 @@ struct section {
 
 struct section section_find(const struct elf_file *file, const char *name);
 
+/* The address that it was linked for; 0 if it is missing. */
+uint64_t section_address(const struct elf_file *file, const char *name);
+
+/* Whether any section is loaded into those addresses. */
+bool sections_overlap(const struct elf_file *file, uint64_t start, uint64_t size);
+
 /* Whether the section holds the string, with its zero byte, anywhere. */
 bool section_holds(const struct elf_file *file, const char *name, const char *string);
 

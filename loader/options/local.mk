@@ -1,5 +1,6 @@
 # The manuals are made from these too.
 syntax_sources = \
+	loader/options/corpus_syntax.c loader/options/corpus_syntax.h \
 	loader/options/doctor_syntax.c loader/options/doctor_syntax.h \
 	loader/options/fuzz_syntax.c loader/options/fuzz_syntax.h \
 	loader/options/triage_syntax.c loader/options/triage_syntax.h \

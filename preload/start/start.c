@@ -21,6 +21,7 @@
 #include "poison/thread_locals.h"
 #include "pools/pools.h"
 #include "start/idle_options.h"
+#include "start/ledger.h"
 #include "start/waiting_parent.h"
 #include "tracing/plan.h"
 
@@ -145,7 +146,7 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   fake_frames_add_module(module, wants_fake_frames(CHECKS_TOKENS));
   module->base = poison_base;
   globals_begin_module(module);
-  coverage_add_module(module);
+  if (!ledger_add_module(module)) coverage_add_module(module);
 }
 
 ENTRY(void, __rettoken_globals, const struct global *globals, size_t count) {

@@ -1,6 +1,7 @@
 #include "gcc-plugin/arch/x86_64/sections.h"
 
 #include "gcc-plugin/arch/x86_64/asm.h"
+#include "line-tables.h"
 
 namespace rettoken {
 namespace {
@@ -9,6 +10,29 @@ std::string byte_directive(const std::string &bytes) {
   std::string text;
   for (char byte : bytes) text += format("\t.byte %d\n", static_cast<unsigned char>(byte));
   return text;
+}
+
+// Writes a name for the line tables, unless the unit has it already, and returns its label. The
+// linker merges equal ones.
+std::string write_line_name(const std::string &name) {
+  static std::map<std::string, std::string> labels;
+  auto [known, is_new] = labels.emplace(name, format(".Lrettoken_name%zu", labels.size()));
+  if (is_new)
+    write_assembly("\t.pushsection " LINE_NAMES_SECTION ",\"MS\",@progbits,1\n" + known->second +
+                   ":" + string_directive(name.c_str()) + "\t.popsection\n");
+  return known->second;
+}
+
+std::string node_directives(const LineNode &node) {
+  std::string text =
+      format("\t.uleb128 %zu,%zu,", node.counter ? *node.counter + 1 : 0, node.dominator);
+  text += node.callee ? format("1\n\t.quad %#lx\n\t.uleb128 ", node.callee) : "0,";
+  text += std::to_string(node.successors.size());
+  for (auto [index, by_throw] : node.successors) text += "," + std::to_string(2 * index + by_throw);
+  text += "," + std::to_string(node.lines.size());
+  for (auto [scope, line] : node.lines)
+    text += "," + std::to_string(scope) + "," + std::to_string(line);
+  return text + "\n";
 }
 
 } // namespace
@@ -29,6 +53,28 @@ void write_counters(function *fn, unsigned function_number, size_t count) {
 
 std::string counters_label(unsigned function_number) {
   return format(".Lrettoken_edges%u", function_number);
+}
+
+// Each table has a section of its own, linked to the function's code by the flag "o". A linker that
+// collects garbage then drops both or neither, or else gives the function's address as 0.
+void write_line_table(function *fn, const LineTable &table, unsigned function_number,
+                      size_t count) {
+  std::string start = format(".LFB%d", fn->funcdef_no);
+  std::string end = format(".Lrettoken_lines%u", function_number);
+  tree group = DECL_COMDAT_GROUP(fn->decl);
+  std::string text = format("\t.pushsection " LINE_TABLES_SECTION ",\"o%s\",@progbits,%s",
+                            group ? "G" : "", start.c_str());
+  if (group) text += format(",%s,comdat", targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
+  text += format("\n\t.long %s - . - 4\n\t.quad %s,%s,%#lx\n\t.uleb128 %zu,%zu,%zu\n", end.c_str(),
+                 start.c_str(), counters_label(function_number).c_str(), table.id, count,
+                 table.scopes.size(), table.nodes.size());
+  for (const LineScope &scope : table.scopes) {
+    for (const std::string *name : {&scope.function, &scope.home, &scope.file})
+      text += "\t.long " + write_line_name(*name) + "\n";
+    text += format("\t.uleb128 %d\n", scope.home_line);
+  }
+  for (const LineNode &node : table.nodes) text += node_directives(node);
+  write_assembly(text + end + ":\n\t.popsection\n");
 }
 
 std::string write_constant_text(const std::string &text) {

@@ -11,6 +11,31 @@ namespace rettoken {
 void write_counters(function *fn, unsigned function_number, size_t count);
 std::string counters_label(unsigned function_number);
 
+// A function's line table, part by part. line-tables.h says what each means.
+struct LineScope {
+  std::string function, home, file;
+  int home_line;
+};
+using SourceLine = std::pair<size_t, int>; // the index of a scope, and a line
+struct LineNode {
+  struct Successor {
+    size_t index;
+    bool by_throw;
+  };
+  std::optional<size_t> counter;
+  size_t dominator = 0;
+  uint64_t callee = 0;
+  std::vector<Successor> successors;
+  std::vector<SourceLine> lines;
+};
+struct LineTable {
+  uint64_t id = 0;
+  std::vector<LineScope> scopes;
+  std::vector<LineNode> nodes;
+};
+// The last two arguments are those of write_counters.
+void write_line_table(function *fn, const LineTable &table, unsigned function_number, size_t count);
+
 // Puts bytes in read-only data, and returns their label.
 std::string write_constant_text(const std::string &text);
 void write_dictionary(const std::set<std::string> &entries);

@@ -1,0 +1,17 @@
+// Which lines have code. GCC also puts statement markers on those that have none, such as
+// declarations and assertions that are turned off, and only unoptimised functions tell them apart.
+#ifndef RETTOKEN_PLUGIN_LINES_CODE_LINES_H
+#define RETTOKEN_PLUGIN_LINES_CODE_LINES_H
+
+#include "gcc-plugin/base/gcc.h"
+
+namespace rettoken {
+
+// Whether the source has nothing that corresponds to the statement.
+bool is_bookkeeping(gimple *statement);
+
+bool line_has_code(const expanded_location &place);
+
+} // namespace rettoken
+
+#endif
