@@ -3,6 +3,30 @@
 #include "util/util.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+void bugs_append(struct bugs *bugs, struct bug *bug) {
+  bugs->items = checked(reallocarray(bugs->items, bugs->count + 1, sizeof(void *)));
+  bugs->items[bugs->count++] = bug;
+}
+
+bool is_bug_id(const char *text) {
+  return strlen(text) == BUG_ID_DIGITS && strspn(text, "0123456789abcdef") == BUG_ID_DIGITS;
+}
+
+bool bug_has_id(const struct bug *bug, const char *id) {
+  for (size_t i = 0; i < bug->former_id_count; i++)
+    if (strcmp(bug->former_ids[i], id) == 0) return true;
+  return strcmp(bug->id, id) == 0;
+}
+
+void bug_add_former_id(struct bug *bug, uint64_t id) {
+  char text[sizeof bug->id];
+  snprintf(text, sizeof text, "%016" PRIx64, id);
+  if (bug->former_id_count < MOST_FORMER_IDS && !bug_has_id(bug, text))
+    memcpy(bug->former_ids[bug->former_id_count++], text, sizeof text);
+}
 
 const char *frame_location(const struct frame *frame) {
   if (frame->file) return frame->line ? format("%s:%u", frame->file, frame->line) : frame->file;

@@ -1,5 +1,6 @@
 bin_rettoken_SOURCES += \
 	loader/findings/bugs.c loader/findings/bugs.h \
+	loader/findings/known.c loader/findings/known.h \
 	loader/findings/print.c loader/findings/print.h \
 	loader/findings/report.c loader/findings/report.h \
 	loader/findings/sarif.c \
@@ -8,3 +9,6 @@ bin_rettoken_SOURCES += \
 	loader/findings/suspects.c loader/findings/suspects.h \
 	loader/findings/symbolize.c loader/findings/symbolize.h \
 	loader/findings/uninit_errors.c loader/findings/uninit_errors.h
+
+findings_libs = -ljson-c
+bin_rettoken_LDFLAGS = -Wl,--push-state,--no-as-needed $(findings_libs) -Wl,--pop-state

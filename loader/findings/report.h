@@ -9,6 +9,9 @@
 /* For a crash that left no report, a replay makes one up: this line, and the signal's name. */
 #define BARE_SIGNAL_LINE "The program left no report, and was ended by SIG"
 #define LEAK_KIND "memory-leak"
+#define TIMEOUT_KIND "timeout"
+#define OUT_OF_MEMORY_KIND "out-of-memory"
+#define UBSAN_KIND "undefined-behavior"
 
 enum { MAX_FRAMES = 64 };
 
