@@ -70,10 +70,11 @@ def test_same_bugs_as_when_reproduced(tools: Tools, build: Builder, kind: str) -
 def test_finding_of_ubsan(tools: Tools, build: Builder) -> None:
     campaign(build("fickle.cc", "-fsanitize=null"), b"B")
     kept, _ = triage(tools, "out")
-    assert places(kept) == [("undefined-behavior", place("fickle.cc", "null"))]
+    assert places(kept) == [("null-pointer-use", place("fickle.cc", "null"))]
     Path("armed").touch()
     reproduced, _ = triage(tools, "out")
     assert [(bug["id"], bug["reproduced"]) for bug in reproduced] == [(kept[0]["id"], True)]
+    assert places(reproduced) == places(kept)
 
 
 def test_each_format_marks_it(tools: Tools, build: Builder) -> None:

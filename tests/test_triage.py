@@ -56,7 +56,7 @@ def test_groups_and_keeps_the_smallest(tools: Tools, program: Path, arguments: l
 
 def test_every_field_is_documented(tools: Tools, program: Path) -> None:
     (bug,), _ = triage(tools, inputs("in", b"A"), "--", program)
-    text = (TESTS.parent / "docs" / "campaigns.md").read_text()
+    text = (TESTS.parent / "docs" / "triage.md").read_text()
     assert [name for name in [*bug, *bug["frames"][0]] if f"`{name}`" not in text] == []
 
 

@@ -233,7 +233,7 @@ def test_ubsan_is_left_alone_outside_a_fuzzer(build: Builder, tools: Tools, tmp_
     outcome = run(program, tmp_path / "input")
     assert outcome.status == 0 and outcome.stderr.count("runtime error: signed integer") == 1
     outcome = run(tools.loader, "triage", "input", "--", program, "@@", cwd=tmp_path)
-    assert outcome.status == 1 and "undefined-behavior" in outcome.stdout, outcome.stderr
+    assert outcome.status == 1 and "signed-integer-overflow" in outcome.stdout, outcome.stderr
 
 
 def test_harness_bug_is_the_same_when_kept_and_when_replayed(

@@ -1,4 +1,4 @@
-"""Running `rettoken triage`, and the bugs of tests/programs/planted.c."""
+"""Running `rettoken triage`, making folders for it, and the bugs of tests/programs/planted.c."""
 
 import json
 import re
@@ -34,6 +34,24 @@ def inputs(folder: str | Path, *contents: bytes) -> Path:
     return Path(folder)
 
 
+def files(folder: str | Path, contents: Mapping[str, bytes]) -> Path:
+    """A folder with these files."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, data in contents.items():
+        Path(folder, name).write_bytes(data)
+    return Path(folder)
+
+
+def instance(folder: str, *command: object, libfuzzer: bool = False) -> Path:
+    """The folder of a fuzzer that ran this command, with one seed and no findings."""
+    files(Path(folder, "queue"), {"a1b2" if libfuzzer else "id:000000,orig:seed": b"0"})
+    Path(folder, "crashes").mkdir()
+    Path(folder, "cmdline").write_text("".join(f"{word}\n" for word in command))
+    if libfuzzer:
+        Path(folder, ".libfuzzer").touch()
+    return Path(folder)
+
+
 def triage(
     tools: Tools, *words: object, env: Mapping[str, object] | None = None, cwd: Path | None = None
 ) -> tuple[list[Bug], Outcome]:
@@ -41,9 +59,14 @@ def triage(
     assert outcome.stdout, outcome.stderr
     bugs = json.loads(outcome.stdout)
     skipped = re.search(r"^rettoken: skipped ", outcome.stderr, re.M)
-    assert outcome.status == (1 if bugs else 3 if skipped else 0), outcome.stderr
+    counted = [bug for bug in bugs if bug["status"] == "confirmed"]
+    assert outcome.status == (1 if counted else 3 if skipped else 0), outcome.stderr
     return bugs, outcome
 
 
 def places(bugs: list[Bug]) -> list[tuple[str, str]]:
     return sorted((bug["kind"], Path(bug["location"]).name) for bug in bugs)
+
+
+def functions(bugs: list[Bug]) -> list[tuple[str, str]]:
+    return sorted((bug["kind"], bug["function"]) for bug in bugs)

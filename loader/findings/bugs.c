@@ -11,6 +11,31 @@ void bugs_append(struct bugs *bugs, struct bug *bug) {
   bugs->items[bugs->count++] = bug;
 }
 
+static int rank_of(const struct bug *bug) { return bug->novelty == BUG_FIXED ? 2 : bug->ignored; }
+
+static int by_rank(const void *first, const void *second) {
+  const struct bug *a = *(struct bug *const *)first, *b = *(struct bug *const *)second;
+  return rank_of(a) - rank_of(b) ?: (a->count < b->count) - (a->count > b->count) ?: strcmp(a->id, b->id);
+}
+
+void bugs_put_in_order(struct bugs *bugs) {
+  if (bugs->count) qsort(bugs->items, bugs->count, sizeof(void *), by_rank);
+}
+
+struct bug_counts bugs_count(const struct bugs *bugs) {
+  struct bug_counts counts = {0};
+  for (size_t i = 0; i < bugs->count; i++) {
+    const struct bug *bug = bugs->items[i];
+    counts.fixed += bug->novelty == BUG_FIXED;
+    counts.ignored += bug->ignored;
+    if (rank_of(bug)) continue;
+    counts.active++;
+    counts.new += bug->novelty == BUG_NEW;
+    counts.unreproduced += bug->unreproduced;
+  }
+  return counts;
+}
+
 bool is_bug_id(const char *text) {
   return strlen(text) == BUG_ID_DIGITS && strspn(text, "0123456789abcdef") == BUG_ID_DIGITS;
 }

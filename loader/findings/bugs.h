@@ -26,6 +26,7 @@ struct bug {
   bool closed;        /* further findings change nothing */
   bool ignored;       /* the user's list names its place, so it does not count */
   bool after_ignored; /* each run that showed it had gone past an ignored error */
+  const char *ignore; /* the file of places that its input's replay went past, or NULL */
   enum novelty novelty;
   const char *input; /* the smallest; NULL if a kept report has none */
   size_t input_size;
@@ -40,9 +41,10 @@ struct bug {
 
 /* Starts zeroed, but for `frames`. */
 struct bugs {
-  unsigned frames;    /* how many make a signature */
-  struct bug **items; /* the most frequent first */
+  unsigned frames; /* how many make a signature */
+  struct bug **items;
   size_t count;
+  bool compared; /* with an earlier result */
 
   struct stack **stacks;
   size_t stack_count;
@@ -50,6 +52,19 @@ struct bugs {
 };
 
 void bugs_append(struct bugs *bugs, struct bug *bug);
+
+/* First those that count, then the ignored, then the fixed; each with the most frequent first. */
+void bugs_put_in_order(struct bugs *bugs);
+
+struct bug_counts {
+  size_t active, ignored, fixed; /* each bug is one of these */
+  size_t new, unreproduced;      /* of the active ones */
+};
+struct bug_counts bugs_count(const struct bugs *bugs);
+
+static inline bool bug_was_reproduced(const struct bug *bug) {
+  return !bug->unreproduced && bug->novelty != BUG_FIXED;
+}
 
 /* Whether the text has the form of an id. */
 bool is_bug_id(const char *text);

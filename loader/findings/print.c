@@ -33,29 +33,54 @@ static void print_unconfirmed(FILE *out, const struct unconfirmed_groups *unconf
   fputc('\n', out);
 }
 
+static const char *novelty_name(const struct bug *bug) {
+  static const char *const names[] = {
+      [BUG_NEW] = "new", [BUG_KNOWN] = "known", [BUG_FIXED] = "fixed"};
+  return names[bug->novelty];
+}
+
+static void print_bug(FILE *out, size_t number, const struct bug *bug, const char *here) {
+  say(out, "%zu. %s, %s%s", number, bug_title(bug),
+      bug->unreproduced ? UNREPRODUCED_TEXT
+                        : format("seen %zu time%s", bug->count, plural(bug->count)),
+      bug->novelty ? format(" (%s)", novelty_name(bug)) : "");
+  for (size_t j = 0; j < bug->depth && j < FRAMES_SHOWN; j++)
+    print_frame(out, j ? "from" : "at", &bug->frames[j], here);
+  if (bug->origin_depth) print_frame(out, format("%s from", bug->origin), bug->origin_frames, here);
+  if (bug->after_ignored) say(out, "   note       it " AFTER_IGNORED_TEXT);
+  say(out, "   id         %s", bug->id);
+  if (!bug->input)
+    say(out, "   input      unknown");
+  else
+    say(out, "   input      %s (%zu byte%s)", bug->kept_input ?: bug->input, bug->input_size,
+        plural(bug->input_size));
+  if (bug->minimized)
+    say(out, "   minimized  %s (%zu byte%s)", bug->minimized, bug->minimized_size,
+        plural(bug->minimized_size));
+  if (bug->report) say(out, "   report     %s", bug->report);
+  if (bug->script) say(out, "   reproduce  %s", bug->script);
+  if (bug->replay) say(out, "   replay     %s", bug->replay);
+  fputc('\n', out);
+}
+
+/* The bugs that do not count get a line each. */
+static void print_briefly(FILE *out, const char *heading, struct bug *const *bugs, size_t count,
+                          const char *here) {
+  if (!count) return;
+  say(out, "%s", heading);
+  for (size_t i = 0; i < count; i++)
+    say(out, "   %s  %s at %s", bugs[i]->id, bug_title(bugs[i]),
+        after(bugs[i]->location, here) ?: bugs[i]->location);
+  fputc('\n', out);
+}
+
 void print_text(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed) {
   const char *here = format("%s/", path_in(NULL, "."));
-  for (size_t i = 0; i < bugs->count; i++) {
-    const struct bug *bug = bugs->items[i];
-    say(out, "%zu. %s, %s", i + 1, bug_title(bug),
-        bug->unreproduced ? UNREPRODUCED_TEXT
-                          : format("seen %zu time%s", bug->count, plural(bug->count)));
-    for (size_t j = 0; j < bug->depth && j < FRAMES_SHOWN; j++)
-      print_frame(out, j ? "from" : "at", &bug->frames[j], here);
-    if (bug->origin_depth)
-      print_frame(out, format("%s from", bug->origin), bug->origin_frames, here);
-    if (!bug->input)
-      say(out, "   input      unknown");
-    else
-      say(out, "   input      %s (%zu byte%s)", bug->kept_input ?: bug->input, bug->input_size,
-          plural(bug->input_size));
-    if (bug->minimized)
-      say(out, "   minimized  %s (%zu byte%s)", bug->minimized, bug->minimized_size,
-          plural(bug->minimized_size));
-    if (bug->report) say(out, "   report     %s", bug->report);
-    if (bug->replay) say(out, "   replay     %s", bug->replay);
-    fputc('\n', out);
-  }
+  struct bug_counts counts = bugs_count(bugs);
+  for (size_t i = 0; i < counts.active; i++) print_bug(out, i + 1, bugs->items[i], here);
+  print_briefly(out, "Ignored, but still there:", bugs->items + counts.active, counts.ignored,
+                here);
+  print_briefly(out, "Fixed:", bugs->items + counts.active + counts.ignored, counts.fixed, here);
   print_unconfirmed(out, unconfirmed, here);
 }
 
@@ -102,15 +127,23 @@ static void write_bug(struct json *json, const struct bug *bug,
                       const struct invocation *invocation) {
   json_object(json, NULL);
   json_positive(json, "schema", SCHEMA_VERSION);
-  json_string(json, "status", "confirmed");
+  json_string(json, "status",
+              bug->novelty == BUG_FIXED ? "fixed"
+              : bug->ignored            ? "ignored"
+                                        : "confirmed");
   json_string(json, "id", bug->id);
+  json_array(json, "former_ids");
+  for (size_t i = 0; i < bug->former_id_count; i++) json_string(json, NULL, bug->former_ids[i]);
+  json_end(json, 1);
+  json_string(json, "baseline", novelty_name(bug));
   json_string(json, "kind", bug->kind);
   json_string(json, "location", bug->location);
   write_source(json, bug->depth ? bug->frames : &(struct frame){0});
   json_string(json, "access", bug->access);
   json_positive(json, "access_size", bug->access_size);
   json_positive(json, "count", bug->count);
-  json_boolean(json, "reproduced", !bug->unreproduced);
+  json_boolean(json, "reproduced", bug_was_reproduced(bug));
+  json_boolean(json, "after_ignored", bug->after_ignored);
   write_frames(json, bug->frames, bug->depth);
   write_origin(json, bug);
   json_string(json, "input", bug->kept_input ?: bug->input);
@@ -118,6 +151,7 @@ static void write_bug(struct json *json, const struct bug *bug,
   json_string(json, "original", bug->input);
   json_string(json, "minimized", bug->minimized);
   json_string(json, "report", bug->report);
+  json_string(json, "script", bug->script);
   write_command(json, invocation);
   json_end(json, 1);
 }

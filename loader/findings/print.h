@@ -1,4 +1,4 @@
-/* The bugs and the unconfirmed suspects, for people and for programs. docs/campaigns.md describes
+/* The bugs and the unconfirmed suspects, for people and for programs. docs/triage.md describes
  * the formats. */
 #ifndef RETTOKEN_LOADER_FINDINGS_PRINT_H
 #define RETTOKEN_LOADER_FINDINGS_PRINT_H
@@ -11,6 +11,7 @@
 
 #define UNCONFIRMED_KIND "unconfirmed-suspect"
 #define UNREPRODUCED_TEXT "seen while fuzzing, but does not reproduce"
+#define AFTER_IGNORED_TEXT "came after an ignored error, which may have caused it"
 
 void print_text(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed);
 void print_json(FILE *out, const struct bugs *bugs, const struct unconfirmed_groups *unconfirmed,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define UBSAN_MARK ": runtime error: "
 #define DIGITS "0123456789"
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 
@@ -84,9 +85,18 @@ bool report_parse_frame(char *line, struct frame *frame) {
   return true;
 }
 
-static void set_kind(struct finding *finding, const char *text) {
+static void set_name(char name[static KIND_SIZE], const char *text) {
   int length = (int)strspn(text, WORD_CHARACTERS "-");
-  if (length) snprintf(finding->kind, sizeof finding->kind, "%.*s", length, text);
+  if (length) snprintf(name, KIND_SIZE, "%.*s", length, text);
+}
+
+static void set_kind(struct finding *finding, const char *text) { set_name(finding->kind, text); }
+
+/* libFuzzer names its errors in several words. */
+static const char *kind_of_libfuzzer(const char *text) {
+  if (after(text, "fuzz target exited")) return "fuzz-target-exited";
+  if (after(text, "fuzz target overwrites")) return "overwrites-const-input";
+  return after(text, "deadly signal") ? "deadly-signal" : text;
 }
 
 /* What follows "PREFIX...Sanitizer: " in the line, or NULL. */
@@ -125,12 +135,13 @@ static const char *read_stack(struct report_reader *reader, struct finding *find
   return NULL;
 }
 
-/* The summary names the kind better than the header, which may say "attempting free on". */
-static void read_error(struct report_reader *reader, struct finding *finding) {
+/* Reads the stack, and then the summary's word into `name`. That names the kind better than the
+ * header, which may say "attempting free on". */
+static void read_error(struct report_reader *reader, struct finding *finding, char *name) {
   for (const char *line = read_stack(reader, finding); line; line = take_line(reader)) {
     const char *kind = after(line, "SUMMARY: ") ? after_tool(line, "SUMMARY: ") : NULL;
     if (!kind) continue;
-    set_kind(finding, kind);
+    set_name(name, kind);
     break;
   }
 }
@@ -151,14 +162,22 @@ bool report_next(struct report_reader *reader, struct finding *finding) {
     }
     if ((rest = after(line, BARE_SIGNAL_LINE))) {
       set_kind(finding, rest);
+    } else if (after(line, BARE_HANG_LINE)) {
+      set_kind(finding, TIMEOUT_KIND);
+    } else if (strstr(line, "Sanitizer: hard rss limit exhausted")) {
+      set_kind(finding, OUT_OF_MEMORY_KIND);
+    } else if ((rest = strstr(line, LIBFUZZER_ERROR_MARK))) {
+      set_kind(finding, kind_of_libfuzzer(rest + strlen(LIBFUZZER_ERROR_MARK)));
+      read_stack(reader, finding);
     } else if ((rest = after_tool(line, "==ERROR: ")) ||
                (strstr(line, "==WARNING: MemorySanitizer") && (rest = after_tool(line, ": ")))) {
       if ((reader->in_leaks = after(rest, "detected memory leaks") != NULL)) continue;
       set_kind(finding, rest);
-      read_error(reader, finding);
-    } else if (strstr(line, ": runtime error: ")) {
-      set_kind(finding, "undefined-behavior");
-      read_stack(reader, finding);
+      read_error(reader, finding, finding->kind);
+    } else if ((rest = strstr(line, UBSAN_MARK))) {
+      set_kind(finding, UBSAN_KIND);
+      finding->message = rest + strlen(UBSAN_MARK);
+      read_error(reader, finding, finding->check);
     } else {
       continue;
     }
@@ -174,4 +193,10 @@ bool report_has_finding(const char *text) {
   bool found = report_next(&(struct report_reader){.rest = copy}, &finding);
   free(copy);
   return found;
+}
+
+bool report_came_after_ignored(const char *text) {
+  for (const char *at = text; (at = strstr(at, "came after")); at++)
+    if (memmem(at, strcspn(at, "\n"), "ignored", strlen("ignored"))) return true;
+  return false;
 }

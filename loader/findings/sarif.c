@@ -108,16 +108,35 @@ static void write_attachment(struct json *json, const char *description, const c
   json_end(json, 1);
 }
 
+static void write_standing(struct json *json, const struct bug *bug) {
+  static const char *const states[] = {
+      [BUG_NEW] = "new", [BUG_KNOWN] = "unchanged", [BUG_FIXED] = "absent"};
+  if (bug->novelty) json_string(json, "baselineState", states[bug->novelty]);
+  /* If one result has this array, all must. */
+  json_array(json, "suppressions");
+  if (bug->ignored) {
+    json_object(json, NULL);
+    json_string(json, "kind", "external");
+    json_string(json, "justification", "its place is on the list of known bugs to ignore");
+    json_end(json, 1);
+  }
+  json_end(json, 1);
+}
+
 static void write_result(struct json *json, const struct bug *bug, const char *root) {
   json_object(json, NULL);
   json_string(json, "ruleId", bug->kind);
-  json_string(json, "level", "error");
+  if (bug->novelty == BUG_FIXED) json_string(json, "kind", "pass");
+  json_string(json, "level", bug->novelty == BUG_FIXED ? "none" : "error");
   write_message(json, "message",
-                format("%s%s", bug_title(bug), bug->unreproduced ? ", " UNREPRODUCED_TEXT : ""));
+                format("%s%s%s", bug_title(bug), bug->unreproduced ? ", " UNREPRODUCED_TEXT : "",
+                       bug->after_ignored ? "; it " AFTER_IGNORED_TEXT : ""));
+  write_standing(json, bug);
   json_object(json, "properties");
-  json_boolean(json, "reproduced", !bug->unreproduced);
+  json_boolean(json, "reproduced", bug_was_reproduced(bug));
+  if (bug->after_ignored) json_boolean(json, "after_ignored", true);
   json_end(json, 1);
-  json_positive(json, "occurrenceCount", bug->count);
+  if (bug->count) json_positive(json, "occurrenceCount", bug->count);
   json_object(json, "partialFingerprints");
   json_string(json, "rettokenBug/v1", bug->id);
   json_end(json, 1);
@@ -126,6 +145,7 @@ static void write_result(struct json *json, const struct bug *bug, const char *r
   write_attachment(json, "input", bug->kept_input ?: bug->input, root);
   write_attachment(json, "minimized input", bug->minimized, root);
   write_attachment(json, "report", bug->report, root);
+  write_attachment(json, "script that reproduces it", bug->script, root);
   json_end(json, 2);
 }
 

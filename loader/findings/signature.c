@@ -33,8 +33,9 @@ bool frame_is_in_runtime(const struct frame *frame) {
 }
 
 bool frame_is_in_system(const struct frame *frame) {
+  static const char *const tools[] = {"vgpreload_", LIBFUZZER_MODULE, NULL};
   return frame->module &&
-         (is_system_library(frame->module) || after(basename(frame->module), "vgpreload_"));
+         (is_system_library(frame->module) || starts_with_any(basename(frame->module), tools));
 }
 
 bool frame_is_own(const struct frame *frame) {
@@ -42,7 +43,7 @@ bool frame_is_own(const struct frame *frame) {
       "__interceptor_", "___interceptor_", "__asan",       "__lsan",          "__msan", "__ubsan",
       "__sanitizer",    "__rettoken_",     "operator new", "operator delete", NULL};
   static const char *const folders[] = {"/usr/include/", "/usr/lib/gcc/", NULL};
-  if (frame->module ? frame_is_in_system(frame) : !frame->file) return false;
+  if (frame->in_driver || (frame->module ? frame_is_in_system(frame) : !frame->file)) return false;
   if (frame->file && strstr(frame->file, "/include/c++/")) return false;
   return !starts_with_any(frame->function, functions) && !starts_with_any(frame->file, folders) &&
          !(frame->function && is_one_of(frame->function, "_start"));
@@ -65,6 +66,19 @@ static uint64_t hash_cycle(const struct finding *finding, uint64_t (*hash)(const
     sum += hashes[i];
   }
   return sum;
+}
+
+/* A timeout stops a loop at any point, so only its function counts. If that has no name, the place
+ * from which it was called stands for it. `top` gets the function's frame. */
+static uint64_t hash_loop(const struct finding *finding, size_t *top) {
+  for (size_t i = 0; i < finding->depth; i++) {
+    const struct frame *frame = &finding->frames[i];
+    if (!frame_is_own(frame)) continue;
+    if (*top < i) return hash_address(frame);
+    *top = i;
+    if (frame->function) return hash_function(frame);
+  }
+  return 0;
 }
 
 struct stack_hash stack_hash_of(const struct finding *raw) {
@@ -109,6 +123,10 @@ bool signature_identify(struct finding *symbolized, const struct finding *raw, u
   size_t prefix_depth[MAX_FRAMES], matched = adopt_modules(symbolized, raw, prefix_depth);
   *signature =
       (struct signature){hash_text(HASH_START, symbolized->kind), symbolized->depth, HASHED_FRAMES};
+  if (strcmp(symbolized->kind, TIMEOUT_KIND) == 0) {
+    signature->id = hash_number(signature->id, hash_loop(symbolized, &signature->top));
+    return true;
+  }
   uint64_t cycle = hash_cycle(symbolized, hash_function, &signature->top), callee = 0;
   if (cycle) {
     signature->id = hash_number(signature->id, cycle);

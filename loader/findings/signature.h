@@ -1,15 +1,19 @@
 /* What makes two findings the same bug.
  *
- * own frame   One in the program or its libraries: not in a sanitizer, nor in the C or C++ library.
+ * own frame   One in the program or its libraries: not in a sanitizer, a harness's driver, or the C
+ *             or C++ library.
  * raw         Not symbolized: a frame is a module and an offset.
  * stack hash  Hashes of a raw stack. They are cheap, but hold for one build only.
  * signature   The kind, the source line of the top own frame, and the functions of the next ones.
- *             For a stack overflow, the functions that recur. Its hash is the bug's id.
+ *             For a stack overflow, the functions that recur; for a timeout, the function that
+ *             loops. Its hash is the bug's id.
  */
 #ifndef RETTOKEN_LOADER_FINDINGS_SIGNATURE_H
 #define RETTOKEN_LOADER_FINDINGS_SIGNATURE_H
 
 #include "findings/report.h"
+
+#define LIBFUZZER_MODULE "librettoken-libfuzzer.so"
 
 enum { HASHED_FRAMES = 16, MAX_SIGNATURE_FRAMES = 8 };
 

@@ -13,12 +13,25 @@ static const struct option_row triage_rows[] = {
     [TRIAGE_TIMEOUT] = {'t', "timeout", "MILLISECONDS", "5000",
                         "When a replay counts as hanging. Without it, no sooner than twice the "
                         "campaign's own timeout."},
+    [TRIAGE_ALL_HANGS] = {0, "all-hangs", NULL, NULL,
+                          "Give every hang the full time. Without it, an input is stopped early if "
+                          "it spins in a function where three others have hung."},
+    [TRIAGE_MEMORY_LIMIT] = {0, "memory-limit", "MEGABYTES", NULL,
+                             "When a replay is out of memory; none sets no limit. Without it, the "
+                             "campaign's limit, or a share of the machine's memory."},
+    [TRIAGE_IGNORE] = {0, "ignore", "FILE|ID", NULL,
+                       "Go past known bugs, and list them apart: those at the places in this file, "
+                       "or the one with this id. Commas separate several."},
+    [TRIAGE_BASELINE] = {0, "baseline", "PATH", NULL,
+                         "Compare with an earlier bugs.json, or with the folder that holds it: "
+                         "each bug is new, known or fixed."},
     [TRIAGE_FRAMES] = {0, "frames", "N", "3",
                        "How many of the program's top frames tell bugs apart, from 1 to 8."},
     [TRIAGE_MINIMIZE] = {0, "minimize", NULL, NULL,
                          "Shrink each bug's input with afl-tmin, holding it to the same bug."},
     [TRIAGE_LEAKS] = {0, "leaks", NULL, NULL,
-                      "Look for memory leaks too, and replay the campaign's queue for them."},
+                      "Look for memory leaks too, and replay the campaign's queue for them. That "
+                      "is so anyway if the campaign looked for them."},
     [TRIAGE_CONFIRM_TIME] = {0, "confirm-time", "SECONDS", NULL,
                              "Give Memcheck no further suspect of mode uninit after this long. The "
                              "next triage goes on from there."},
@@ -40,7 +53,7 @@ static const struct option_row triage_rows[] = {
 const struct syntax triage_syntax = {
     "triage",
     "[OPTION]... PATH... [-- PROGRAM [ARGUMENT]...]",
-    "Replay crashes, and group them into bugs. A PATH is an output folder of AFL++,\n"
+    "Replay findings, and group them into bugs. A PATH is a campaign's output folder,\n"
     "a folder of inputs, or an input. Without PROGRAM, the campaign's command is run.",
     WORDS_ARE_OPERANDS,
     triage_rows,

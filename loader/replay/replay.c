@@ -5,6 +5,7 @@
 #include "findings/suspects.h"
 #include "replay/fills.h"
 #include "replay/memcheck.h"
+#include "replay/reports.h"
 #include "target/environment.h"
 #include "util/child.h"
 #include "util/files.h"
@@ -15,13 +16,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { ERRORS_KEPT = 64 << 10, SYMBOLIZER_MS = 60 * 1000 };
 
-/* Reports go to files, since a program may close stderr, flood it, or echo its input there. */
-#define LOG_NAME "rettoken-report"
+/* How long the runtime has, after a timeout, to report it. */
+enum { GRACE_MS = 5000 };
 
 struct slot {
   const struct pool *pool;
@@ -31,7 +31,9 @@ struct slot {
   pid_t child; /* 0 if the slot is free */
   int pipe;    /* from its stderr; -1 once that has ended */
   int stream;  /* its stdin, or 0 */
-  uint64_t deadline;
+  uint64_t start, deadline;
+  unsigned limit;
+  const char *ignore;
   char *input;
   size_t size, tag;
   size_t errors_length;
@@ -44,11 +46,19 @@ struct pool {
   void (*done)(const struct replay *, void *);
   void *context;
   unsigned jobs, busy;
-  bool on_stdin;
+  bool on_stdin, takes_empty, has_runtime;
+  unsigned limit;
+  const char *ignore;
   struct input_watch *watch; /* NULL if nobody asks */
   struct pollfd *watched;
   struct slot slots[];
 };
+
+/* Without a fuzzer's shared memory a harness reads stdin, even if its command has @@. */
+bool replay_is_on_stdin(const struct invocation *invocation) {
+  return (!invocation->fixed_file && !invocation_names_input(invocation)) ||
+         binary_read(invocation->path).shared_input;
+}
 
 struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum replay_kind kind,
                        void (*done)(const struct replay *, void *), void *context) {
@@ -56,9 +66,11 @@ struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum 
   struct pool *pool = checked(calloc(1, sizeof *pool + jobs * sizeof *pool->slots));
   *pool = (struct pool){
       .invocation = invocation, .kind = kind, .done = done, .context = context, .jobs = jobs};
-  /* Without a fuzzer's shared memory a harness reads stdin, even if its command has @@. */
-  pool->on_stdin = (!invocation->fixed_file && !invocation_names_input(invocation)) ||
-                   binary_read(invocation->path).shared_input;
+  struct binary binary = binary_read(invocation->path);
+  pool->on_stdin = replay_is_on_stdin(invocation);
+  pool->takes_empty = binary.shared_input; /* libFuzzer tries the empty input, and may save it */
+  pool->has_runtime = !binary.other_sanitizer && (binary.linker || binary.script);
+  pool->limit = invocation->timeout;
   pool->watched = checked(calloc(jobs + 1, sizeof *pool->watched));
   for (unsigned i = 0; i < jobs; i++) {
     struct slot *slot = &pool->slots[i];
@@ -79,23 +91,38 @@ struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum 
 
 void pool_watch(struct pool *pool, struct input_watch *watch) { pool->watch = watch; }
 
-static void prepare(const void *context) {
-  const struct slot *slot = context;
-  const struct invocation *invocation = slot->pool->invocation;
-  enum replay_kind kind = slot->pool->kind;
-  environment_for_replay(format("%s/" LOG_NAME, slot->folder), kind == REPLAY_SYMBOLIZED,
+void pool_ignore(struct pool *pool, const char *ignore) { pool->ignore = ignore; }
+void pool_limit(struct pool *pool, unsigned milliseconds) { pool->limit = milliseconds; }
+
+void replay_set_environment(const struct invocation *invocation, const char *log_path,
+                            enum replay_kind kind, unsigned timeout) {
+  environment_for_replay(log_path, kind == REPLAY_SYMBOLIZED,
                          invocation->leaks && kind != REPLAY_MEMCHECK);
-  environment_log_suspects(slot->suspect_log);
-  if (kind == REPLAY_OPPOSITE_FILL) fill_use_opposite();
-  if (kind == REPLAY_RARE_FILL) fill_use_rare(slot->copy);
-  if (kind == REPLAY_MEMCHECK) memcheck_prepare();
+  environment_append("UBSAN_OPTIONS", "report_error_type=1");
+  environment_append("RETTOKEN_OPTIONS", format("engine=auto:timeout_ms=%u", timeout));
+  /* Memcheck's own memory would count as the program's. */
+  if (kind == REPLAY_MEMCHECK) environment_append("RETTOKEN_OPTIONS", "hard_rss_limit_mb=0");
   if (invocation->preload) set_variable("LD_PRELOAD", invocation->preload);
 }
 
-static uint64_t limit_of(const struct pool *pool) {
-  uint64_t timeout = pool->invocation->timeout;
-  if (pool->kind == REPLAY_MEMCHECK) return memcheck_limit(timeout);
-  return timeout + (pool->kind == REPLAY_SYMBOLIZED ? SYMBOLIZER_MS : 0);
+static void prepare(const void *context) {
+  const struct slot *slot = context;
+  enum replay_kind kind = slot->pool->kind;
+  if (kind == REPLAY_MEMCHECK) memcheck_prepare();
+  replay_set_environment(slot->pool->invocation, format("%s/" LOG_NAME, slot->folder), kind,
+                         kind == REPLAY_PLAIN ? slot->limit : 0);
+  environment_log_suspects(slot->suspect_log);
+  if (slot->ignore) environment_append("RETTOKEN_OPTIONS", format("ignore=\"%s\"", slot->ignore));
+  if (kind == REPLAY_OPPOSITE_FILL) fill_use_opposite();
+  if (kind == REPLAY_RARE_FILL) fill_use_rare(slot->copy);
+}
+
+/* After how long a replay is killed. */
+static uint64_t patience_of(const struct pool *pool) {
+  uint64_t limit = pool->limit;
+  if (pool->kind == REPLAY_MEMCHECK) return memcheck_limit(limit);
+  if (pool->kind == REPLAY_SYMBOLIZED) return limit + SYMBOLIZER_MS;
+  return limit + (pool->kind == REPLAY_PLAIN && pool->has_runtime ? GRACE_MS : 0);
 }
 
 static void start(struct slot *slot) {
@@ -107,6 +134,9 @@ static void start(struct slot *slot) {
     input_watch_file(slot->pool->watch, slot->copy);
   if (slot->stream < 0 || pipe2(errors, O_CLOEXEC) != 0)
     fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
+  slot->limit = slot->pool->limit;
+  slot->ignore = slot->pool->ignore;
+  slot->start = clock_now();
   slot->child = child_start(&(struct launch){.words = slot->words.items,
                                              .path = native ? invocation->path : NULL,
                                              .directory = invocation->directory,
@@ -117,7 +147,7 @@ static void start(struct slot *slot) {
   close(errors[1]);
   fcntl(slot->pipe = errors[0], F_SETFL, O_NONBLOCK);
   slot->errors_length = 0;
-  slot->deadline = clock_now() + limit_of(slot->pool);
+  slot->deadline = clock_now() + patience_of(slot->pool);
 }
 
 static void close_pipe(struct slot *slot) {
@@ -139,61 +169,44 @@ static void read_errors(struct slot *slot) {
     if (!fresh[i]) fresh[i] = ' ';
 }
 
-struct logs {
-  char *report;
-  long author;
-};
-
-/* Picks a report if several processes left one. It takes that of the highest process id, the
- * youngest, since the others may only have passed its failure on. */
-static void consider_log(const char *path, void *context) {
-  struct logs *logs = context;
-  long author = strtol(strrchr(path, '.') + 1, NULL, 10);
-  char *text = author > logs->author ? file_head(path, LONGEST_REPORT) : NULL;
-  if (text && report_has_finding(text)) {
-    free(logs->report);
-    *logs = (struct logs){text, author};
-  } else {
-    free(text);
-  }
-}
-
-/* A new string, or NULL if the program ran cleanly. */
-static char *find_report(struct slot *slot, int status, bool hung) {
-  struct logs logs = {0};
-  folder_each(slot->folder, LOG_NAME ".*", consider_log, &logs);
-  if (logs.report || hung) return logs.report;
-  if (WIFEXITED(status) && WEXITSTATUS(status) != REPORTED_STATUS) return NULL;
-  /* A program that has dropped its rights cannot write the log, and reports to stderr. */
-  if (report_has_finding(slot->errors)) {
-    char *report = checked(strdup(slot->errors));
-    *slot->errors = 0;
-    return report;
-  }
-  if (WIFEXITED(status)) return NULL;
-  char *name = child_describe(status), *report = format(BARE_SIGNAL_LINE "%s.\n", name + 3);
-  free(name);
+/* Sets the outcome of a replay that has ended, and returns its report: a new string, or NULL. */
+static char *judge(struct slot *slot, int status, bool killed, enum outcome *outcome) {
+  *outcome = killed ? OUTCOME_HANG : OUTCOME_CLEAN;
+  if (slot->pool->kind == REPLAY_MEMCHECK) return memcheck_collect(slot->folder);
+  char *report = report_in_logs(slot->folder);
+  if (!report)
+    report = killed ? format(BARE_HANG_LINE "%u ms.\n", slot->limit)
+                    : report_of_ending(slot->folder, status, slot->errors);
+  if (report) *outcome = report_is_timeout(report) ? OUTCOME_HANG : OUTCOME_FINDING;
   return report;
 }
 
-static void finish(struct pool *pool, struct slot *slot, int status, bool hung) {
+static void finish(struct pool *pool, struct slot *slot, int status, bool killed) {
   read_errors(slot);
   close_pipe(slot);
   if (pool->watch) input_watch_collect(pool->watch, slot->stream);
   if (slot->stream) close(slot->stream);
   slot->errors[slot->errors_length] = 0;
-  bool native = pool->kind != REPLAY_MEMCHECK;
-  char *report = native ? find_report(slot, status, hung) : memcheck_collect(slot->folder);
+  enum outcome outcome;
+  char *report = judge(slot, status, killed, &outcome);
   char *suspects = file_head(slot->suspect_log, LONGEST_SUSPECT_LOG);
-  enum outcome outcome = native && report ? OUTCOME_FINDING : hung ? OUTCOME_HANG : OUTCOME_CLEAN;
   pool->done(&(struct replay){slot->input, slot->size, slot->tag, outcome, status, report,
-                              slot->errors, suspects ?: ""},
+                              slot->errors, suspects ?: "", slot->ignore, slot->limit,
+                              clock_now() - slot->start},
              pool->context);
   free(suspects);
   free(report);
   free(slot->input);
   slot->child = 0;
   pool->busy--;
+}
+
+/* A script or a parent times out before the child that it waits for. Its end would take that child
+ * along, whose report is the one that matters. */
+static bool awaits_descendants(const struct slot *slot) {
+  uint64_t now = clock_now();
+  return slot->pool->kind == REPLAY_PLAIN && slot->pipe >= 0 && now >= slot->start + slot->limit &&
+         now < slot->deadline;
 }
 
 static void step(struct pool *pool) {
@@ -209,6 +222,7 @@ static void step(struct pool *pool) {
     int status;
     if (!slot->child) continue;
     if (pool->watched[i].revents) read_errors(slot);
+    if (awaits_descendants(slot)) continue;
     if (child_ended(slot->child, &status))
       finish(pool, slot, status, false);
     else if (clock_now() >= slot->deadline)
@@ -221,7 +235,8 @@ static int copy_input(struct slot *slot, const char *input) {
   struct stat status;
   if (stat(input, &status) != 0 || access(input, R_OK) != 0) return errno;
   if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
-  if (!(slot->size = status.st_size)) return 0;
+  slot->size = status.st_size;
+  if (!slot->size && !slot->pool->takes_empty) return 0;
   folder_remove(slot->folder);
   mkdir(slot->folder, 0700);
   return file_copy(input, slot->copy);
@@ -231,9 +246,15 @@ void pool_submit(struct pool *pool, const char *input, size_t tag) {
   struct slot *slot = pool->slots;
   while (slot->child) slot++;
   int error = copy_input(slot, input);
-  if (error || !slot->size) {
+  if (error || (!slot->size && !pool->takes_empty)) {
     enum outcome outcome = error ? OUTCOME_UNREADABLE : OUTCOME_EMPTY;
-    pool->done(&(struct replay){input, 0, tag, outcome, error, NULL, "", ""}, pool->context);
+    pool->done(&(struct replay){.input = input,
+                                .tag = tag,
+                                .outcome = outcome,
+                                .status = error,
+                                .errors = "",
+                                .suspects = ""},
+               pool->context);
     return;
   }
   slot->input = checked(strdup(input));

@@ -24,14 +24,24 @@ struct replay {
   const char *input;
   size_t size, tag;
   enum outcome outcome;
-  int status;           /* the wait status; for OUTCOME_UNREADABLE an errno value */
-  const char *report;   /* for OUTCOME_FINDING; under Memcheck, all of its output */
-  const char *errors;   /* the last that the program wrote to stderr */
-  const char *suspects; /* the runtime's log of them */
+  int status;         /* the wait status; for OUTCOME_UNREADABLE an errno value */
+  const char *report; /* for OUTCOME_FINDING and OUTCOME_HANG; under Memcheck, all of its output */
+  const char *errors; /* the last that the program wrote to stderr */
+  const char *suspects;         /* the runtime's log of them */
+  const char *ignore;           /* as `pool_ignore` had set it */
+  unsigned limit, milliseconds; /* how long it was allowed to run, and how long it took */
 };
 
 /* Why triage skips an input whose replay had no finding, as a new string. */
 char *replay_reason(const struct replay *replay, const struct invocation *invocation);
+
+/* Sets the variables for a replay, in this process. With a `timeout` of 0 the runtime reports none.
+ */
+void replay_set_environment(const struct invocation *invocation, const char *log_path,
+                            enum replay_kind kind, unsigned timeout);
+
+/* Whether the program is given its input as the standard input. */
+bool replay_is_on_stdin(const struct invocation *invocation);
 
 struct pool;
 
@@ -41,6 +51,13 @@ struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum 
 
 /* From now on, `watch` learns whether the program touches its input. */
 void pool_watch(struct pool *pool, struct input_watch *watch);
+
+/* Replays that start from now on go past the errors that this file names. With NULL, as at first,
+ * the environment decides. */
+void pool_ignore(struct pool *pool, const char *ignore);
+
+/* Replays that start from now on hang after this long, not after the invocation's timeout. */
+void pool_limit(struct pool *pool, unsigned milliseconds);
 
 /* Starts a replay, and returns when there is room for another. `tag` is the caller's. */
 void pool_submit(struct pool *pool, const char *input, size_t tag);

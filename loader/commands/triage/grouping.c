@@ -1,5 +1,7 @@
 #include "commands/triage/grouping.h"
 
+#include "findings/drivers.h"
+#include "findings/kinds.h"
 #include "findings/symbolize.h"
 #include "util/escape.h"
 #include "util/files.h"
@@ -18,7 +20,9 @@ struct stack {
   size_t count;
   char *input; /* the smallest */
   size_t size;
-  char *raw_report;    /* a file: that input's report */
+  char *raw_report;   /* a file: that input's report */
+  const char *ignore; /* what its replay went past, or NULL */
+  bool timeout;
   size_t position;     /* among the findings there */
   struct bug *bug;     /* NULL until it is known */
   size_t prefix_depth; /* 0 unless it was identified itself */
@@ -42,17 +46,13 @@ static int by_input(const void *first, const void *second) {
   return order_inputs(a->size, a->input, b->size, b->input) ?: by_hash(a, b);
 }
 
-static int by_frequency(const void *first, const void *second) {
-  const struct bug *a = *(struct bug *const *)first, *b = *(struct bug *const *)second;
-  return order(b->count, a->count) ?: strcmp(a->id, b->id);
-}
-
 static struct stack *stack_for(struct bugs *bugs, const struct finding *finding) {
   struct stack wanted = {.hash = stack_hash_of(finding)};
   struct stack **known = tfind(&wanted, &bugs->stacks_by_hash, by_hash);
   if (known) return *known;
   struct stack *stack = checked(malloc(sizeof *stack));
   *stack = wanted;
+  stack->timeout = is_one_of(finding->kind, TIMEOUT_KIND);
   stack->raw_report = scratch_path(format("stack-%zu", bugs->stack_count));
   checked(tsearch(stack, &bugs->stacks_by_hash, by_hash));
   bugs->stacks = checked(reallocarray(bugs->stacks, bugs->stack_count + 1, sizeof(void *)));
@@ -72,9 +72,22 @@ void bugs_add(struct bugs *bugs, const struct replay *replay) {
     stack->input = replay->input ? checked(strdup(replay->input)) : NULL;
     stack->size = replay->size;
     stack->position = position;
+    stack->ignore = replay->ignore;
     file_write(stack->raw_report, replay->report);
   }
   free(text);
+}
+
+struct bug *bugs_find(const struct bugs *bugs, const char *report, size_t position) {
+  char *text = checked(strdup(report));
+  struct report_reader reader = {.rest = text};
+  struct finding finding;
+  bool found = true;
+  for (size_t i = 0; found && i <= position; i++) found = report_next(&reader, &finding);
+  struct stack wanted = {.hash = stack_hash_of(&finding)};
+  struct stack **known = found ? tfind(&wanted, &bugs->stacks_by_hash, by_hash) : NULL;
+  free(text);
+  return known ? (*known)->bug : NULL;
 }
 
 static const char *copy_of(const char *text) { return text ? checked(strdup(text)) : NULL; }
@@ -94,7 +107,7 @@ static size_t copy_own_frames(struct frame *copies, const struct finding *findin
 }
 
 static void describe(struct bug *bug, const struct finding *finding, size_t top) {
-  bug->kind = copy_of(finding->kind);
+  bug->kind = copy_of(kind_to_list(finding));
   bug->access = finding->access;
   bug->access_size = finding->access_size;
   bug->depth = copy_own_frames(bug->frames, finding, top);
@@ -119,20 +132,24 @@ static struct bug *bug_for(struct bugs *bugs, uint64_t id) {
   struct bug *bug = checked(malloc(sizeof *bug));
   *bug = wanted;
   bug->report = scratch_path(format("report-%s", bug->id));
-  bugs->items = checked(reallocarray(bugs->items, bugs->count + 1, sizeof(void *)));
-  return bugs->items[bugs->count++] = bug;
+  bugs_append(bugs, bug);
+  return bug;
 }
 
 void bugs_add_uninit_error(struct bugs *bugs, const struct uninit_error *error, const char *input,
                            size_t size) {
   struct finding blamed = uninit_error_blame(error);
+  drivers_mark(&blamed);
   struct signature signature = signature_of_symbolized(&blamed, bugs->frames);
   struct bug *bug = bug_for(bugs, signature.id);
+  drivers_add_former_ids(bug, &blamed, bugs->frames);
   bug->count++;
   if (bug->input && order_inputs(size, input, bug->input_size, bug->input) >= 0) return;
   describe(bug, &blamed, signature.top);
   bug->origin = *error->origin.kind ? copy_of(error->origin.kind) : NULL;
-  bug->origin_depth = copy_own_frames(bug->origin_frames, &error->origin, 0);
+  struct finding origin = error->origin;
+  drivers_mark(&origin);
+  bug->origin_depth = copy_own_frames(bug->origin_frames, &origin, 0);
   bug->input = input;
   bug->input_size = size;
   FILE *file = file_create_stream(bug->report);
@@ -149,8 +166,10 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
   struct finding raw, symbolized;
   for (size_t i = 0; i <= stack->position; i++) report_next(&raw_reader, &raw);
   for (struct signature signature; !stack->bug && report_next(&reader, &symbolized);) {
+    drivers_mark(&symbolized);
     if (!signature_identify(&symbolized, &raw, bugs->frames, &signature)) continue;
     struct bug *bug = stack->bug = bug_for(bugs, signature.id);
+    drivers_add_former_ids(bug, &symbolized, bugs->frames);
     stack->prefix_depth = signature.prefix_depth;
     if (bug->closed) break;
     bug->count += stack->count;
@@ -159,6 +178,8 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
     describe(bug, &symbolized, signature.top);
     bug->input = stack->input;
     bug->input_size = stack->size;
+    bug->ignore = stack->ignore;
+    bug->after_ignored = report_came_after_ignored(raw_report);
     bug->prefix = stack->hash.prefix[bug->prefix_depth = signature.prefix_depth];
     write_report(bug->report, errors, report);
   }
@@ -219,13 +240,21 @@ static bool is_settled(const struct bugs *bugs, struct stack *stack) {
   return stack->bug;
 }
 
+/* A second replay would take the full time again, and stop at another point of the loop. */
+static void identify_timeouts(struct bugs *bugs) {
+  for (size_t i = 0; i < bugs->stack_count; i++)
+    if (bugs->stacks[i]->timeout && !bugs->stacks[i]->bug) identify_alone(bugs, bugs->stacks[i]);
+}
+
 static void identify_stacks(struct bugs *bugs, const struct invocation *invocation, unsigned jobs) {
   qsort(bugs->stacks, bugs->stack_count, sizeof(void *), by_input);
+  identify_timeouts(bugs);
   struct pool *pool = pool_open(invocation, jobs, REPLAY_SYMBOLIZED, take_symbolized, bugs);
   for (int try = 0; try < SYMBOLIZED_TRIES; try++) {
     for (size_t i = 0; i < bugs->stack_count; i++) {
       if (is_settled(bugs, bugs->stacks[i])) continue;
       progress_bar("symbolizing", i, bugs->stack_count);
+      pool_ignore(pool, bugs->stacks[i]->ignore);
       pool_submit(pool, bugs->stacks[i]->input, i);
     }
     pool_drain(pool);
@@ -241,5 +270,4 @@ static void identify_stacks(struct bugs *bugs, const struct invocation *invocati
 
 void bugs_identify(struct bugs *bugs, const struct invocation *invocation, unsigned jobs) {
   if (bugs->stack_count) identify_stacks(bugs, invocation, jobs);
-  if (bugs->count) qsort(bugs->items, bugs->count, sizeof(void *), by_frequency);
 }

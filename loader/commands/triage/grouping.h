@@ -10,7 +10,7 @@
 #include "findings/uninit_errors.h"
 #include "replay/replay.h"
 
-/* Takes an unsymbolized replay that ended in a finding. */
+/* Takes an unsymbolized replay that ended in a finding or a hang. */
 void bugs_add(struct bugs *bugs, const struct replay *replay);
 
 /* Takes an error that Memcheck confirmed, which has its symbols already. `input` is borrowed. */
@@ -25,6 +25,10 @@ void bugs_close(struct bugs *bugs);
 
 /* Completes `items`. More findings can be added afterwards. */
 void bugs_identify(struct bugs *bugs, const struct invocation *invocation, unsigned jobs);
+
+/* The bug of a report's finding, by its place among those there. NULL if there is no such finding,
+ * or if it was never added and identified. */
+struct bug *bugs_find(const struct bugs *bugs, const char *report, size_t position);
 
 /* How many findings of the bugs the replays have had. */
 size_t bugs_seen(const struct bugs *bugs);

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_COMMANDS_TRIAGE_INPUTS_H
 #define RETTOKEN_LOADER_COMMANDS_TRIAGE_INPUTS_H
 
+#include "commands/triage/settings.h"
 #include "util/arguments.h"
 
 #include <stdbool.h>
@@ -10,6 +11,7 @@
 
 enum input_role {
   INPUT_CRASH = 'c',   /* expected to fail, so a clean run is worth a note */
+  INPUT_HANG = 'h',    /* a fuzzer gave up on it, though it may only be slow */
   INPUT_CORPUS = 'q',  /* expected to run cleanly */
   INPUT_SUSPECT = 's', /* the runtime saved it; `count` leaves these out */
 };
@@ -18,9 +20,16 @@ enum input_role {
 struct inputs {
   bool whole_queue; /* otherwise only the seeds, whose crashes afl-fuzz does not save */
   size_t count;
+  size_t added;         /* with the suspects */
   const char *campaign; /* the first output folder that was named, or NULL */
   char *instance;       /* of those that the inputs come from, the last to have started; or NULL */
-  struct arguments reports; /* that the runtime kept in the campaigns; see kept.h */
+  struct arguments reports;          /* that the runtime kept in the campaigns; see kept.h */
+  struct arguments slow;             /* inputs that libFuzzer only remarked on */
+  struct campaign_settings settings; /* of the first campaign that has any */
+  bool has_leaks, has_out_of_memory; /* some inputs may have been saved for that */
+  size_t unreadable_count; /* of folders; each is on the list, to be named among what was skipped */
+  const char *unreadable;  /* the first of them, or NULL */
+  int unreadable_error;
 
   FILE *list;
   time_t instance_start;
@@ -31,6 +40,9 @@ struct inputs {
 
 /* Takes a campaign, an instance, a folder of inputs, or an input. Fails if it does not exist. */
 void inputs_add(struct inputs *inputs, const char *path);
+
+/* Takes a file on which a run has failed, or timed out. */
+void inputs_add_failure(struct inputs *inputs, const char *path, bool timed_out);
 
 /* Takes the suspects in a folder, if it exists. */
 void inputs_add_suspects(struct inputs *inputs, const char *folder);

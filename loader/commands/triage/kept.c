@@ -29,9 +29,11 @@ static void take_replay(const struct replay *replay, void *context) {
 
 /* Replays the inputs that were kept with the reports. A fuzzer saves a crash only if its coverage
  * is new, so they may be nowhere else. */
-static void replay_inputs(struct work *work) {
+static void replay_inputs(struct work *work, const char *ignore) {
   const struct kept *kept = work->kept;
   struct pool *pool = pool_open(kept->invocation, kept->jobs, REPLAY_PLAIN, take_replay, work);
+  pool_ignore(pool, ignore);
+  bugs_close(work->bugs);
   for (size_t i = 0; i < kept->reports->count; i++)
     pool_submit(pool, beside(kept->reports->items[i], "input"), i);
   pool_drain(pool);
@@ -71,8 +73,8 @@ void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
   qsort((void *)kept->reports->items, count, sizeof(char *), by_name);
   struct work work = {kept, bugs, checked(calloc(count, sizeof(bool))),
                       build_of_program(kept->invocation, kept->named)};
-  bugs_close(bugs);
-  replay_inputs(&work);
+  replay_inputs(&work, NULL);
+  if (kept->ignore) replay_inputs(&work, kept->ignore);
   bugs_close(bugs);
   for (size_t i = 0; i < count; i++) {
     const char *reason = take_report(&work, i);

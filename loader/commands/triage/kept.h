@@ -14,7 +14,8 @@
 struct kept {
   const struct arguments *reports; /* the paths of the .txt files */
   const struct invocation *invocation;
-  bool named; /* the user named the program, so it may not be the campaign's */
+  const char *ignore; /* the file of places to go past, or NULL */
+  bool named;         /* the user named the program, so it may not be the campaign's */
   unsigned jobs;
   void (*set_aside)(const char *report, const char *reason, void *context);
   void *context;

@@ -1,5 +1,7 @@
 #include "commands/triage/results.h"
 
+#include "commands/triage/script.h"
+#include "commands/triage/tally.h"
 #include "findings/print.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -15,27 +17,38 @@ static const char *keep(const char *from, const char *folder, const char *name) 
   return error ? NULL : to;
 }
 
-void results_keep(const char *folder, struct bugs *bugs,
-                  const struct unconfirmed_groups *unconfirmed, const struct invocation *invocation,
-                  const char *skipped) {
-  for (size_t i = 0; i < bugs->count; i++) {
-    struct bug *bug = bugs->items[i];
-    const char *own = folder ? format("%s/%s-%s", folder, bug->kind, bug->id) : NULL;
-    if (own && !folder_make(own)) fail(STATUS_FAILED, "cannot make %s: %s", own, strerror(errno));
-    bug->kept_input = keep(bug->input, own, "input");
-    bug->minimized = keep(bug->minimized, own, "minimized");
-    bug->report = keep(bug->report, own, "report.txt");
-    if (!invocation->socket || !bug->input) continue;
-    bug->replay = invocation_text_reading(invocation, path_in(NULL, bug->kept_input ?: bug->input));
-    if (own) file_write(format("%s/replay.txt", own), format("%s\n", bug->replay));
-  }
-  if (!folder) return;
-  keep(skipped, folder, SKIPPED_NAME);
-  const char *json_path = format("%s/bugs.json", folder);
-  const char *sarif_path = format("%s/bugs.sarif", folder);
+const char *results_folder_of(const struct results *results, const struct bug *bug) {
+  const char *folder = results->request->results;
+  return folder ? format("%s/%s-%s", folder, bug->kind, bug->id) : NULL;
+}
+
+static void keep_bug(const struct results *results, struct bug *bug) {
+  const struct invocation *invocation = results->request->invocation;
+  const char *own = results_folder_of(results, bug);
+  if (own && !folder_make(own)) fail(STATUS_FAILED, "cannot make %s: %s", own, strerror(errno));
+  bug->kept_input = keep(bug->input, own, INPUT_NAME);
+  bug->report = keep(bug->report, own, "report.txt");
+  keep(bug->ignore, own, IGNORE_NAME);
+  if (bug->kept_input) bug->script = script_write(own, bug, results->request);
+  if (!invocation->socket || !bug->input) return;
+  bug->replay = invocation_text_reading(invocation, path_in(NULL, bug->kept_input ?: bug->input));
+  if (own) file_write(format("%s/replay.txt", own), format("%s\n", bug->replay));
+}
+
+void results_write_lists(const struct results *results) {
+  const char *json_path = format("%s/bugs.json", results->request->results);
+  const char *sarif_path = format("%s/bugs.sarif", results->request->results);
   FILE *json = file_create_stream(json_path), *sarif = file_create_stream(sarif_path);
-  print_json(json, bugs, unconfirmed, invocation);
-  print_sarif(sarif, bugs, unconfirmed);
+  print_json(json, results->bugs, results->unconfirmed, results->request->invocation);
+  print_sarif(sarif, results->bugs, results->unconfirmed);
   file_close_stream(json, json_path);
   file_close_stream(sarif, sarif_path);
+}
+
+void results_keep(const struct results *results, const char *skipped) {
+  for (size_t i = 0; i < results->bugs->count; i++)
+    if (results->bugs->items[i]->novelty != BUG_FIXED) keep_bug(results, results->bugs->items[i]);
+  if (!results->request->results) return;
+  keep(skipped, results->request->results, SKIPPED_NAME);
+  results_write_lists(results);
 }

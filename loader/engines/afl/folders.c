@@ -42,9 +42,13 @@ bool instance_has_results(const char *instance) {
          folder_each(queue, "id:*,src:*", NULL, NULL);
 }
 
-void instance_each_crash_folder(const char *instance,
-                                void (*visit)(const char *path, void *context), void *context) {
+bool instance_is_libfuzzer(const char *instance) { return folder_has(instance, ".libfuzzer"); }
+
+void instance_each_folder_of_findings(const char *instance,
+                                      void (*visit)(const char *path, void *context),
+                                      void *context) {
   folder_each(instance, "crashes*", visit, context);
+  folder_each(instance, "hangs*", visit, context);
 }
 
 char *instance_queue(const char *instance) { return format("%s/queue", instance); }

@@ -28,9 +28,13 @@ size_t instance_count(const char *instance, const char *kind);
 /* Whether it holds anything but copies of the seeds, which afl-fuzz would delete on a new start. */
 bool instance_has_results(const char *instance);
 
-/* Visits the instance's folder of crashes, and those of its earlier sessions. */
-void instance_each_crash_folder(const char *instance,
-                                void (*visit)(const char *path, void *context), void *context);
+/* Whether libFuzzer ran in it. `rettoken fuzz` lays its folder out as AFL would. */
+bool instance_is_libfuzzer(const char *instance);
+
+/* Visits the instance's folders of crashes and hangs, and those of its earlier sessions. */
+void instance_each_folder_of_findings(const char *instance,
+                                      void (*visit)(const char *path, void *context),
+                                      void *context);
 
 /* The folder of the instance's corpus, as a new string. */
 char *instance_queue(const char *instance);

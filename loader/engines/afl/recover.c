@@ -13,6 +13,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONGEST_RECORD = 1 << 20, LONGEST_TIMEOUT = 3600 * 1000 };
 
@@ -139,6 +140,41 @@ void invocation_set_variables(const char *assignments) {
   }
 }
 
+struct arguments instance_variable_names(const char *instance) {
+  struct arguments names = {0};
+  char **words = split_quoted(format("%s", read_setup(instance).variables ?: ""));
+  for (char **word = words; word && *word; word++)
+    if (strchr(*word, '=')) arguments_add(&names, strsep(word, "="));
+  return names;
+}
+
+/* Without -t, afl-fuzz chooses a limit from the seeds' times, and puts it in its statistics. */
+unsigned instance_timeout(const char *instance) {
+  const char *text = read_setup(instance).options['t']
+                         ?: text_field(read_record(instance, "fuzzer_stats"), "exec_timeout");
+  unsigned long timeout = text ? strtoul(text, NULL, 10) : 0;
+  return timeout <= LONGEST_TIMEOUT ? timeout : 0;
+}
+
+static _Noreturn void lack_command(const char *instance) {
+  const char *record = format("%s/cmdline", instance);
+  if (access(record, R_OK) != 0 && errno == EACCES)
+    fail(STATUS_FAILED,
+         "%s is unreadable (%s); run triage as its owner, or add -- PROGRAM "
+         "[ARGUMENT]...",
+         record, strerror(errno));
+  fail(STATUS_USAGE, "%s does not record its command; add -- PROGRAM [ARGUMENT]...", instance);
+}
+
+/* libFuzzer's command names no input. Given a file, a harness from any compiler runs only that. */
+static void name_input(struct invocation *invocation) {
+  if (invocation_names_input(invocation)) return;
+  struct arguments words = {0};
+  for (char **word = invocation->words; *word; word++) arguments_add(&words, *word);
+  arguments_add(&words, "@@");
+  invocation->words = (char **)words.items;
+}
+
 /* The user's own folders come first, since they may hold a fixed library. */
 static void add_library_path(const char *recorded) {
   const char *own = getenv("LD_LIBRARY_PATH");
@@ -150,10 +186,10 @@ void invocation_recover(struct invocation *invocation, const char *instance) {
   const char *folder = realpath(instance, NULL);
   if (!folder) fail(STATUS_FAILED, "cannot read %s: %s", instance, strerror(errno));
   struct setup setup = read_setup(folder);
-  if (!setup.command)
-    fail(STATUS_USAGE, "%s does not record its command; add -- PROGRAM [ARGUMENT]...", instance);
+  if (!setup.command) lack_command(instance);
   invocation->words =
       run_is_command(setup.command) ? run_take_options(setup.command + 2) : setup.command;
+  if (instance_is_libfuzzer(folder)) name_input(invocation);
   invocation->directory = find_directory(folder, setup.options['o'], invocation->words[0]);
   invocation->preload = setup.preload;
   add_library_path(campaign_library_path(parent_of(folder)));

@@ -13,8 +13,16 @@
 /* The path of afl-tmin. Fails if it is not installed. */
 const char *tmin_require(void);
 
-/* Sets the bug's `minimized`, or says why not. `tool` is the path of afl-tmin. */
-void minimize(struct bug *bug, const struct invocation *invocation, const char *tool);
+struct minimize_request {
+  const struct invocation *invocation;
+  const char *tool;   /* the path of afl-tmin */
+  const char *result; /* the file that gets each smaller input, as soon as it is found */
+  unsigned timeout;   /* for a candidate; it is raised if the bug's own input comes close to it */
+  const char *label;  /* of the line that shows the progress */
+};
+
+/* Sets the bug's `minimized`, or says why not. */
+void minimize(struct bug *bug, const struct minimize_request *request);
 
 /* The oracle's `main`. `words` are the file that describes its goal, and the one that holds each
  * candidate. */
