@@ -2,6 +2,7 @@
 
 #include "elf/binary.h"
 #include "target/environment.h"
+#include "target/libtool.h"
 #include "target/run_options.h"
 #include "target/target.h"
 #include "util/engine.h"
@@ -26,6 +27,9 @@ void invocation_complete(struct invocation *invocation) {
   invocation->path = path_in(strchr(name, '/') ? invocation->directory : NULL, target_find(name));
   target_require_executable(invocation->path);
   target_require_interpreter(invocation->path);
+  const char *given = invocation->path;
+  invocation->path = libtool_enter(given);
+  if (invocation->path != given) target_require_interpreter(invocation->path);
   if (invocation->fixed_file)
     invocation->fixed_file = path_in(invocation->directory, invocation->fixed_file);
 

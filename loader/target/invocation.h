@@ -8,7 +8,7 @@
 
 struct invocation {
   char **words;           /* as typed; with no @@ and no fixed file, the input is on stdin */
-  const char *path;       /* absolute, of the program */
+  const char *path;       /* absolute, of the program; never of libtool's wrapper for it */
   const char *directory;  /* absolute, to run it in */
   const char *preload;    /* for LD_PRELOAD, or NULL */
   const char *fixed_file; /* absolute, where the program expects its input; or NULL */

@@ -1,5 +1,6 @@
 /* Tells an engine the operands of the program's comparisons. With them it finds the bytes of an
- * input that are compared, and what to put there. While nobody listens they cost next to nothing. */
+ * input that are compared, and what to put there. While nobody listens they cost next to nothing.
+ */
 #ifndef RETTOKEN_COVERAGE_COMPARISONS_H
 #define RETTOKEN_COVERAGE_COMPARISONS_H
 

@@ -96,8 +96,7 @@ static void check_allocator(const char *path, bool preloaded) {
 bool check_build(const char *path, bool through_loader) {
   struct binary binary = binary_read(path);
   if (binary.script) {
-    diagnose(HEALTH_FAILED, "program",
-             "%s is a script; name the program that it runs, which libtool keeps in .libs", path);
+    diagnose(HEALTH_FAILED, "program", "%s is a script; name the program that it runs", path);
     return false;
   }
   if (!binary.linker) {

@@ -5,6 +5,7 @@
 #include "options/cmdline.h"
 #include "options/doctor_syntax.h"
 #include "target/environment.h"
+#include "target/libtool.h"
 #include "target/run_options.h"
 #include "target/target.h"
 #include "util/child.h"
@@ -60,7 +61,12 @@ static void check_program(char **words, const char *sample) {
   if (through_loader) words = run_take_options(words + 2);
   const char *path = target_find(*words);
   target_require_executable(path);
-  if (!check_build(path, through_loader)) return;
+  const char *program = libtool_enter(path);
+  if (program != path) {
+    diagnose(HEALTH_OK, "program", "%s is libtool's wrapper for %s", path, program);
+    *words = (char *)program;
+  }
+  if (!check_build(program, through_loader)) return;
   struct invocation invocation = {.words = words};
   invocation_complete(&invocation);
   check_reset(&invocation, sample);

@@ -37,9 +37,7 @@ struct confirmation {
 void confirm_require(const char *path) {
   if (engine_is_attached()) fail(STATUS_USAGE, CONFIRM_UNDER_FUZZER);
   if (binary_read(path).script)
-    fail(STATUS_USAGE,
-         "--confirm: %s is a script; name the program that it runs, which libtool keeps in .libs",
-         path);
+    fail(STATUS_USAGE, "--confirm: %s is a script; name the program that it runs", path);
   if (!has_uninit_code(path))
     fail(STATUS_USAGE,
          "--confirm: no part of %s is in mode uninit; build it with RETTOKEN_MODE=uninit, or name "

@@ -3,6 +3,7 @@
 #include "commands/run/confirm.h"
 #include "options/cmdline.h"
 #include "options/settings.h"
+#include "target/libtool.h"
 #include "target/plan.h"
 #include "target/run_options.h"
 #include "target/target.h"
@@ -41,6 +42,8 @@ int run_command(char **words) {
   }
   words = run_take_options(words);
   const char *path = target_find(*words);
+  target_require_executable(path);
+  path = libtool_enter(path);
   target_require_preloadable(path);
   if (run_wants_confirm()) confirm_require(path);
   variants_announce(path);
