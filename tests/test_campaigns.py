@@ -5,20 +5,17 @@ import os
 import shutil
 import signal
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+from campaigning import BRIEF, fuzz, wait_until
 from pylib.afl import AFL_ENV
-from support import TIMEOUT, Builder, Outcome, Tools, must, needs, relink, run
+from support import TIMEOUT, Builder, Tools, must, needs, relink, run
 from triaging import ASSERTION, FREED, OVERFLOW, PLANTED, STRAY_ENV, inputs, places, triage
 
 pytestmark = needs("afl-fuzz")
-
-# A number of runs ends these campaigns, so they find the same on any machine.
-BRIEF = ["-s", 1, "-t", 5000, "-E", 50]
 
 
 @pytest.fixture(autouse=True)
@@ -27,17 +24,6 @@ def work_in_a_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, build:
     monkeypatch.setenv("AFL_NO_AFFINITY", "1")
     shutil.copy(build("planted.c"), "prog")
     inputs("seeds", b"@0")
-
-
-def fuzz(tools: Tools, *words: object, **env: object) -> Outcome:
-    return run(tools.loader, "fuzz", "-i", "seeds", "-o", "out", *words, env=env)
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def has_ended(pid: int) -> bool:
@@ -189,6 +175,16 @@ def test_failure_of_afl_is_explained(tools: Tools, clean: Path) -> None:
         ("-i seeds -o out -j 2 -f x -- ./prog", 2, "cannot share"),
         ("-i seeds -o out --name ../x -- ./prog", 2, "bad --name"),
         ("-i seeds -o . --name seeds -- ./prog", 2, "lies in the output folder"),
+        ("-i seeds -o out --engine=honggfuzz -- ./prog", 2, "use auto, afl, libfuzzer or both"),
+        ("-i seeds -o out --engine=libfuzzer -- ./prog", 2, "it is not a harness"),
+        ("-i seeds -o out --cmplog=2 -- ./prog", 2, "use auto, on or off"),
+        ("-i seeds -o out --memory-limit=2G -- ./prog", 2, "a whole number of megabytes"),
+        ("-i seeds -o out --ignore 0123 -- ./prog", 2, "neither a file nor the id of a bug"),
+        ("-i seeds -o out --executor=slow -- ./prog", 2, "bad value 'slow' for 'executor'"),
+        ("-i seeds -o out --library -- ./prog", 2, "--library needs a value"),
+        ("-i seeds -o out --library=libnone -- ./prog", 2, "or a library that"),
+        ("-i seeds -o out --variant shadow=prog -- ./prog", 2, "built in mode token, not shadow"),
+        ("-i seeds -o out --confirm -- ./prog", 2, "not for a fuzzer"),
         ("-i seeds -o out -- prog", 127, "write ./prog"),
     ],
 )

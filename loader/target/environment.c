@@ -4,6 +4,7 @@
 #include "util/util.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *mistake_in(struct options *into, const char *text, enum option_source source) {
   static char error[256];
@@ -20,6 +21,15 @@ struct options environment_options(void) {
   mistake_in(&user, getenv("LSAN_OPTIONS"), OPTION_ASAN);
   mistake_in(&user, getenv("RETTOKEN_OPTIONS"), OPTION_OWN);
   return user;
+}
+
+char *environment_pair(const char *key, const char *value) {
+  const char *quote = "";
+  if (strpbrk(value, ":, \t\n\v\f\r") || *value == '"' || *value == '\'')
+    quote = strchr(value, '"') ? "'" : "\"";
+  if (*quote && strchr(value, *quote))
+    fail(STATUS_USAGE, "--%s: a value cannot hold both kinds of quote", key);
+  return format("%s=%s%s%s", key, quote, value, quote);
 }
 
 void environment_append(const char *name, const char *pairs) {

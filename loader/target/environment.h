@@ -16,6 +16,9 @@ const char *environment_mistake(void);
 /* The options as the runtime would read them. */
 struct options environment_options(void);
 
+/* A key with its value, in quotes if it needs them. Fails if no quotes will do. */
+char *environment_pair(const char *key, const char *value);
+
 /* Appends key=value pairs to a variable. */
 void environment_append(const char *name, const char *pairs);
 

@@ -1,5 +1,6 @@
 bin_rettoken_SOURCES += \
 	loader/target/allocator.c loader/target/allocator.h \
+	loader/target/blind_library.c loader/target/blind_library.h \
 	loader/target/environment.c loader/target/environment.h \
 	loader/target/hardware.c loader/target/hardware.h \
 	loader/target/invocation.c loader/target/invocation.h \

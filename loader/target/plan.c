@@ -26,6 +26,8 @@ void plan_add_library(const char *name) {
   libraries[library_count++] = name;
 }
 
+bool plan_has_libraries(void) { return library_count; }
+
 /* The program's path, and then each library's, once. */
 static size_t list_files(const char *program, const char **paths) {
   size_t count = 0;

@@ -5,9 +5,13 @@
 
 #include "trace-plan.h"
 
+#include <stdbool.h>
+
 /* These two take the options of `rettoken run`. */
 void plan_choose(enum coverage_source source);
 void plan_add_library(const char *name);
+
+bool plan_has_libraries(void);
 
 /* Leaves the plan, if one is needed, where the runtime in `program` finds it. */
 void plan_announce(const char *program);

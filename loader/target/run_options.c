@@ -46,47 +46,60 @@ static void take_variant(const struct setting *row, const char *value) {
 
 /* Appends to RETTOKEN_OPTIONS, where the last value of a key wins. */
 static void take_runtime_key(const struct setting *row, const char *value) {
-  const char *quote = "";
-  if (strpbrk(value, ":, \t\n\v\f\r") || *value == '"' || *value == '\'')
-    quote = strchr(value, '"') ? "'" : "\"";
-  if (*quote && strchr(value, *quote))
-    fail(STATUS_USAGE, "--%s: a value cannot hold both kinds of quote", row->key);
-  const char *pair = format("%s=%s%s%s", row->key, quote, value, quote);
+  const char *pair = environment_pair(row->key, value);
   require_valid(pair, format("--%s", row->key));
-  const char *earlier = getenv("RETTOKEN_OPTIONS");
-  set_variable("RETTOKEN_OPTIONS", earlier && *earlier ? format("%s:%s", earlier, pair) : pair);
+  environment_append("RETTOKEN_OPTIONS", pair);
 }
 
-/* Takes --flag, --key=value or --key value; returns how many words that was. */
-static int take_option(char **words) {
-  char *attached = checked(strdup(words[0]));
-  const char *name = strsep(&attached, "="), *key = after(name, "--");
-  const struct setting *row = settings();
-  while (row->key && !(key && strcmp(key, row->key) == 0)) row++;
-  if (!row->key)
+/* The row that --key or --key=value names, or NULL. */
+static const struct setting *find_row(const char *word) {
+  const char *name = after(word, "--");
+  for (const struct setting *row = settings(); name && row->key; row++) {
+    const char *rest = after(name, row->key);
+    if (rest && (!*rest || *rest == '=')) return row;
+  }
+  return NULL;
+}
+
+bool run_knows_option(const char *word) { return find_row(word); }
+
+const char *run_next_option(char ***words) {
+  const char *word = *(*words)++, *attached = strchr(word, '=');
+  const char *name = format("%.*s", (int)strcspn(word, "="), word);
+  const struct setting *row = find_row(word);
+  if (!row)
     fail(STATUS_USAGE, "unknown option '%s'; `rettoken run --help` lists the options", name);
   if (attached && !row->argument) fail(STATUS_USAGE, "%s takes no value; write it alone", name);
-  bool separate = row->argument && !attached;
-  const char *value = separate ? words[1] : attached ?: "";
-  if (!value || (separate && after(value, "--")))
+  if (attached || !row->argument) return word;
+  const char *value = *(*words)++;
+  if (!value || after(value, "--"))
     fail(STATUS_USAGE, "%s needs a value; write %s=%s", name, name, row->argument);
+  return format("%s=%s", name, value);
+}
 
+/* Takes --flag or --key=value. */
+static void take_option(const char *option) {
+  const struct setting *row = find_row(option);
   void (*take)(const struct setting *, const char *) = take_runtime_key;
 #define OPTION(option, argument, initial, help)                                                    \
   if (strcmp(row->key, #option) == 0) take = take_##option;
 #include "options/run-options.def"
-  take(row, value);
-  return 1 + separate;
+  take(row, row->argument ? strchr(option, '=') + 1 : "");
+}
+
+void run_take_key(const char *option) {
+  char **words = (char *[]){(char *)option, NULL};
+  if (find_row(run_next_option(&words))->group != SETTING_LOADER) take_option(option);
 }
 
 const char *run_take_socket(const char *value) {
-  if (value) take_option((char *[]){format("--socket=%s", value), NULL});
+  if (value) take_option(format("--socket=%s", value));
   struct options user = environment_options();
   return *user.socket ? format("%s", user.socket) : NULL;
 }
 
 bool run_take_files(const char *value) {
-  if (value) take_option((char *[]){format("--files=%s", value), NULL});
+  if (value) take_option(format("--files=%s", value));
   return environment_options().files == FILES_DISCARD;
 }
 
@@ -104,7 +117,8 @@ const char *run_preload_list(const char *earlier) {
 
 char **run_take_options(char **words) {
   require_valid(getenv("RETTOKEN_OPTIONS"), "RETTOKEN_OPTIONS");
-  while (*words && **words == '-' && strcmp(*words, "--") != 0) words += take_option(words);
+  while (*words && **words == '-' && strcmp(*words, "--") != 0)
+    take_option(run_next_option(&words));
   if (*words && **words == '-') words++;
   if (!*words) fail(STATUS_USAGE, "no program to run; write rettoken run -- PROGRAM [ARGUMENT]...");
   if (*options.socket && has_variants)

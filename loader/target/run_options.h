@@ -15,6 +15,15 @@ bool run_is_command(char *const *words);
 /* Whether the options that follow "run" include one of the |-separated `flags`. */
 bool run_has_flag(char *const *words, const char *flags);
 
+/* Whether the word is --KEY or --KEY=VALUE, for one of its options. */
+bool run_knows_option(const char *word);
+
+/* Takes one option off the words, and returns it as one word. Fails on a mistake in its form. */
+const char *run_next_option(char ***words);
+
+/* If such a word sets a key of RETTOKEN_OPTIONS, moves it there. */
+void run_take_key(const char *option);
+
 /* Moves the options that follow "run" into RETTOKEN_OPTIONS, and returns the program's words. */
 char **run_take_options(char **words);
 

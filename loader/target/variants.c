@@ -66,11 +66,16 @@ static const char *variable_for(enum mode mode) {
   return format(RETTOKEN_VARIANT_PREFIX "%s", name_of(mode));
 }
 
+void variants_check(const char *program) {
+  for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+    if (paths[mode]) require_same_program(program, mode);
+}
+
 void variants_announce(const char *program) {
+  variants_check(program);
   bool any = false;
   for (enum mode mode = 0; mode < MODE_COUNT; mode++) {
     unsetenv(variable_for(mode));
-    if (paths[mode]) require_same_program(program, mode);
     any |= paths[mode] != NULL;
   }
   if (!any) return;

@@ -5,8 +5,10 @@
 /* Takes one MODE=PATH. */
 void variants_add(const char *argument);
 
-/* Fails unless all are builds of `program` in the modes that were given, and then tells the runtime
- * of them. */
+/* Fails unless all are builds of `program` in the modes that were given. */
+void variants_check(const char *program);
+
+/* The same, and then tells the runtime of them. */
 void variants_announce(const char *program);
 
 #endif

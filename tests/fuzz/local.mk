@@ -5,6 +5,7 @@
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
 fuzzed_parsers += bts lbr ring memcheck
+fuzzed_parsers += dictionary libfuzzer_output
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 seed_runs = $(fuzzed_parsers:%=check-parser-%)
@@ -25,6 +26,10 @@ report_sources = loader/findings/report.c loader/findings/signature.c \
   loader/elf/system_libraries.c $(loader_common)
 tests/fuzz/report: $(report_sources)
 tests/fuzz/report: harness_flags = $(loader_cppflags)
+tests/fuzz/libfuzzer_output: loader/engines/libfuzzer/output.c $(report_sources)
+tests/fuzz/dictionary: loader/engines/afl/dictionary.c loader/util/arguments.c \
+  loader/util/files.c $(loader_common)
+tests/fuzz/libfuzzer_output tests/fuzz/dictionary: harness_flags = $(loader_cppflags)
 tests/fuzz/response: loader/util/arguments.c $(loader_common)
 tests/fuzz/response: harness_flags = $(loader_cppflags) -Wl,--wrap=fopen
 tests/fuzz/scanf: preload/intercept/libc/scanf_format.c

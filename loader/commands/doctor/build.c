@@ -4,9 +4,12 @@
 #include "elf/file.h"
 #include "elf/libraries.h"
 #include "elf/system_libraries.h"
+#include "engines/libfuzzer/program.h"
 #include "rettoken-abi.h"
 #include "rewrite/software.h"
 #include "target/allocator.h"
+#include "target/blind_library.h"
+#include "target/plan.h"
 #include "target/run_options.h"
 #include "util/child.h"
 #include "util/engine.h"
@@ -93,6 +96,18 @@ static void check_allocator(const char *path, bool preloaded) {
   if (trouble) diagnose(HEALTH_WARNING, "heap", "%s", trouble);
 }
 
+static void check_harness(const char *path) {
+  struct harness harness = harness_read(path);
+  if (!harness.is_harness) return;
+  if (harness.obstacle)
+    diagnose(HEALTH_WARNING, "harness", "libFuzzer cannot run it%s, since %s",
+             harness.has_mutator ? " and call its custom mutator" : "", harness.obstacle);
+  else
+    diagnose(HEALTH_OK, "harness", "AFL++ and libFuzzer can run it%s",
+             harness.has_mutator ? "; `rettoken fuzz` takes libFuzzer, for its custom mutator"
+                                 : "");
+}
+
 bool check_build(const char *path, bool through_loader) {
   struct binary binary = binary_read(path);
   if (binary.script) {
@@ -115,6 +130,9 @@ bool check_build(const char *path, bool through_loader) {
   else
     diagnose(HEALTH_NOTE, "runtime", "not linked; `rettoken run`, `fuzz` and `triage` preload it");
   if (!check_libraries(path, &binary)) return false;
+  const char *blind = plan_has_libraries() ? NULL : blind_library_trouble(path);
+  if (blind) diagnose(HEALTH_NOTE, "coverage", "%s", blind);
+  check_harness(path);
   check_allocator(path, through_loader || !binary.links_runtime);
   return true;
 }

@@ -14,7 +14,8 @@ enum health {
 void diagnose(enum health health, const char *topic, const char *message, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The compilers, the plugin, the runtime and AFL++, tried on a built-in bug; and Valgrind. */
+/* The compilers, the plugin, the runtime and AFL++, tried on a built-in bug; libFuzzer and
+ * Valgrind. */
 void check_tools(void);
 
 /* Kernel settings and limits. */

@@ -1,6 +1,7 @@
 #include "commands/doctor/checks.h"
 
 #include "engines/afl/tools.h"
+#include "engines/libfuzzer/program.h"
 #include "findings/report.h"
 #include "replay/memcheck.h"
 #include "replay/replay.h"
@@ -134,6 +135,15 @@ static void check_fuzzer(const char *program, const char *good, const char *bad)
              name);
 }
 
+static void check_libfuzzer(void) {
+  const char *library = libfuzzer_library();
+  if (library)
+    diagnose(HEALTH_OK, "libFuzzer", "%s", library);
+  else
+    diagnose(HEALTH_WARNING, "libFuzzer",
+             "missing, so only AFL++ can run a harness; " LIBFUZZER_REMEDY);
+}
+
 static void check_valgrind(void) {
   const char *path = memcheck_find();
   if (!path) {
@@ -162,5 +172,6 @@ void check_tools(void) {
   bool works = program && check_detection(&invocation, good, bad);
   if (works) check_reset(&invocation, good);
   check_fuzzer(works ? program : NULL, good, bad);
+  check_libfuzzer();
   check_valgrind();
 }

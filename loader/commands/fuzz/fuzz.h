@@ -1,4 +1,4 @@
-/* `rettoken fuzz`: run a campaign of afl-fuzz, and list the bugs that it found. */
+/* `rettoken fuzz`: run a campaign of AFL++ and libFuzzer, and list the bugs that it found. */
 #ifndef RETTOKEN_LOADER_COMMANDS_FUZZ_FUZZ_H
 #define RETTOKEN_LOADER_COMMANDS_FUZZ_FUZZ_H
 

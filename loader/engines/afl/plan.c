@@ -2,6 +2,7 @@
 
 #include "elf/binary.h"
 #include "engines/afl/folders.h"
+#include "engines/afl/instance.h"
 #include "engines/afl/options.h"
 #include "findings/suspects.h"
 #include "target/environment.h"
@@ -11,7 +12,6 @@
 #include "util/util.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,9 +76,12 @@ void afl_plan_check_options(struct afl_plan *plan, bool has_name) {
   plan->has_main = plan->jobs > 1 || has_name || passed(plan, 'F');
   check_extra(plan);
   check_name(plan->name);
+  if (!is_one_of(plan->cmplog, "auto|on|off"))
+    fail(STATUS_USAGE, "bad value '%s' for --cmplog; use auto, on or off", plan->cmplog);
 }
 
 void afl_plan_complete(struct afl_plan *plan) {
+  plan->has_main |= plan->foreign_queue != NULL;
   name_input(plan);
   check_cmplog(plan);
   if (!(plan->fuzzer = target_on_path("afl-fuzz")))
@@ -109,7 +112,8 @@ static void add_pair(struct arguments *words, const char *option, const char *va
 
 struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   static const char *const schedules[] = {"explore", "fast", "coe", "exploit", "rare", "lin"};
-  struct instance instance = {.name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
+  struct instance instance = {.fuzzer = &afl_fuzzer,
+                              .name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
   instance.folder = format("%s/%s", plan->output, instance.name);
   instance.log = format("%s.log", instance.folder);
   struct arguments *words = &instance.words;
@@ -117,6 +121,7 @@ struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   add_pair(words, "-i", seeds_for(plan, &instance));
   add_pair(words, "-o", plan->output);
   if (plan->has_main) add_pair(words, index ? "-S" : "-M", instance.name);
+  if (!index && plan->foreign_queue) add_pair(words, "-F", plan->foreign_queue);
   if (index && !passed(plan, 'p'))
     add_pair(words, "-p", schedules[(index - 1) % LENGTH_OF(schedules)]);
   struct afl_reader reader = {.words = plan->extra.items};
@@ -130,9 +135,12 @@ struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   return instance;
 }
 
-void afl_divide_tmpdir(const struct campaign *campaign) {
-  const char *shared = getenv("AFL_TMPDIR");
-  for (unsigned i = 0; shared && *shared && i < campaign->count; i++)
-    if (!(campaign->instances[i].tmpdir = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
-      fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
+const char *afl_plan_special_need(const struct afl_plan *plan) {
+  for (const char *letter = "fC"; *letter; letter++)
+    if (passed(plan, *letter)) return format("-%c", *letter);
+  static const char *const names[] = {"AFL_PRELOAD", "AFL_TARGET_ENV", "AFL_CUSTOM_MUTATOR_LIBRARY",
+                                      "AFL_PYTHON_MODULE"};
+  for (size_t i = 0; i < LENGTH_OF(names); i++)
+    if (getenv(names[i])) return names[i];
+  return NULL;
 }

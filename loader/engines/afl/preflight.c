@@ -6,8 +6,11 @@
 #include "engines/afl/recover.h"
 #include "replay/smoke_test.h"
 #include "target/allocator.h"
+#include "target/blind_library.h"
 #include "target/environment.h"
+#include "target/plan.h"
 #include "target/run_options.h"
+#include "target/variants.h"
 #include "util/child.h"
 #include "util/engine.h"
 #include "util/files.h"
@@ -27,6 +30,7 @@ enum { MOST_SAMPLES = 8, DEEPEST_FOLDER = 16, TIMEOUT_MS = 5000 };
 struct samples {
   struct arguments paths;
   unsigned depth;
+  const char *unreadable; /* the first such file or folder, or NULL */
 };
 
 /* afl-fuzz takes seeds from subfolders too, and passes over empty files. */
@@ -34,8 +38,11 @@ static void add_samples(const char *path, void *context) {
   struct samples *samples = context;
   struct stat status;
   if (samples->paths.count == MOST_SAMPLES || stat(path, &status) != 0) return;
-  if (S_ISREG(status.st_mode) && status.st_size && access(path, R_OK) == 0)
-    arguments_add(&samples->paths, format("%s", path));
+  if (access(path, S_ISDIR(status.st_mode) ? R_OK | X_OK : R_OK) != 0) {
+    samples->unreadable = samples->unreadable ?: format("%s", path);
+    return;
+  }
+  if (S_ISREG(status.st_mode) && status.st_size) arguments_add(&samples->paths, format("%s", path));
   if (!S_ISDIR(status.st_mode) || samples->depth == DEEPEST_FOLDER) return;
   samples->depth++;
   folder_each(path, "*", add_samples, samples);
@@ -50,6 +57,9 @@ static struct arguments find_samples(const char *inputs) {
     folder_each(format("%s/queue", inputs), "*", add_samples, &samples);
   }
   if (!samples.paths.count) add_samples(inputs, &samples);
+  if (!samples.paths.count && samples.unreadable)
+    fail(STATUS_FAILED, "%s holds no input, since %s is unreadable; check its permissions", inputs,
+         samples.unreadable);
   if (!samples.paths.count)
     fail(STATUS_FAILED, "%s holds no input; put at least one readable file that is not empty there",
          inputs);
@@ -73,6 +83,17 @@ static void warn_of_allocator(const struct arguments *command,
   if (trouble) note("warning: %s", trouble);
 }
 
+/* A mistake in --library or --variant would otherwise show only as a fork server that fails. */
+static void check_coverage(const struct arguments *command, const char *program) {
+  if (run_is_command((char **)command->items)) {
+    variants_check(program);
+    plan_announce(program);
+    unsetenv(PLAN_VARIABLE);
+  }
+  const char *trouble = plan_has_libraries() ? NULL : blind_library_trouble(program);
+  if (trouble) note("%s", trouble);
+}
+
 static void try_command(const struct arguments *command, const struct arguments *extra,
                         const char *inputs) {
   struct arguments samples = find_samples(inputs);
@@ -85,6 +106,7 @@ static void try_command(const struct arguments *command, const struct arguments 
   if (!getenv("LD_BIND_LAZY")) set_variable("LD_BIND_NOW", "1");
   invocation_complete(&invocation);
   warn_of_allocator(command, &invocation);
+  check_coverage(command, invocation.path);
   /* A replay puts a new file in the place of that of -f, which will not do for a device or link. */
   struct stat file;
   if (invocation.fixed_file && lstat(invocation.fixed_file, &file) == 0 &&
@@ -102,12 +124,13 @@ static void try_command(const struct arguments *command, const struct arguments 
 }
 
 /* The trial has a process of its own, since setting up an invocation changes the environment. */
-void preflight(const struct arguments *command, const struct arguments *extra, const char *inputs) {
+void preflight(const struct afl_plan *plan, const char *inputs, const char *keys) {
   fflush(NULL);
   pid_t child = fork();
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    try_command(command, extra, inputs);
+    environment_append("RETTOKEN_OPTIONS", keys);
+    try_command(&plan->command, &plan->extra, inputs);
     exit(0);
   }
   int status;

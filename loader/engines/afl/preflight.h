@@ -3,11 +3,11 @@
 #ifndef RETTOKEN_LOADER_ENGINES_AFL_PREFLIGHT_H
 #define RETTOKEN_LOADER_ENGINES_AFL_PREFLIGHT_H
 
-#include "util/arguments.h"
+#include "engines/afl/plan.h"
 
 /* Exits with the cause if the campaign would check nothing, and warns if it would check less than
- * it seems to. `extra` are afl-fuzz's options, and `inputs` is a folder of seeds or an instance's.
+ * it seems to. `inputs` is a folder of seeds or an instance's, and `keys` are for RETTOKEN_OPTIONS.
  */
-void preflight(const struct arguments *command, const struct arguments *extra, const char *inputs);
+void preflight(const struct afl_plan *plan, const char *inputs, const char *keys);
 
 #endif

@@ -1,0 +1,114 @@
+#include "engines/afl/instance.h"
+
+#include "engines/afl/folders.h"
+#include "engines/afl/variables.h"
+#include "util/child.h"
+#include "util/escape.h"
+#include "util/files.h"
+#include "util/machine.h"
+#include "util/util.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LOG_SEARCHED = 8192, LOG_SHOWN = 1024, LONGEST_MESSAGE_LOG = 128 << 10 };
+
+static bool has_results(const struct instance *instance) {
+  return instance_has_results(instance->folder);
+}
+
+static void prepare(struct instance *instance) {
+  /* AFL++ resumes from this cache if the file that it executes is unchanged. But that file may be
+   * our loader or a script, and the coverage map also depends on the libraries. AFL_NO_FASTRESUME
+   * would do as well, but older versions take it for a mistyped name. */
+  unlink(format("%s/fastresume.bin", instance->folder));
+  unlink(format("%s/" MESSAGE_LOG, instance->folder));
+  /* In AFL_TMPDIR itself, all instances would use the same file name. */
+  const char *shared = getenv("AFL_TMPDIR");
+  if (shared && *shared && !(instance->state = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
+    fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
+}
+
+struct start {
+  const struct campaign *campaign;
+  const struct instance *instance;
+};
+
+static void set_environment(const void *context) {
+  const struct start *start = context;
+  campaign_set_options(start->campaign, start->instance);
+  afl_set_sanitizer_options();
+  unsetenv("AFL_FORCE_UI");
+  set_variable("AFL_NO_UI", "1");
+  set_variable("AFL_SKIP_CPUFREQ", "1");
+  set_variable("AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1");
+  if (start->instance->state) set_variable("AFL_TMPDIR", start->instance->state);
+  /* afl-fuzz binds itself to any free core of the machine, even under taskset. So binding is turned
+   * off if we may use only some. */
+  bool confined = machine_cores() < sysconf(_SC_NPROCESSORS_ONLN);
+  if (!getenv("AFL_NO_AFFINITY"))
+    set_variable(confined ? "AFL_NO_AFFINITY" : "AFL_TRY_AFFINITY", "1");
+  /* How often the instances exchange inputs, in minutes. At AFL's default of 30, those of a short
+   * campaign would hardly ever do so. */
+  unsigned duration = start->campaign->duration;
+  if (!getenv("AFL_SYNC_TIME"))
+    set_variable("AFL_SYNC_TIME", duration && duration <= 3600 ? "1" : "10");
+}
+
+static pid_t start(const struct campaign *campaign, struct instance *instance, int log) {
+  return child_start(&(struct launch){.words = instance->words.items,
+                                      .output = log,
+                                      .errors = log,
+                                      .stop_signal = SIGINT,
+                                      .prepare = set_environment,
+                                      .context = &(struct start){campaign, instance}});
+}
+
+static void show_messages(struct campaign *campaign, struct instance *instance) {
+  char *log = format("%s/" MESSAGE_LOG, instance->folder),
+       *text = file_head(log, LONGEST_MESSAGE_LOG);
+  messages_show(&campaign->messages, text);
+  free(text);
+  free(log);
+}
+
+static enum sequel ended(struct campaign *campaign, struct instance *instance, int status) {
+  (void)campaign;
+  if (instance->state) folder_remove(instance->state);
+  return status ? SEQUEL_FAILED : SEQUEL_DONE;
+}
+
+/* Takes out colours, and what afl-fuzz sends to put a terminal back. */
+static void strip_controls(char *text) {
+  for (const char *in = text; *in; in++) {
+    if (*in == '\033' && in[1] && in[2])
+      in += in[1] == '[' ? 2 + strspn(in + 2, "0123456789;?") : 2;
+    else if (*in != '\017' && *in != '\016')
+      *text++ = *in;
+    if (!*in) break;
+  }
+  *text = 0;
+}
+
+/* Shows why afl-fuzz failed: its log from the first line that starts with [-], or else the end. */
+static void show_failure(const struct instance *instance) {
+  char *text = file_tail(instance->log, LOG_SEARCHED);
+  if (!text) return;
+  strip_controls(text);
+  size_t length = strlen(text);
+  const char *complaint = strstr(text, "[-] ");
+  print_escaped(stderr, complaint ?: text + (length > LOG_SHOWN ? length - LOG_SHOWN : 0), "\n\t");
+  free(text);
+}
+
+const struct fuzzer afl_fuzzer = {.name = "afl-fuzz",
+                                  .has_results = has_results,
+                                  .prepare = prepare,
+                                  .start = start,
+                                  .tend = show_messages,
+                                  .ended = ended,
+                                  .explain = show_failure,
+                                  .figures = afl_figures};
