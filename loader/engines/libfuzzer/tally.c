@@ -5,24 +5,24 @@
 #include <search.h>
 #include <stdlib.h>
 
-struct entry {
+struct count {
   uint64_t hash;
-  size_t count;
+  size_t times;
 };
 
 static int by_hash(const void *one, const void *other) {
-  const struct entry *a = one, *b = other;
+  const struct count *a = one, *b = other;
   return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
 size_t tally_add(struct tally *tally, uint64_t hash) {
-  struct entry *fresh = checked(malloc(sizeof *fresh));
-  *fresh = (struct entry){hash, 0};
-  struct entry *entry = *(struct entry **)checked(tsearch(fresh, &tally->tree, by_hash));
+  struct count *fresh = checked(malloc(sizeof *fresh));
+  *fresh = (struct count){hash, 0};
+  struct count *entry = *(struct count **)checked(tsearch(fresh, &tally->tree, by_hash));
   if (entry != fresh) free(fresh);
-  return ++entry->count;
+  return ++entry->times;
 }
 
 bool tally_has(const struct tally *tally, uint64_t hash) {
-  return tfind(&(struct entry){hash, 0}, &tally->tree, by_hash);
+  return tfind(&(struct count){hash, 0}, &tally->tree, by_hash);
 }
