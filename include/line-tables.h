@@ -6,8 +6,7 @@
  * is not loaded. Numbers are LEB128, unless their bits are given.
  *
  *   table   32: the size of the rest
- *           64: the function's address; 0 if the linker has dropped it
- *           64: the address of its counters
+ *           64: the address of the function's counters
  *           64: its id, a hash of its symbol
  *           the size of its counters, the number of scopes, the number of nodes
  *           the scopes, and then the nodes

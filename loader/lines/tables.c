@@ -108,9 +108,10 @@ static bool read_table(const struct tables *module, struct reader text, struct g
   struct table table = {module, &graph->source, text, NULL, 0, 0, NULL};
   struct reader *reader = &table.reader;
   uint64_t address = read_fixed(reader, sizeof address);
-  uint64_t first = read_fixed(reader, sizeof first) - module->address;
+  uint64_t first = address - module->address;
   uint64_t id = read_fixed(reader, sizeof id);
-  if (reader->damaged || !address) return !reader->damaged;
+  if (reader->damaged) return false;
+  if (address < module->address) return true; /* the linker has dropped the counters */
   if (first >= module->count) return false;
   table.counters = module->counters + first;
   table.counter_count = read_number(reader, module->count - first + 1);

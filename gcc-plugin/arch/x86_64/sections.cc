@@ -55,19 +55,19 @@ std::string counters_label(unsigned function_number) {
   return format(".Lrettoken_edges%u", function_number);
 }
 
-// Each table has a section of its own, linked to the function's code by the flag "o". A linker that
-// collects garbage then drops both or neither, or else gives the function's address as 0.
+// Each table has a section of its own, linked to the function's code by the flag "o", so that GNU
+// ld and lld collect both as garbage or neither. It must not refer to that code: gold and mold keep
+// the table in any case, and then the one fails and the other keeps the code too.
 void write_line_table(function *fn, const LineTable &table, unsigned function_number,
                       size_t count) {
-  std::string start = format(".LFB%d", fn->funcdef_no);
   std::string end = format(".Lrettoken_lines%u", function_number);
   tree group = DECL_COMDAT_GROUP(fn->decl);
-  std::string text = format("\t.pushsection " LINE_TABLES_SECTION ",\"o%s\",@progbits,%s",
-                            group ? "G" : "", start.c_str());
+  std::string text = format("\t.pushsection " LINE_TABLES_SECTION ",\"o%s\",@progbits,.LFB%d",
+                            group ? "G" : "", fn->funcdef_no);
   if (group) text += format(",%s,comdat", targetm.strip_name_encoding(IDENTIFIER_POINTER(group)));
-  text += format("\n\t.long %s - . - 4\n\t.quad %s,%s,%#lx\n\t.uleb128 %zu,%zu,%zu\n", end.c_str(),
-                 start.c_str(), counters_label(function_number).c_str(), table.id, count,
-                 table.scopes.size(), table.nodes.size());
+  text += format("\n\t.long %s - . - 4\n\t.quad %s,%#lx\n\t.uleb128 %zu,%zu,%zu\n", end.c_str(),
+                 counters_label(function_number).c_str(), table.id, count, table.scopes.size(),
+                 table.nodes.size());
   for (const LineScope &scope : table.scopes) {
     for (const std::string *name : {&scope.function, &scope.home, &scope.file})
       text += "\t.long " + write_line_name(*name) + "\n";

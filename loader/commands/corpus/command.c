@@ -1,5 +1,6 @@
 #include "commands/corpus/command.h"
 
+#include "commands/triage/memory.h"
 #include "engines/afl/folders.h"
 #include "engines/afl/recover.h"
 #include "findings/ignore_list.h"
@@ -91,14 +92,45 @@ void corpus_command_read(struct corpus_command *command, const struct cmdline *l
   if (ignore) request->ignore = gather_ignored(request, ignore);
 }
 
-void corpus_command_try(struct corpus_command *command) {
-  struct smoke_test smoke = {.invocation = &command->invocation};
+struct trial {
+  struct smoke_test smoke;
+  struct buffer *failures;
+};
+
+static void take_trial(const struct replay *replay, void *context) {
+  struct trial *trial = context;
+  bool hung = replay->outcome == OUTCOME_HANG;
+  smoke_test_count(&trial->smoke, replay);
+  if (hung || replay->outcome == OUTCOME_FINDING)
+    BUFFER_PUSH(trial->failures, struct trial_failure, format("%s", replay->input),
+                hung ? NULL : format("%s", replay->report), hung);
+}
+
+static void try_samples(struct corpus_command *command) {
+  struct trial trial = {{.invocation = &command->invocation}, &command->trial_failures};
+  struct smoke_test *smoke = &trial.smoke;
+  struct pool *pool = pool_open(&command->invocation, 1, REPLAY_PLAIN, take_trial, &trial);
+  pool_watch(pool, &smoke->watch);
   corpus_rewind(&command->corpus);
-  for (const char *input; smoke.runs < MOST_SAMPLES && !smoke_test_passed(&smoke) && !smoke.hung &&
+  for (const char *input; smoke->runs < MOST_SAMPLES && !smoke_test_passed(smoke) && !smoke->hung &&
                           (input = corpus_next(&command->corpus));)
-    smoke_test_try(&smoke, input);
-  if (!smoke.runs)
+    pool_submit(pool, input, 0);
+  if (!smoke->runs)
     fail(STATUS_FAILED, "all inputs are empty or unreadable; add at least one that is neither");
-  const char *complaint = smoke_test_complaint(&smoke);
+  const char *complaint = smoke_test_complaint(smoke);
   if (complaint) fail(STATUS_FAILED, "%s", complaint);
+  /* Or else each input in turn would take the full time. */
+  if (!smoke->watch.seen)
+    fail(STATUS_FAILED, "check the command, or give the program more time with -t");
+}
+
+/* The memory limit is taken out of the environment again, or triage would take it for the user's.
+ */
+void corpus_command_try(struct corpus_command *command) {
+  const char *asan = format("%s", getenv("ASAN_OPTIONS") ?: "");
+  const char *own = format("%s", getenv("RETTOKEN_OPTIONS") ?: "");
+  memory_limit_apply(&command->request);
+  try_samples(command);
+  set_variable("ASAN_OPTIONS", asan);
+  set_variable("RETTOKEN_OPTIONS", own);
 }

@@ -6,9 +6,16 @@
 #include "commands/corpus/corpus.h"
 #include "commands/triage/triage.h"
 #include "options/cmdline.h"
+#include "util/buffer.h"
 
 /* Where `rettoken check` keeps its results, if it is told no other folder. */
 #define CHECK_RESULTS "rettoken-check"
+
+/* A replay of `corpus_command_try` that did not end well. Its input may pass the next time. */
+struct trial_failure {
+  const char *input, *report;
+  bool timed_out;
+};
 
 /* Starts zeroed, but for `corpus.with_hangs` and the command's own part of `request`. */
 struct corpus_command {
@@ -16,6 +23,7 @@ struct corpus_command {
   struct invocation invocation;
   struct inputs failed;          /* for triage; it has the campaign's settings from the start */
   struct triage_request request; /* for those inputs; its jobs and limits hold for all runs */
+  struct buffer trial_failures;
 };
 
 /* Takes the operands, the program and the CORPUS_ options. Fails if there is no input. */

@@ -49,14 +49,18 @@ static void consider_instance(struct corpus *corpus, const char *instance) {
 
 static void add_entry(const char *path, void *context);
 
+static void add_findings(const char *folder, void *walk) {
+  if (((struct walk *)walk)->corpus->with_hangs || !after(strrchr(folder, '/'), "/hangs"))
+    add_entry(folder, walk);
+}
+
 static void add_instance(const char *instance, void *context) {
   struct walk walk = *(struct walk *)context;
   if (!is_instance(instance)) return;
   walk.in_campaign = true;
   consider_instance(walk.corpus, instance);
   folder_each(instance, "queue", add_entry, &walk);
-  instance_each_crash_folder(instance, add_entry, &walk);
-  if (walk.corpus->with_hangs) folder_each(instance, "hangs*", add_entry, &walk);
+  instance_each_folder_of_findings(instance, add_findings, &walk);
 }
 
 static void count_instance(const char *path, void *count) { *(size_t *)count += is_instance(path); }
