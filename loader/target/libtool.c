@@ -15,8 +15,10 @@
 enum { HEADING_BYTES = 2048 };
 
 /* With this variable, which `libtool --mode=execute` sets too, a wrapper does all but the last
- * step: it finds the program, links it again if that is due, and sets the library path. */
+ * step: it finds the program, links it again if that is due, and sets the library path. It then
+ * leaves `file` and `ECHO` to its caller. */
 static const char question[] = "libtool_execute_magic='%%%MAGIC variable%%%'; file=$0; "
+                               "ECHO='printf %s\\n'; "
                                ". \"$0\" >&2; "
                                "printf '%s\\000%s\\000' \"$progdir/$program\" \"$LD_LIBRARY_PATH\"";
 
