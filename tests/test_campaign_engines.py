@@ -180,3 +180,17 @@ def test_without_libfuzzer(tools: Tools, build: Builder) -> None:
     assert re.search(r"^warning +harness .*libclang-rt", report, re.M), report
     report = must(tools.loader, "doctor", program).stdout
     assert re.search(r"^ok +harness .*for its custom mutator", report, re.M), report
+
+
+def test_undefined_behavior_under_libfuzzer(tools: Tools) -> None:
+    Path("shift.c").write_text(
+        "volatile int sink;\n"
+        "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) {\n"
+        "  if (size && *data == 'U') sink = 1 << (size + 40);\n"
+        "  return 0;\n"
+        "}\n"
+    )
+    must(tools.cc, "-g", "-fsanitize=fuzzer,undefined", "shift.c", "-o", "shift")
+    inputs("seeds", b"@0", b"U")
+    outcome = fuzz(tools, *ALONE, "-E50", "--", "./shift")
+    assert places(bugs_found()) == [("shift-exponent", "shift.c:3")], outcome

@@ -21,12 +21,14 @@ void libfuzzer_findings_keep_all(struct libfuzzer_findings *findings, const char
 }
 
 /* Time and memory can run out for what earlier inputs or other processes did, with no bug at the
- * place that is reported. A leak is reported for whichever input comes next. */
+ * place that is reported. A leak is reported for whichever input comes next. An abort by
+ * UBSan would be listed a second time, under the wrong kind. */
 static bool proves_a_bug(const char *report) {
   char *text = checked(strdup(report));
   struct finding finding;
   bool proves = report_next(&(struct report_reader){.rest = text}, &finding) &&
-                !is_one_of(finding.kind, "timeout|out-of-memory|" LEAK_KIND);
+                !is_one_of(finding.kind, "timeout|out-of-memory|" LEAK_KIND) &&
+                !(is_one_of(finding.kind, "ABRT") && strstr(report, "/libubsan.so"));
   free(text);
   return proves;
 }

@@ -76,7 +76,9 @@ static void set_environment(const void *context) {
                            "malloc_context_size=%d:detect_leaks=%d",
                            plan->leaks ? LEAK_FRAMES : 0, plan->leaks));
   environment_force("halt_on_error=1");
-  environment_append("UBSAN_OPTIONS", "print_stacktrace=1");
+  /* GCC's UBSan would exit without a word to libFuzzer, which saves the input on a signal. If
+   * UBSan took that signal for its own, it would remove the handler first. */
+  environment_append("UBSAN_OPTIONS", "abort_on_error=1:handle_abort=0");
   if (plan->target.library_path) set_variable("LD_LIBRARY_PATH", plan->target.library_path);
 }
 
