@@ -41,11 +41,10 @@ static const char *obstacle_for(const char *program, const struct binary *binary
 static uint64_t find_description(const struct elf_file *file) {
   struct section table = section_find(file, ".dynsym"), names = section_find(file, ".dynstr");
   static const char name[] = "__rettoken_harness";
-  Elf_Data *symbols = table.bytes && names.bytes
-                          ? elf_file_table(file, table.bytes - file->bytes, table.size, ELF_T_SYM)
-                          : NULL;
+  Elf_Data *symbols =
+      table.bytes ? elf_file_table(file, table.bytes - file->bytes, table.size, ELF_T_SYM) : NULL;
   GElf_Sym symbol;
-  for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+  for (int i = 0; names.bytes && gelf_getsym(symbols, i, &symbol); i++)
     if (symbol.st_name + sizeof name <= names.size &&
         memcmp(names.bytes + symbol.st_name, name, sizeof name) == 0)
       return symbol.st_value;
