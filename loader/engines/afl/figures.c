@@ -6,6 +6,7 @@
 #include "util/files.h"
 #include "util/util.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,7 @@ struct figures afl_figures(const struct instance *instance) {
     double stated = field ? strtod(field, NULL) : 0;
     double plotted = number_in_column(row, sources[i].column);
     figures[i] = instance->child && plotted > 0 ? plotted : stated;
+    if (!isfinite(figures[i])) figures[i] = 0; /* as its first speed may be */
     free(field);
   }
   free(row);
