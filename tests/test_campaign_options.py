@@ -180,3 +180,43 @@ def test_unreadable_folder(open_folder: Path, closed: str) -> None:
     outcome = run(*user, "bin/rettoken", *words, cwd=open_folder)
     name = "above/seeds" if closed == "above" else closed
     assert outcome.status == 2 and f" {name} is unreadable" in outcome.stderr, outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ([], ["-c0"]),
+        (["-l", "3"], ["-c0"]),
+        (["--files=discard"], ["-c0"]),
+        (["-c", "0"], ["-c"]),
+        (["--cmplog=off"], []),
+        (["-m", "1000000"], []),
+        (["-m", "1000000", "--cmplog=on"], ["-c0"]),
+    ],
+)
+def test_choice_of_cmplog(tools: Tools, words: list[str], options: list[str]) -> None:
+    outcome = fuzz(tools, *BRIEF, *words, "--", "./prog", "@@")
+    assert outcome.status in (0, 1) and "second copy" not in outcome.stderr, outcome
+    assert [word for word in afl_options().split() if word.startswith("-c")] == options
+
+
+def test_cmplog_gets_past_a_checksum(tools: Tools, build: Builder) -> None:
+    inputs("seeds", b"0123456789abcdef")
+    program = build("checksum.c", "-fsanitize=fuzzer")
+    outcome = fuzz_until(tools, lambda: contents("*/crashes/id*"), "-t5000", "--", program)
+    assert outcome.status == 1 and "checksum.c" in outcome.stdout, outcome
+
+
+def test_program_that_cannot_run_twice(tools: Tools) -> None:
+    Path("single.c").write_text(
+        "#include <fcntl.h>\n#include <stdio.h>\n#include <sys/file.h>\n"
+        "int main() {\n"
+        '  if (flock(open("lock", O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB)) return 1;\n'
+        "  __AFL_INIT();\n"
+        "  return getchar() == '!';\n"
+        "}\n"
+    )
+    must(tools.cc, "single.c", "-o", "single")
+    Path("ram").mkdir()
+    outcome = fuzz(tools, *BRIEF, "--", "./single", AFL_TMPDIR=Path("ram").resolve())
+    assert outcome.status == 0 and "goes on as with --cmplog=off" in outcome.stderr, outcome

@@ -1,11 +1,13 @@
 #include "engines/afl/instance.h"
 
+#include "engines/afl/cmplog.h"
 #include "engines/afl/folders.h"
 #include "engines/afl/variables.h"
 #include "util/child.h"
 #include "util/escape.h"
 #include "util/files.h"
 #include "util/machine.h"
+#include "util/progress.h"
 #include "util/util.h"
 
 #include <errno.h>
@@ -27,8 +29,9 @@ static void prepare(struct instance *instance) {
   unlink(format("%s/fastresume.bin", instance->folder));
   unlink(format("%s/" MESSAGE_LOG, instance->folder));
   /* In AFL_TMPDIR itself, all instances would use the same file name. */
+  struct afl_state *state = instance->state;
   const char *shared = getenv("AFL_TMPDIR");
-  if (shared && *shared && !(instance->state = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
+  if (shared && *shared && !(state->tmpdir = mkdtemp(format("%s/rettoken-XXXXXX", shared))))
     fail(STATUS_FAILED, "cannot write in AFL_TMPDIR, %s: %s", shared, strerror(errno));
 }
 
@@ -45,7 +48,8 @@ static void set_environment(const void *context) {
   set_variable("AFL_NO_UI", "1");
   set_variable("AFL_SKIP_CPUFREQ", "1");
   set_variable("AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1");
-  if (start->instance->state) set_variable("AFL_TMPDIR", start->instance->state);
+  const struct afl_state *state = start->instance->state;
+  if (state->tmpdir) set_variable("AFL_TMPDIR", state->tmpdir);
   /* afl-fuzz binds itself to any free core of the machine, even under taskset. So binding is turned
    * off if we may use only some. */
   bool confined = machine_cores() < sysconf(_SC_NPROCESSORS_ONLN);
@@ -75,9 +79,32 @@ static void show_messages(struct campaign *campaign, struct instance *instance) 
   free(log);
 }
 
+/* Some programs cannot run twice at once, and nobody has asked for the second copy. */
+static bool drop_cmplog(struct instance *instance) {
+  struct afl_state *state = instance->state;
+  char *log = state->spare_word ? file_tail(instance->log, LOG_SEARCHED) : NULL;
+  bool is_cause = log && cmplog_has_failed(log);
+  free(log);
+  if (!is_cause) return false;
+  struct arguments *words = &instance->words;
+  for (size_t i = state->spare_word; i < words->count; i++) words->items[i] = words->items[i + 1];
+  words->count--;
+  state->spare_word = 0;
+  if (state->tmpdir) { /* afl-fuzz refuses one that still holds an input. */
+    folder_remove(state->tmpdir);
+    folder_make(state->tmpdir);
+  }
+  progress_clear();
+  note("cmplog needs a second copy of the program, which did not start; instance %s goes on as "
+       "with --cmplog=off",
+       instance->name);
+  return true;
+}
+
 static enum sequel ended(struct campaign *campaign, struct instance *instance, int status) {
-  (void)campaign;
-  if (instance->state) folder_remove(instance->state);
+  if (status && !campaign->stopping && drop_cmplog(instance)) return SEQUEL_RESTART;
+  const struct afl_state *state = instance->state;
+  if (state->tmpdir) folder_remove(state->tmpdir);
   return status ? SEQUEL_FAILED : SEQUEL_DONE;
 }
 

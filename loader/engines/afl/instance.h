@@ -4,7 +4,12 @@
 
 #include "campaign/campaign.h"
 
-/* An instance's `state` is its share of AFL_TMPDIR, or NULL. */
+/* An instance's `state`. */
+struct afl_state {
+  const char *tmpdir; /* its share of AFL_TMPDIR, or NULL */
+  size_t spare_word;  /* the index of the option for cmplog, if it can do without that; or 0 */
+};
+
 extern const struct fuzzer afl_fuzzer;
 
 struct figures afl_figures(const struct instance *instance);

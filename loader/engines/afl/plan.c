@@ -1,12 +1,11 @@
 #include "engines/afl/plan.h"
 
-#include "elf/binary.h"
+#include "engines/afl/cmplog.h"
 #include "engines/afl/folders.h"
 #include "engines/afl/instance.h"
 #include "engines/afl/options.h"
 #include "findings/suspects.h"
 #include "target/environment.h"
-#include "target/run_options.h"
 #include "target/target.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -43,24 +42,6 @@ static void name_input(const struct afl_plan *plan) {
     environment_append("RETTOKEN_OPTIONS", format("input=\"%s\"", path_in(NULL, file)));
 }
 
-/* Refuses -c with another build, which AFL++ 4.40c and later run in the place of the program. That
- * is harmless only for a program from AFL's own compilers, which has none of our checks to lose. */
-static void check_cmplog(const struct afl_plan *plan) {
-  const char *program = target_find(*plan->command.items);
-  struct afl_reader reader = {.words = plan->extra.items};
-  for (struct afl_option option; afl_option_next(&reader, &option);) {
-    if (option.letter != 'c' || is_one_of(option.value, "0|-") || file_is(option.value, program))
-      continue;
-    struct binary binary = binary_read(program);
-    if (!binary.other_server || run_is_command((char **)plan->command.items))
-      fail(STATUS_USAGE,
-           "with -c %s, newer versions of AFL++ run that build in the place of the program, "
-           "without rettoken's checks; leave -c out, or give that build an afl-fuzz -S instance "
-           "of its own in the same output folder",
-           option.value);
-  }
-}
-
 static void check_name(const char *name) {
   bool good =
       strlen(name) <= LONGEST_NAME && *name != '-' && !is_one_of(name, "triage|" SUSPECTS_FOLDER);
@@ -83,7 +64,7 @@ void afl_plan_check_options(struct afl_plan *plan, bool has_name) {
 void afl_plan_complete(struct afl_plan *plan) {
   plan->has_main |= plan->foreign_queue != NULL;
   name_input(plan);
-  check_cmplog(plan);
+  cmplog_check(plan);
   if (!(plan->fuzzer = target_on_path("afl-fuzz")))
     fail(STATUS_NOT_FOUND, "afl-fuzz is not on PATH; install AFL++ (Debian: afl++)");
 }
@@ -112,7 +93,9 @@ static void add_pair(struct arguments *words, const char *option, const char *va
 
 struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   static const char *const schedules[] = {"explore", "fast", "coe", "exploit", "rare", "lin"};
+  struct afl_state *state = checked(calloc(1, sizeof *state));
   struct instance instance = {.fuzzer = &afl_fuzzer,
+                              .state = state,
                               .name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
   instance.folder = format("%s/%s", plan->output, instance.name);
   instance.log = format("%s.log", instance.folder);
@@ -122,6 +105,10 @@ struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   add_pair(words, "-o", plan->output);
   if (plan->has_main) add_pair(words, index ? "-S" : "-M", instance.name);
   if (!index && plan->foreign_queue) add_pair(words, "-F", plan->foreign_queue);
+  if (cmplog_is_wanted(plan, index)) {
+    if (is_one_of(plan->cmplog, "auto")) state->spare_word = words->count;
+    arguments_add(words, CMPLOG_OPTION);
+  }
   if (index && !passed(plan, 'p'))
     add_pair(words, "-p", schedules[(index - 1) % LENGTH_OF(schedules)]);
   struct afl_reader reader = {.words = plan->extra.items};
