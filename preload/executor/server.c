@@ -10,6 +10,7 @@
 #include "campaign/kept.h"
 #include "campaign/suspects.h"
 #include "common/options.h"
+#include "coverage/comparisons.h"
 #include "coverage/dictionary.h"
 #include "coverage/map.h"
 #include "executor/children.h"
@@ -26,6 +27,7 @@
 #include "executor/supervisor.h"
 #include "executor/syscalls/layer.h"
 #include "heap/nursery.h"
+#include "heap/reuse.h"
 #include "report/report.h"
 #include "server/descriptors.h"
 #include "server/input.h"
@@ -39,12 +41,14 @@
 
 static enum executor executor;   /* how this child runs inputs */
 static unsigned long iterations; /* of the persistent loop, in this process or run */
+static const struct comparison_listener *comparison_log; /* NULL unless the fuzzer wants one */
 
 static void greet(void) {
   size_t map_size = coverage_attach();
   if (!map_size)
     sys_fatal(
         "cannot attach the fuzzer's coverage map; has the fuzzer that set these variables ended?");
+  comparisons_listen(comparison_log);
   suspects_open(map_size);
   kept_prepare();
   verdict_prepare();
@@ -158,10 +162,12 @@ void server_start(char **argv) {
     if (has_socket) sockets_watch_start_up(NULL);
     return;
   }
+  comparison_log = engine->attach_comparison_log(); /* at once, for the reason of attach_early */
   if (is_helper || !engine->wants_server()) {
     /* One run without a server, or a program that the fuzzed one has started. */
     coverage_attach();
     coverage_prime();
+    comparisons_listen(comparison_log);
     if (observer && !is_helper) fork_handlers_run_after(observer_run_once);
     if (has_socket) sockets_watch_start_up(NULL);
     return;
@@ -171,7 +177,7 @@ void server_start(char **argv) {
   if (!shared) sys_fatal("no memory for the fork server");
   process.usage = &shared->usage;
   message_share_history(&shared->messages);
-  stats_open();
+  if (!comparison_log) stats_open(); /* the file is the main server's */
   input_identify(argv);
   suspects_find_folder();
   record_socket();
@@ -210,6 +216,7 @@ ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   bool goes_on = iterations <= most_iterations;
   runner_answer(BY_LOOP, 0, goes_on);
   if (!goes_on) SYS(exit_group, 0);
+  reuse_before_input();
   runner_take_request(BY_LOOP, true);
   return 1;
 }
