@@ -27,6 +27,7 @@
 #include "report/recovery.h"
 #include "server/shared.h"
 #include "start/idle_options.h"
+#include "start/ledger.h"
 #include "start/waiting_parent.h"
 #include "tracing/plan.h"
 
@@ -156,7 +157,7 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   fake_frames_add_module(module, wants_fake_frames(CHECKS_TOKENS));
   module->base = poison_base;
   globals_begin_module(module);
-  coverage_add_module(module);
+  if (!ledger_add_module(module)) coverage_add_module(module);
   if (process.by_libfuzzer) libfuzzer_add_module(module);
 }
 
