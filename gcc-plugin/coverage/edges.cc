@@ -59,6 +59,22 @@ void find_blocks_after_tail_calls(function *fn, bitmap found) {
   }
 }
 
+// The innermost loops that are short and call nothing.
+std::set<loop_p> find_tight_loops(function *fn) {
+  const unsigned most_statements = 40;
+  std::map<loop_p, unsigned> statements;
+  for_each_statement(fn, [&](gimple *statement) {
+    bool calls = is_gimple_call(statement) && !gimple_call_internal_p(statement) &&
+                 !gimple_inexpensive_call_p(as_a<gcall *>(statement));
+    if (!is_gimple_debug(statement))
+      statements[gimple_bb(statement)->loop_father] += calls ? most_statements : 1;
+  });
+  std::set<loop_p> tight;
+  for (auto [loop, count] : statements)
+    if (loop && loop_outer(loop) && !loop->inner && count < most_statements) tight.insert(loop);
+  return tight;
+}
+
 location_t first_location(function *fn, basic_block block) {
   gimple *first = gsi_stmt(gsi_start_nondebug_after_labels_bb(block));
   return first && gimple_has_location(first) ? gimple_location(first) : fn->function_start_locus;
@@ -84,11 +100,14 @@ void add_coverage(function *fn) {
   if (counted.empty()) return;
 
   LineTable lines = make_line_table(fn, counted);
+  std::set<loop_p> tight_loops = find_tight_loops(fn);
   static unsigned functions;
   Counters counters = {functions++};
   for (basic_block place : counted) {
     gimple_stmt_iterator at = gsi_after_labels(place);
-    gsi_insert_before(&at, count_edge(counters.take(1), first_location(fn, place)), GSI_SAME_STMT);
+    gasm *count = count_edge(counters.take(1), tight_loops.count(place->loop_father),
+                             first_location(fn, place));
+    gsi_insert_before(&at, count, GSI_SAME_STMT);
   }
   if (settings.compares) add_comparison_feedback(fn, &counters);
   write_counters(fn, counters.function_number, counters.count);

@@ -16,9 +16,9 @@ void jemalloc_sdallocx(void *memory, size_t size, int flags);
 
 /* jemalloc's options. It never returns free pages to the kernel (its "decay" is off), because large
  * blocks drop their own pages and small slots are soon used again. So that they are, even the
- * smallest request may split the largest free extent. */
+ * smallest request may split the largest free extent. A thread's cache takes every small slot. */
 const char *arena_configuration =
-    "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0,"
+    "narenas:1,dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0,tcache_max:81920,"
     "lg_extent_max_active_fit:63";
 
 /* Small slots and large blocks have an arena each, since only the latter are given back zeroed. */

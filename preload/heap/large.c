@@ -19,7 +19,7 @@ enum {
   WORTH_PROTECTING = 288 << 10,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
-  /* What stays in memory of a freed block: its redzones, and the pages that it shares with them. */
+  /* What stays in memory of a protected block: the pages that hold its redzones. */
   EDGE_BYTES = 3 * PAGE_BYTES,
 };
 
@@ -97,11 +97,16 @@ CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool ze
   return block;
 }
 
+/* Of a freed block. */
+static intptr_t resident_bytes(const struct large *large) {
+  return large->is_protected ? EDGE_BYTES : (intptr_t)large->memory_size;
+}
+
 static void give_back(struct large *large) {
   struct large freed = *large;
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
-  demand_note_kept(-EDGE_BYTES);
+  demand_note_kept(-resident_bytes(large));
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
@@ -150,7 +155,7 @@ void large_free(uintptr_t block) {
   } else {
     poison_freed(block, end);
   }
-  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : EDGE_BYTES);
+  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : resident_bytes(large));
   if (in_nursery) return;
   arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);

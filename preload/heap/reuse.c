@@ -3,7 +3,7 @@
 #include "heap/quarantine.h"
 #include "heap/slot.h"
 
-enum { KEPT_BYTES = 512 << 10, KEPT_LARGE_BLOCKS = 8 };
+enum { KEPT_BYTES = 192 << 10, KEPT_LARGE_BLOCKS = 8 };
 
 /* Whoever asks for a larger quarantine than this gets it for every input. */
 enum { USUAL_QUARANTINE_MB = 256 };

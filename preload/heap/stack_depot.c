@@ -9,17 +9,18 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { BUCKETS = 1 << 16, GUESSES = 1 << 13, CHUNK_BYTES = 1 << 20 };
+enum { BUCKETS = 1 << 16, GUESSES = 1 << 12, WAYS = 4, CHUNK_BYTES = 1 << 20 };
 
 /* Entries are only added, under the lock, and published with release stores. */
 static struct depot {
   const struct stack_trace *by_id[1 << STACK_ID_BITS];
   uint32_t buckets[BUCKETS];
-  uint32_t guesses[GUESSES][2]; /* the last two ids for a caller and a stack pointer */
+  uint32_t guesses[GUESSES][WAYS]; /* the last ids for a caller and a stack pointer */
   uint32_t count;
   struct range room;
 } * depot;
 static struct lock lock;
+static THREAD_LOCAL uintptr_t outermost; /* see stack_depot_stop_at */
 
 struct draft {
   struct stack_trace stack_trace;
@@ -75,6 +76,7 @@ static void unwind(struct draft *draft, const struct frame_record *frame) {
     draft->stack_trace.reach = offset < UINT32_MAX - 8 ? offset + 8 : 0;
     if (draft->stack_trace.depth == options.malloc_context_size) return;
     step = unwind_quickly(&cursor, this_thread.stack);
+    if (outermost && cursor.sp > outermost) return;
   }
   if (step == UNWIND_AT_END) return;
   draft->stack_trace.depth = draft->stack_trace.reach = 0;
@@ -139,15 +141,20 @@ uint32_t stack_depot_record(const struct frame_record *frame) {
   uintptr_t first = (uintptr_t)&frame->return_address,
             entry = (uintptr_t)__builtin_return_address(0);
   uint32_t *guesses = depot->guesses[(mix(frame->return_address, first << 16) >> 32) % GUESSES];
-  uint32_t recent = __atomic_load_n(&guesses[0], __ATOMIC_ACQUIRE);
-  if (still_on_stack(depot->by_id[recent], entry, first)) return recent;
-  uint32_t id = __atomic_load_n(&guesses[1], __ATOMIC_ACQUIRE);
-  if (still_on_stack(depot->by_id[id], entry, first)) return id;
-  id = unwind_and_store(frame, entry);
-  __atomic_store_n(&guesses[1], recent, __ATOMIC_RELEASE);
-  __atomic_store_n(&guesses[0], id, __ATOMIC_RELEASE);
+  for (int way = 0; way < WAYS; way++) {
+    uint32_t guess = __atomic_load_n(&guesses[way], __ATOMIC_ACQUIRE);
+    if (still_on_stack(depot->by_id[guess], entry, first)) return guess;
+  }
+  uint32_t id = unwind_and_store(frame, entry);
+  for (uint32_t way = 0, moved = id; way < WAYS; way++) {
+    uint32_t older = __atomic_load_n(&guesses[way], __ATOMIC_ACQUIRE);
+    __atomic_store_n(&guesses[way], moved, __ATOMIC_RELEASE);
+    moved = older;
+  }
   return id;
 }
+
+void stack_depot_stop_at(const void *frame) { outermost = (uintptr_t)frame; }
 
 size_t stack_depot_pcs(uint32_t id, uintptr_t pcs[STACK_TRACE_MOST_PCS]) {
   const struct stack_trace *stack_trace = depot->by_id[id];

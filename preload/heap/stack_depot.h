@@ -33,6 +33,10 @@ uint32_t stack_depot_record(const struct frame_record *frame);
 #define STACK_ID_OF_CALLER()                                                                       \
   (options.malloc_context_size ? stack_depot_record(__builtin_frame_address(0)) : 0)
 
+/* Leaves the callers of the function with this frame out of the calling thread's stack traces,
+ * until it is called with NULL. */
+void stack_depot_stop_at(const void *frame);
+
 /* NULL for id 0. */
 const struct stack_trace *stack_depot_get(uint32_t id);
 

@@ -225,23 +225,3 @@ bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const cha
     if (any_name_at(pcs[i], test)) return true;
   return false;
 }
-
-static int take_line(void *data, uintptr_t pc, const char *file, int line, const char *function) {
-  (void)pc;
-  struct source_place *place = data;
-  place->function = function ?: place->function;
-  place->file = file;
-  place->line = line;
-  return true;
-}
-
-struct source_place symbols_find_source(uintptr_t pc) {
-  struct source_place source = {0};
-  source.module = module_of(pc, &source.offset);
-  if (!options.symbolize || !state()) return source;
-  struct place place = {0};
-  backtrace_syminfo(state(), pc, on_symbol, ignore_error, &place);
-  source.function = place.symbol;
-  backtrace_pcinfo(state(), pc, take_line, ignore_error, &source);
-  return source;
-}

@@ -31,15 +31,6 @@ size_t symbols_nesting(uintptr_t pc, struct source_place *places, size_t most);
  * symbolize does not apply. */
 bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const char *name));
 
-/* The innermost function at a place, and its line. What is unknown is NULL or 0. The strings stay.
- */
-struct source_place {
-  const char *function, *file, *module;
-  int line;
-  uintptr_t offset; /* in the module */
-};
-struct source_place symbols_find_source(uintptr_t pc);
-
 /* While set, a frame is an absolute path and an offset, whatever the options say. */
 void symbols_set_bare(bool wanted);
 

@@ -23,11 +23,15 @@ std::string live_operand() { return module_operand(offsetof(rettoken_module, liv
 } // namespace
 
 // The comparison sets the carry flag while the counter is below its limit. This needs neither a
-// branch nor a register, and writes the counter once.
-gasm *count_edge(Counter counter, location_t where) {
+// branch nor a register, and writes the counter once. But each count has to wait for the last one's
+// write, which takes longer than a turn of a tight loop. So there a full counter is left alone.
+gasm *count_edge(Counter counter, bool in_tight_loop, location_t where) {
   Asm code;
   code.line(format("cmpb $%d, ", RETTOKEN_COUNTER_LIMIT) + operand_of(counter));
-  gasm *count = code.line("adcb $0, " + operand_of(counter)).build(where);
+  if (in_tight_loop) code.line("jae .Lrettoken_full%=");
+  code.line("adcb $0, " + operand_of(counter));
+  if (in_tight_loop) code.line(".Lrettoken_full%=:");
+  gasm *count = code.build(where);
   gimple_asm_set_inline(count, true); // the optimisers take it for one instruction
   return count;
 }

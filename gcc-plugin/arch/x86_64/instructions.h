@@ -14,7 +14,7 @@ struct Counter {
 };
 
 // Adds 1 to the counter, unless it has reached RETTOKEN_COUNTER_LIMIT.
-gasm *count_edge(Counter counter, location_t where);
+gasm *count_edge(Counter counter, bool in_tight_loop, location_t where);
 // Sets the counter n places after `first`, where n is the number of low bytes of `difference` that
 // are 0. `difference` is a 64-bit value other than 0.
 gasm *record_equal_bytes(tree difference, Counter first, location_t where);

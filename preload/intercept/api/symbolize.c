@@ -1,10 +1,13 @@
 /* Names places in the program for it, as <sanitizer/common_interface_defs.h> has it. libFuzzer
  * prints new functions and its coverage this way. */
 #include "base/real.h"
+#include "common/options.h"
 #include "common/text.h"
 #include "report/symbols.h"
 
 #include <stdlib.h>
+
+enum { DEEPEST_INLINING = 32 };
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
@@ -14,9 +17,9 @@ static void add_function(struct text *text, const char *name) {
   free(readable);
 }
 
-static void add_module(struct text *text, const struct source_place *place) {
-  if (place->module)
-    text_add(text, "(%s+0x%lx)", symbols_shorten(place->module), place->offset);
+static void add_module(struct text *text, const char *module, uintptr_t offset) {
+  if (module)
+    text_add(text, "(%s+0x%lx)", symbols_shorten(module), offset);
   else
     text_add(text, "(<unknown module>)");
 }
@@ -24,12 +27,14 @@ static void add_module(struct text *text, const struct source_place *place) {
 /* The letters are those of ASan's option stack_trace_format. */
 static void add_field(struct text *text, char letter, uintptr_t pc,
                       const struct source_place *place) {
+  uintptr_t offset = 0;
+  const char *module = symbols_module(pc, &offset);
   const char *file = place->file ? symbols_shorten(place->file) : "<null>";
   switch (letter) {
   case 'p': text_add(text, "0x%lx", pc); break;
-  case 'm': text_add(text, "%s", symbols_shorten(place->module ?: "<null>")); break;
-  case 'o': text_add(text, "0x%lx", place->offset); break;
-  case 'M': add_module(text, place); break;
+  case 'm': text_add(text, "%s", symbols_shorten(module ?: "<null>")); break;
+  case 'o': text_add(text, "0x%lx", offset); break;
+  case 'M': add_module(text, module, offset); break;
   case 'f': add_function(text, place->function ?: "<null>"); break;
   case 's': text_add(text, "%s", file); break;
   case 'l': text_add(text, "%d", place->line); break;
@@ -45,7 +50,7 @@ static void add_field(struct text *text, char letter, uintptr_t pc,
     if (place->file)
       text_add(text, "%s:%d", file, place->line);
     else
-      add_module(text, place);
+      add_module(text, module, offset);
     break;
   default: text_add(text, "%.*s", 1, &letter);
   }
@@ -57,11 +62,12 @@ PUBLIC_ENTRY(void, __sanitizer_symbolize_pc, uintptr_t after, const char *format
              size_t size) {
   if (size) buffer[0] = 0;
   if (size < 2) return;
-  struct source_place place = symbols_find_source(after - 1);
+  struct source_place places[DEEPEST_INLINING] = {0};
+  size_t count = options.symbolize ? symbols_nesting(after - 1, places, COUNT_OF(places)) : 1;
   struct text text = text_on(buffer, size - 1);
   for (; *format; format++)
     if (format[0] == '%' && format[1])
-      add_field(&text, *++format, after - 1, &place);
+      add_field(&text, *++format, after - 1, &places[count - 1]);
     else
       text_add(&text, "%.*s", 1, format);
   buffer[text.length + 1] = 0;
@@ -69,12 +75,12 @@ PUBLIC_ENTRY(void, __sanitizer_symbolize_pc, uintptr_t after, const char *format
 
 PUBLIC_ENTRY(int, __sanitizer_get_module_and_offset_for_pc, uintptr_t pc, char *name, size_t size,
              uintptr_t *offset) {
-  struct source_place place = symbols_find_source(pc);
-  if (!place.module) return false;
+  uintptr_t unwanted;
+  const char *module = symbols_module(pc, offset ?: &unwanted);
+  if (!module) return false;
   if (name && size) {
     struct text text = text_on(name, size);
-    text_add(&text, "%s", place.module);
+    text_add(&text, "%s", module);
   }
-  if (offset) *offset = place.offset;
   return true;
 }

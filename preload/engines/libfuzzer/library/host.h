@@ -12,7 +12,7 @@
 /* The runtime fills this in before it loads the library. */
 struct libfuzzer_host {
   struct rettoken_harness *harness;
-  void (*before_input)(void);
+  int (*test)(const uint8_t *data, size_t size); /* runs the harness on one input */
   void (*listen)(const struct comparison_listener *);
   /* The start of the function around `pc`; 0 if that is unknown, or only a part of a function. */
   uintptr_t (*function_entered_by)(uintptr_t pc);

@@ -29,10 +29,9 @@ static char ***arguments;
 static int run_input(const uint8_t *data, size_t size) {
   if (arguments) hints_start(use_of_hints(*arguments));
   arguments = NULL;
-  __rettoken_libfuzzer_host.before_input();
   hints_begin_run();
   memory_begin_run();
-  int result = __rettoken_libfuzzer_host.harness->test(data, size);
+  int result = __rettoken_libfuzzer_host.test(data, size);
   memory_end_run();
   return result;
 }
