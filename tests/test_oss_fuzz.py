@@ -2,12 +2,15 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
 
 from pylib.afl import AFL_ENV
 from support import PROGRAMS, Outcome, Tools, must, needs, place, run
+
+Job = Callable[..., Outcome]
 
 CFLAGS = (
     "-O1 -fno-omit-frame-pointer -gline-tables-only -Wno-error=enum-constexpr-conversion "
@@ -49,6 +52,8 @@ def target(tools: Tools, tmp_path_factory: pytest.TempPathFactory) -> Path:
     }
     run("sh", "-euc", BUILD_SH, env=env, cwd=work).assert_clean()
     shutil.copy(tools.runtime, work / "out")
+    if tools.libfuzzer.exists():
+        shutil.copy(tools.libfuzzer, work / "out")
     shutil.rmtree(work / "prefix")
     return work / "out/poke_fuzzer"
 
@@ -92,6 +97,54 @@ def test_leak_is_reproduced(target: Path, tmp_path: Path) -> None:
 def test_closed_output_leaves_reports(target: Path, tmp_path: Path) -> None:
     outcome = reproduce(target, tmp_path, b"L", AFL_DRIVER_CLOSE_FD_MASK="3")
     assert "LeakSanitizer" in outcome.stderr and "noise" not in outcome.stdout + outcome.stderr
+
+
+@pytest.fixture
+def libfuzzer_job(tools: Tools, target: Path, tmp_path: Path) -> Job:
+    """Starts the target as ClusterFuzz's libFuzzer engine does, among that engine's folders."""
+    if not tools.libfuzzer.exists():
+        pytest.skip("rettoken was built without libFuzzer")
+    for name in ("new", "corpus", "merged", "found"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "corpus/seed").write_text("fine")
+
+    def start(*words: object, options: str = "") -> Outcome:
+        env = {"ASAN_OPTIONS": f"{ASAN_OPTIONS}:symbolize=0:exitcode=77{options}"}
+        return run(target, "-timeout=25", "-rss_limit_mb=2560", *words, env=env, cwd=tmp_path)
+
+    return start
+
+
+@pytest.mark.parametrize("strategy", ["-max_len=77", "-use_value_profile=1", "-fork=1"])
+def test_libfuzzer_engine_finds_a_crash(libfuzzer_job: Job, tmp_path: Path, strategy: str) -> None:
+    flags = "-artifact_prefix=found/", "-max_total_time=100", "-print_final_stats=1", strategy
+    outcome = libfuzzer_job(*flags, "new", "corpus", options=":detect_leaks=0")
+    assert (outcome.status, outcome.kind) == (77, "heap-buffer-overflow"), outcome.stderr
+    assert re.search(r"^INFO: Loaded \d+ modules +\([1-9]", outcome.stderr, re.M)
+    assert re.search(r"^stat::number_of_executed_units: \d+$", outcome.stderr, re.M)
+    (crash,) = re.findall(r"Test unit written to (.*crash-.*)", outcome.stderr)
+    outcome = libfuzzer_job("-runs=100", tmp_path / crash)
+    assert (outcome.status, outcome.kind) == (77, "heap-buffer-overflow")
+
+
+def test_libfuzzer_engine_merges_and_finds_leaks(libfuzzer_job: Job, tmp_path: Path) -> None:
+    (tmp_path / "new/crashes").write_bytes(b"\xff")
+    (tmp_path / "new/same").write_text("fine too")
+    assert libfuzzer_job("-merge=1", "merged", "corpus", "new").status == 0
+    assert [file.read_text() for file in tmp_path.glob("merged/*")] == ["fine"]
+    (tmp_path / "leaks").write_text("L")
+    outcome = libfuzzer_job("-runs=100", "leaks")
+    assert outcome.status == 77 and "ERROR: LeakSanitizer" in outcome.stderr
+
+
+def test_libfuzzer_engine_minimises_and_cleanses(libfuzzer_job: Job, tmp_path: Path) -> None:
+    (tmp_path / "crash").write_bytes(b"\xffabc")
+    flags = "-minimize_crash=1", "-runs=1000", "-exact_artifact_path=small", "crash"
+    libfuzzer_job(*flags, options=":detect_leaks=0")
+    assert len((tmp_path / "small").read_bytes()) < 4
+    assert libfuzzer_job("-runs=100", "small").kind == "heap-buffer-overflow"
+    assert libfuzzer_job("-cleanse_crash=1", "-exact_artifact_path=clean", "crash").status == 0
+    assert (tmp_path / "clean").read_bytes() == b"\xff   "
 
 
 @pytest.mark.parametrize("engine", ["-lFuzzingEngine", "{lib}/librettoken-fuzzer.a"])
