@@ -85,6 +85,15 @@ def test_mangled_names_and_several_lists(tools: Tools, mode: str) -> None:
     assert unreported() == "1oy"
 
 
+def test_inline_variable_stays_one_variable(tools: Tools) -> None:
+    Path("list").write_text("global:shared")
+    variable = "inline int shared[4];"
+    Path("set.cc").write_text(f"{variable} void set() {{ shared[1] = 7; }}")
+    Path("get.cc").write_text(f"{variable} void set(); int main() {{ set(); return shared[1]; }}")
+    must(tools.cxx, "-std=c++17", "-fchecking", "-fsanitize-ignorelist=list", "set.cc", "get.cc")
+    assert run("./a.out").status == 7
+
+
 @pytest.mark.parametrize(
     ("text", "exempt"),
     [("[address]\nfun:*", ""), ("[shift]\nfun:*", "s"), ("fun:shift\n[undefined]\nfun:add", "sa")],

@@ -150,6 +150,9 @@ void leave_globals_unpadded(void *, void *) {
       if (stem != std::string::npos) node->set_section(section.insert(stem, "ignored_").c_str());
     }
     node->implicit_section = false;
+    const char *name = node->get_section();
+    add_attribute(decl, "section",
+                  build_tree_list(NULL_TREE, build_string(strlen(name) + 1, name)));
   }
 }
 
