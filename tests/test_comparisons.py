@@ -148,6 +148,17 @@ def test_keywords_of_cxx(build: Builder, tmp_path: Path, level: str) -> None:
             assert {b"abcdefgh"[: len(keyword)], keyword} in pairs, way
 
 
+def test_each_longer_prefix_of_a_key_is_new_coverage(build: Builder, tmp_path: Path) -> None:
+    with Fuzzer([build("keywords.cc", "-std=c++20", "-O2")], tmp_path) as fuzzer:
+        seen: set[int] = set()
+        for size in range(1, 10):
+            edges = fuzzer.run(b"m" + b"namespace"[:size]).edges.keys()
+            assert edges - seen, size
+            seen |= edges
+        assert fuzzer.run(b"mnab").map == fuzzer.run(b"mnabcde").map
+        assert len({fuzzer.run(b"mnab".ljust(size, b"x")).map for size in (4, 10, 11)}) == 3
+
+
 @executors
 def test_logging_changes_no_run(build: Builder, tmp_path: Path, executor: str) -> None:
     command, inputs = [build("operands.c")], [b"iabcdefgh", b"c12345678", b"sabcd", b"tword7"] * 2
@@ -223,3 +234,9 @@ def test_two_servers_share_the_input_file(
         assert main.run(b"end").output == b"end"
         check_integers(second)
         assert read_stats(tmp_path / "stats")["executions"] == "7"
+
+
+def test_a_server_logs_what_its_client_sends(build: Builder, tmp_path: Path) -> None:
+    with Fuzzer([build("greeter.c")], tmp_path, options="socket=tcp:8080", log=LOG) as fuzzer:
+        for _ in range(2):
+            assert Strings(b"abcde", b"HELLO") in logged(fuzzer, b"abcde")

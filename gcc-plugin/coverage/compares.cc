@@ -86,6 +86,44 @@ void add_text_feedback(gcall *call, tree pointer, const std::string &text, bool 
                                         gimple_location(call)));
 }
 
+// The two values of which `size` is the lesser, or nulls. Where one is a constant, GCC may have
+// left a branch that chooses between them.
+std::pair<tree, tree> operands_of_minimum(tree size) {
+  gimple *choice = SSA_NAME_DEF_STMT(size);
+  if (is_gimple_assign(choice) && gimple_assign_rhs_code(choice) == MIN_EXPR)
+    return {gimple_assign_rhs1(choice), gimple_assign_rhs2(choice)};
+  if (gimple_code(choice) != GIMPLE_PHI || gimple_phi_num_args(choice) != 2) return {};
+  tree variable = gimple_phi_arg_def(choice, 0), constant = gimple_phi_arg_def(choice, 1);
+  if (TREE_CODE(variable) == INTEGER_CST) std::swap(variable, constant);
+  if (TREE_CODE(variable) != SSA_NAME || TREE_CODE(constant) != INTEGER_CST) return {};
+  basic_block made = gimple_bb(SSA_NAME_DEF_STMT(variable)); // null for a parameter
+  if (made &&
+      (made == gimple_bb(choice) || !dominated_by_p(CDI_DOMINATORS, gimple_bb(choice), made)))
+    return {};
+  return {variable, constant};
+}
+
+// Strings with lengths are ordered by a memcmp of the shorter length, and then by their lengths. So
+// a keyword's first letter takes the same path as all but its last, and a fuzzer would keep only
+// the shortest such input. After that call, this records how long a proper prefix is, or else which
+// string is longer. So an input is kept that has room for the keyword.
+void add_prefix_feedback(gcall *call, Counters *counters) {
+  tree order = gimple_call_lhs(call), size = gimple_call_arg(call, 2);
+  if (!order || TREE_CODE(order) != SSA_NAME || TREE_CODE(size) != SSA_NAME || stmt_ends_bb_p(call))
+    return;
+  auto [first, second] = operands_of_minimum(size);
+  if (!first) return;
+  for (tree value : {order, first, second})
+    if (TREE_CODE(value) == SSA_NAME && SSA_NAME_OCCURS_IN_ABNORMAL_PHI(value)) return;
+  unsigned most = longest_entry;
+  if (tree_fits_uhwi_p(second)) most = std::min<uint64_t>(most, tree_to_uhwi(second));
+  gimple_stmt_iterator at = gsi_for_stmt(call);
+  gsi_insert_after(&at,
+                   record_prefix(order, first, second, most, counters->take(size_orders + most + 1),
+                                 gimple_location(call)),
+                   GSI_SAME_STMT);
+}
+
 // The constant bytes that an argument points to: `size` of them, or a string if that is 0.
 std::string constant_at(tree pointer, size_t size) {
   unsigned HOST_WIDE_INT known = 0;
@@ -103,6 +141,7 @@ void visit_call(gcall *call, Counters *counters) {
   std::string name = IDENTIFIER_POINTER(DECL_NAME(callee));
   auto has = [&](const char *part) { return name.find(part) != std::string::npos; };
   if (!has("cmp") && !has("compare") && !has("equal") && !has("strstr") && !has("memmem")) return;
+  if (gimple_call_builtin_p(call, BUILT_IN_MEMCMP)) add_prefix_feedback(call, counters);
   bool of_libc = gimple_call_builtin_p(call, BUILT_IN_NORMAL) && has("cmp");
   tree limit = of_libc && gimple_call_num_args(call) == 3 ? gimple_call_arg(call, 2) : NULL_TREE;
   size_t size = limit && tree_fits_uhwi_p(limit) ? tree_to_uhwi(limit) : 0;

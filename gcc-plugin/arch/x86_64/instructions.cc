@@ -62,6 +62,19 @@ gasm *record_equal_text(tree address, std::string text, bool any_case, Counter f
   return code.line("movb $1, (%1,%0)").build(where);
 }
 
+gasm *record_prefix(tree order, tree size, tree other_size, unsigned most, Counter first,
+                    location_t where) {
+  Asm code;
+  code.scratch("=&r", uint64_type_node).scratch("=&r", uint64_type_node);
+  code.input("r", order).input("r", size).input("r", other_size);
+  code.line("xor %k1, %k1; cmp %3, %4; setbe %b1; adc $0, %k1").line(format("mov $%u, %%k0", most));
+  code.line("cmp %0, %3; cmovb %3, %0").line("cmp %0, %4; cmovb %4, %0");
+  code.line(format("add $%u, %%k0", size_orders));
+  code.line("cmp %3, %4; cmove %1, %0").line("test %2, %2; cmovne %1, %0");
+  if (settings.mode->probes) code.line("movzbl " + live_operand() + ", %k1").line("and %1, %0");
+  return code.line("lea " + operand_of(first) + ", %1").line("movb $1, (%1,%0)").build(where);
+}
+
 gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
                   location_t where) {
   Asm code;

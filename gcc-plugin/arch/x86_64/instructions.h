@@ -22,6 +22,11 @@ gasm *record_equal_bytes(tree difference, Counter first, location_t where);
 // its length less 1. It reads nothing beyond the first byte that differs.
 gasm *record_equal_text(tree address, std::string text, bool any_case, Counter first,
                         location_t where);
+// The same, where n is 0, 1 or 2 as `size` is less than, equal to or greater than `other_size`. But
+// if they differ and the int `order` is 0, n is size_orders plus the least of them and `most`.
+const unsigned size_orders = 3;
+gasm *record_prefix(tree order, tree size, tree other_size, unsigned most, Counter first,
+                    location_t where);
 
 // The inline check of rettoken-abi.h for the memory reference `byte`. The top byte of its word is
 // at the address `mark` + `displacement`, and `description` is the ABI's `access`.
