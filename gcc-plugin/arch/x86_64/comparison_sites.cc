@@ -23,7 +23,8 @@ unsigned find_vector_flags() {
 // own, so that a linker drops them with the function. Its name keeps them away from code that runs.
 Asm begin_site() {
   Asm code;
-  code.line(".Lrettoken_site%=: .byte 0xa9; .long .Lrettoken_thunk%= - . - 4");
+  // Not as bytes, or the assembler would give the statement's line number to the thunk.
+  code.line(".Lrettoken_site%=: test $.Lrettoken_thunk%= - .Lrettoken_site%= - 5, %%eax");
   code.line(format(".pushsection .text.unlikely..rettoken%d,\"ax?\",@progbits", cfun->funcdef_no));
   code.line(".byte 0xa9; .long .Lrettoken_site%= - . - 4");
   return code.portable_line(".Lrettoken_thunk%=: push %q0");
