@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/demand.h"
 #include "heap/fill.h"
 #include "heap/reuse.h"
 #include "heap/slot.h"
@@ -18,6 +19,8 @@ enum {
   WORTH_PROTECTING = 288 << 10,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
+  /* What stays in memory of a protected block: the pages that hold its redzones. */
+  EDGE_BYTES = 3 * PAGE_BYTES,
 };
 
 /* All under the large lock. */
@@ -90,13 +93,20 @@ CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool ze
   if (large->next) large->next->previous = large;
   marks->large_blocks = large;
   lock_release(&marks->large_lock);
+  demand_note_request(size);
   return block;
+}
+
+/* Of a freed block. */
+static intptr_t resident_bytes(const struct large *large) {
+  return large->is_protected ? EDGE_BYTES : (intptr_t)large->memory_size;
 }
 
 static void give_back(struct large *large) {
   struct large freed = *large;
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
+  demand_note_kept(-resident_bytes(large));
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
@@ -134,6 +144,7 @@ void large_free(uintptr_t block) {
   struct range pages = whole_pages(large);
   uintptr_t end = align_up(block + large->size, 8);
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
+  demand_note_release(large->size);
   size_t smallest_protected = reuse_is_quick && !large->is_mapped ? WORTH_PROTECTING : LARGE_BLOCK;
   large->is_protected = large->size >= smallest_protected && protect(pages, PROT_NONE);
   if (large->is_protected) {
@@ -144,6 +155,7 @@ void large_free(uintptr_t block) {
   } else {
     poison_freed(block, end);
   }
+  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : resident_bytes(large));
   if (in_nursery) return;
   arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);
@@ -184,6 +196,14 @@ uintptr_t large_holding(uintptr_t address) {
 bool heap_protects(uintptr_t address) {
   uintptr_t block = large_holding(address);
   return block && large_of(block)->is_protected && range_has(whole_pages(large_of(block)), address);
+}
+
+bool large_open_freed_page(uintptr_t page) {
+  if (!heap_protects(page) ||
+      !protect((struct range){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE))
+    return false;
+  poison_freed(page, page + PAGE_BYTES);
+  return true;
 }
 
 bool heap_covers(uintptr_t start, size_t size) {

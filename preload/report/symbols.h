@@ -2,27 +2,34 @@
 #ifndef RETTOKEN_REPORT_SYMBOLS_H
 #define RETTOKEN_REPORT_SYMBOLS_H
 
-#include "base/sys.h"
+#include "report/stack.h"
 
 /* `pcs` point into the instructions, not after them. The runtime's own frames are left out, but for
  * the function that the program called. Ends with an empty line. */
 void symbols_print_stack(const uintptr_t *pcs, size_t count);
 
+void symbols_print_error_stack(const struct stack *stack);
+
 /* " FILE:LINE in FUNCTION" for the first frame of the program in that stack. */
-void symbols_print_summary(const uintptr_t *pcs, size_t count);
+void symbols_print_summary(const struct stack *stack);
+
+/* The path of the module that holds `pc`, or NULL. */
+const char *symbols_module(uintptr_t pc, uintptr_t *offset);
+/* The symbol of the function that holds it, or NULL. */
+const char *symbols_function(uintptr_t pc);
+
+struct source_place {
+  const char *function, *file; /* either may be NULL; the name is mangled */
+  int line;
+};
+
+/* The function that holds `pc`, and then those that are inlined there, each with the line that it
+ * has reached. Returns how many; at least one. The option symbolize does not apply. */
+size_t symbols_nesting(uintptr_t pc, struct source_place *places, size_t most);
 
 /* Whether `test` accepts the name of a function, source file or module in that stack. The option
  * symbolize does not apply. */
 bool symbols_any_name(const uintptr_t *pcs, size_t count, bool (*test)(const char *name));
-
-/* The innermost function at a place, and its line. What is unknown is NULL or 0. The strings stay.
- */
-struct source_place {
-  const char *function, *file, *module;
-  int line;
-  uintptr_t offset; /* in the module */
-};
-struct source_place symbols_find_source(uintptr_t pc);
 
 /* While set, a frame is an absolute path and an offset, whatever the options say. */
 void symbols_set_bare(bool wanted);

@@ -1,6 +1,7 @@
 #include "report/writer.h"
 
 #include "arch/x86_64/context.h"
+#include "arch/x86_64/higher_stack.h"
 #include "base/campaign.h"
 #include "base/mode.h"
 #include "base/process.h"
@@ -12,17 +13,19 @@
 #include "campaign/kept.h"
 #include "common/options.h"
 #include "common/text.h"
+#include "report/debugger.h"
 #include "report/describe.h"
 #include "report/output.h"
+#include "report/recovery.h"
 #include "report/symbols.h"
 #include "server/shared.h"
 #include "server/verdict.h"
 
+#include <errno.h>
 #include <string.h>
 #include <time.h>
 
 enum {
-  DEEPEST = 250,
   REPORT_STACK_BYTES = 4 << 20,
   BARE_REPORT_STACK_BYTES = 128 << 10, /* without the symbolizer */
   NEAR_NULL = 64 << 10,
@@ -30,23 +33,19 @@ enum {
 
 void (*report_text_callback)(const char *text);
 void (*report_death_callback)(void);
-EXPORT void __asan_on_error(void) __attribute__((weak));
 
 struct report report;
 
 static struct {
   long reporter; /* a thread id */
-  struct captured_stack {
-    uintptr_t pcs[DEEPEST];
-    size_t depth;
-  } stack;
+  struct stack stack;
   size_t own_frames_left; /* if not 0, the walk ends after that many frames of the program's */
   void (*print)(const void *details);
   const void *details;
   uintptr_t ubsan_caller; /* for a finding of UBSan's: where it called the runtime */
   int silent_signal;      /* for a fatal signal that is only kept, not printed */
   bool keeping;           /* the text so far is for the kept report */
-  bool printed;
+  bool printed, goes_on;
   bool has_own_stack, has_deadline;
   int deadline; /* a timer */
 } writer;
@@ -85,11 +84,14 @@ static __attribute__((noreturn)) void die(void) {
   for (;;) SYS(exit_group, options.exitcode ?: 1);
 }
 
+bool writer_fault_was_wild(const ucontext_t *context) {
+  return context_fault_is_write(context) && context_fault_address(context) >= NEAR_NULL;
+}
+
 /* Ends a report that has gone as planned. A reset costs far less than a new runner, but not after a
  * write that has run wild: that may have hit what the reset relies on. */
 static __attribute__((noreturn)) void end_run(void) {
-  bool was_wild = report.context && context_fault_is_write(report.context) &&
-                  context_fault_address(report.context) >= NEAR_NULL;
+  bool was_wild = report.context && writer_fault_was_wild(report.context);
   if (this_run.end_by_signal && this_run.failed && !was_wild && !writer.has_own_stack &&
       writer.reporter == SYS(gettid, 0)) {
     if (writer.has_deadline) SYS(timer_delete, writer.deadline);
@@ -109,11 +111,11 @@ static bool add_frame(const struct unwound_frame *frame, void *unused) {
   writer.stack.pcs[writer.stack.depth++] = pc;
   if (writer.own_frames_left && kept_counts_frame(pc) && --writer.own_frames_left == 0)
     return false;
-  return writer.stack.depth < DEEPEST;
+  return writer.stack.depth < STACK_DEEPEST;
 }
 
 static void capture_stack(void) {
-  writer.stack.depth = report.pc = 0;
+  writer.stack.depth = writer.stack.hidden_inlined = report.pc = 0;
   unwind_slowly(add_frame, NULL);
 }
 
@@ -130,7 +132,7 @@ static void capture_stack_at_fault(ucontext_t *context) {
     context_set_pc(context, caller - 1);
     context_set_sp(context, context_callers_sp(context));
     capture_stack();
-    writer.stack.depth = lesser(writer.stack.depth + 1, DEEPEST);
+    writer.stack.depth = lesser(writer.stack.depth + 1, STACK_DEEPEST);
     for (size_t i = writer.stack.depth; --i > 0;) writer.stack.pcs[i] = writer.stack.pcs[i - 1];
     writer.stack.pcs[0] = report.pc = pc;
     context_set_pc(context, pc);
@@ -165,7 +167,7 @@ static void capture_error_stack(void) {
 /* What is known so far goes out first, in case the symbolizer meets damaged memory. */
 void writer_print_stack(void) {
   output_flush();
-  symbols_print_stack(writer.stack.pcs, writer.stack.depth);
+  symbols_print_error_stack(&writer.stack);
   output_flush();
 }
 
@@ -174,6 +176,7 @@ void writer_print_origin(void) {
 }
 
 REPORT writer_end_process(void) {
+  debugger_note_death();
   if (report_death_callback) report_death_callback();
   end_run();
 }
@@ -186,12 +189,13 @@ static void compose_report(void) {
            SYS(getpid, 0), tool);
   writer.print(writer.details);
   if (!writer.ubsan_caller) describe_threads();
+  recovery_print_earlier();
   output("SUMMARY: %s: %s", tool, report.kind);
-  symbols_print_summary(writer.stack.pcs, writer.stack.depth);
+  symbols_print_summary(&writer.stack);
   output("\n");
   if (report.dump_around) describe_words(report.dump_around);
   writer_print_origin();
-  output("==%ld==ABORTING\n", SYS(getpid, 0));
+  if (!writer.goes_on) output("==%ld==ABORTING\n", SYS(getpid, 0));
 }
 
 /* Saves the text so far in the campaign's folder. It is also called after a fault in the middle of
@@ -223,12 +227,14 @@ static long write_report(void *unused) {
   if (campaign.fuzzer && !(shared && shared->greeted))
     message_warn("the program fails with %s before it takes any input; run it by hand to see where",
                  report.kind);
-  if (__asan_on_error && !writer.ubsan_caller) __asan_on_error();
+  if (!process.fuzzed && !writer.goes_on) debugger_trim_core();
+  if (!writer.ubsan_caller) debugger_note_error();
   compose_report();
   output_flush();
   __atomic_store_n(&writer.printed, true, __ATOMIC_RELEASE);
   if (report_text_callback && !writer.ubsan_caller) report_text_callback(output_text());
-  writer_end_process();
+  if (!writer.goes_on) writer_end_process();
+  return 0;
 }
 
 static void sleep_a_millisecond(void) {
@@ -243,6 +249,7 @@ static void become_reporter(void) {
     if (other == self && this_thread.unwinding) {
       /* The stack is too damaged to walk further: go on with the frames found so far. */
       this_thread.unwinding = false;
+      writer.goes_on = false;
       if (writer.print) write_report(NULL);
     }
     if (other == self || SYS(tgkill, SYS(getpid, 0), other, 0) != 0) {
@@ -324,25 +331,47 @@ static bool stack_suffices(void) {
          range_has(stack, here) && here - stack.start >= BARE_REPORT_STACK_BYTES;
 }
 
-static REPORT finish_report(void) {
-  capture_error_stack();
+/* gdb calls a stack corrupt if a caller's frame lies below its callee's, unless a signal's frame is
+ * between them. */
+static void write_report_on(const char *stack) {
+  uintptr_t top = (uintptr_t)stack + REPORT_STACK_BYTES;
+  if (!stack)
+    write_report(NULL);
+  else if (top < (uintptr_t)__builtin_frame_address(0))
+    sys_call_on_stack(NULL, write_report, top);
+  else
+    call_on_higher_stack(NULL, write_report, top);
+}
+
+static REPORT finish_report(const struct stack *given) {
+  if (given)
+    writer.stack = *given;
+  else
+    capture_error_stack();
   char *stack = stack_suffices() ? NULL : sys_map(REPORT_STACK_BYTES, false);
   writer.has_own_stack = stack;
-  if (stack) sys_call_on_stack(NULL, write_report, (uintptr_t)stack + REPORT_STACK_BYTES);
-  write_report(NULL);
+  write_report_on(stack);
   die();
 }
 
 REPORT writer_report(const char *kind, void (*print)(const void *), const void *details,
                      const ucontext_t *context) {
   begin_report(kind, print, details, context);
-  finish_report();
+  finish_report(NULL);
 }
 
-REPORT writer_report_ubsan(void (*print)(const void *), const void *details, uintptr_t caller) {
-  begin_report("undefined-behavior", print, details, NULL);
+REPORT writer_report_at(const char *kind, void (*print)(const void *), const void *details,
+                        const struct stack *stack) {
+  if (recovery_ignores_at(kind, stack)) recovery_end_run(true);
+  begin_report(kind, print, details, NULL);
+  finish_report(stack);
+}
+
+REPORT writer_report_ubsan(const char *kind, void (*print)(const void *), const void *details,
+                           uintptr_t caller) {
+  begin_report(kind, print, details, NULL);
   writer.ubsan_caller = caller;
-  finish_report();
+  finish_report(NULL);
 }
 
 /* Most crashes repeat a known one. So at first only the few frames that identify a crash are
@@ -355,10 +384,10 @@ REPORT writer_keep_signal(const char *kind, void (*print)(const void *), const s
   capture_error_stack();
   if (!kept_is_new(kind, writer.stack.pcs, writer.stack.depth)) end_run();
   writer.own_frames_left = 0;
-  finish_report();
+  finish_report(NULL);
 }
 
-bool report_has_begun(void) { return __atomic_load_n(&writer.reporter, __ATOMIC_RELAXED); }
+bool writer_is_busy(void) { return __atomic_load_n(&writer.reporter, __ATOMIC_ACQUIRE); }
 
 bool report_is_underway(void) { return this_run.failed && writer.reporter == SYS(gettid, 0); }
 
@@ -375,6 +404,24 @@ static void finish_printing(void) {
   output_flush();
   output_forget();
   __atomic_store_n(&writer.reporter, 0, __ATOMIC_RELEASE);
+}
+
+void writer_report_or_go_on(const char *kind, void (*print)(const void *), const void *details,
+                            const ucontext_t *context, bool of_range) {
+  enum recovery recovery = recovery_judge(kind, context, of_range);
+  if (recovery == RECOVERY_NONE) writer_report(kind, print, details, context);
+  if (recovery == RECOVERY_SILENT) return;
+  int error = errno;
+  begin_report(kind, print, details, context);
+  writer.goes_on = true;
+  capture_error_stack();
+  char *stack = sys_map(REPORT_STACK_BYTES, false);
+  write_report_on(stack);
+  if (stack) sys_unmap(stack, REPORT_STACK_BYTES);
+  report = (struct report){0};
+  writer.goes_on = writer.printed = false;
+  finish_printing();
+  errno = error;
 }
 
 /* Returns whether the caller has become the reporter only now. It may be so already, if a callback
@@ -395,7 +442,7 @@ void writer_print_and_return(void (*print)(void *), void *data) {
 void report_print_stack(void) {
   bool own = begin_printing();
   struct report error = report;
-  struct captured_stack errors_stack = writer.stack;
+  struct stack errors_stack = writer.stack;
   report.context = NULL;
   capture_stack();
   writer_print_stack();
