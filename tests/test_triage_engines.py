@@ -58,6 +58,7 @@ def test_loose_artifacts_even_an_empty_one(tools: Tools, harness: Path) -> None:
     words = ["crash-da39a3ee", "leak-1", "oom-2", "--", harness]
     bugs, _ = triage(tools, *words, env={"EMPTY_FAILS": 1})
     assert places(bugs) == [POKE, LEAK, REQUEST]
+    assert sorted(bug["input_size"] for bug in bugs) == [0, 1, 1]
 
 
 @pytest.mark.parametrize("driver", ["with-lines", "without-lines"])
@@ -86,10 +87,10 @@ def test_harness_that_clang_built(tools: Tools, harness: Path) -> None:
     words = ["-g", "-O1", "-fsanitize=address,fuzzer", PROGRAMS / "assorted.c", "-o", "prog"]
     if run("clang", *words).status != 0:
         pytest.skip("Clang's sanitizer libraries are not installed")
-    saved = {"crash-1": b"A", "crash-2": b"X", "oom-3": b"M"}
+    saved = {"crash-1": b"A", "crash-2": b"X", "oom-3": b"M", "leak-4": b"L"}
     files(instance("out/one", "./prog", libfuzzer=True) / "crashes", saved)
     theirs, _ = triage(tools, "out")
-    assert places(theirs) == [EXIT, POKE, REQUEST]
+    assert places(theirs) == [EXIT, POKE, LEAK, REQUEST]
     ours, _ = triage(tools, "out", "--", harness)
     assert [bug["id"] for bug in theirs] == [bug["id"] for bug in ours]
 

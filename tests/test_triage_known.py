@@ -80,7 +80,7 @@ def test_only_ignored_bugs_pass(tools: Tools, harness: Path) -> None:
     """No run can go on after the second and third, but they can be set apart."""
     words = ["-t500", inputs("hangs", b"A", b"N", b"H"), "--", harness]
     ids = [bug["id"] for bug in triage(tools, *words)[0]]
-    bugs, outcome = triage(tools, "--ignore", ",".join(ids), *words)
+    bugs, outcome = triage(tools, "--ignore", ids[0], f"--ignore={ids[1]},{ids[2]}", *words)
     assert [(bug["id"], bug["status"]) for bug in bugs] == [(one, "ignored") for one in ids]
     assert outcome.status == 0 and "No further bugs in 3 inputs; 3 bugs ignored." in outcome.stderr
 

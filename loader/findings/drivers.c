@@ -47,6 +47,16 @@ static bool is_driver_without_source(const struct finding *finding, size_t index
   return is_named(frame, "run_stream") && is_named(frame + 1, "run_file|main");
 }
 
+/* Clang links its sanitizer into the program, beside libFuzzer, and leaves these names plain. */
+static bool is_clangs_allocator(const struct finding *finding, const struct frame *frame) {
+  if (frame->file || !is_named(frame, "malloc|calloc|realloc|reallocarray|free|strdup|memalign|"
+                                      "posix_memalign|aligned_alloc"))
+    return false;
+  while (frame < finding->frames + finding->depth)
+    if (is_libfuzzer_function(frame++)) return true;
+  return false;
+}
+
 /* libFuzzer's frames can also be on top of the stack, when it reports from a hook or a handler. So
  * only below the program's frames, or below the driver's entry, is the rest the driver's too. */
 void drivers_mark(struct finding *finding) {
@@ -58,6 +68,7 @@ void drivers_mark(struct finding *finding) {
                        has_own_driver_source(frame) || is_foreign_driver(frame);
     bool entry = frame->function && after(frame->function, "fuzzer::FuzzerDriver(");
     rest |= frame->in_driver && (saw_program || sourceless || entry);
+    frame->in_driver |= is_clangs_allocator(finding, frame);
     saw_program |= frame_is_own(frame);
   }
 }
@@ -87,9 +98,9 @@ void drivers_add_former_ids(struct bug *bug, const struct finding *marked, unsig
   for (size_t i = cut; i < marked->depth; i++) {
     foreign |= is_foreign_driver(&marked->frames[i]);
     own |= is_in_own_libfuzzer(&marked->frames[i]);
-    former.frames[i].in_driver = false;
   }
   if (foreign && !own) {
+    for (size_t i = 0; i < former.depth; i++) former.frames[i].in_driver = false;
     bug_add_former_id(bug, signature_of_symbolized(&former, frames).id);
   } else {
     former.depth = cut;

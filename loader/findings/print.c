@@ -141,13 +141,13 @@ static void write_bug(struct json *json, const struct bug *bug,
   write_source(json, bug->depth ? bug->frames : &(struct frame){0});
   json_string(json, "access", bug->access);
   json_positive(json, "access_size", bug->access_size);
-  json_positive(json, "count", bug->count);
+  json_number(json, "count", bug->count);
   json_boolean(json, "reproduced", bug_was_reproduced(bug));
   json_boolean(json, "after_ignored", bug->after_ignored);
   write_frames(json, bug->frames, bug->depth);
   write_origin(json, bug);
   json_string(json, "input", bug->kept_input ?: bug->input);
-  json_positive(json, "input_size", bug->input_size);
+  (bug->input ? json_number : json_positive)(json, "input_size", bug->input_size);
   json_string(json, "original", bug->input);
   json_string(json, "minimized", bug->minimized);
   json_string(json, "report", bug->report);

@@ -16,12 +16,14 @@ static const struct option_row triage_rows[] = {
     [TRIAGE_ALL_HANGS] = {0, "all-hangs", NULL, NULL,
                           "Give every hang the full time. Without it, an input is stopped early if "
                           "it spins in a function where three others have hung."},
-    [TRIAGE_MEMORY_LIMIT] = {0, "memory-limit", "MEGABYTES", NULL,
-                             "When a replay is out of memory; none sets no limit. Without it, the "
-                             "campaign's limit, or a share of the machine's memory."},
-    [TRIAGE_IGNORE] = {0, "ignore", "FILE|ID", NULL,
-                       "Go past known bugs, and list them apart: those at the places in this file, "
-                       "or the one with this id. Commas separate several."},
+    [TRIAGE_MEMORY_LIMIT] =
+        {0, "memory-limit", "MEGABYTES", NULL,
+         "When a replay is out of memory; 0 or none sets no limit. Without it, the "
+         "campaign's limit, or a share of the machine's memory."},
+    [TRIAGE_IGNORE] =
+        {0, "ignore", "FILE|ID", NULL,
+         "Go past known bugs, and list them apart: those at the places in this file, "
+         "or the one with this id. It may be given several times, or as a list with commas."},
     [TRIAGE_BASELINE] = {0, "baseline", "PATH", NULL,
                          "Compare with an earlier bugs.json, or with the folder that holds it: "
                          "each bug is new, known or fixed."},

@@ -61,12 +61,16 @@ void json_string(struct json *json, const char *key, const char *text) {
   fputc('"', json->out);
 }
 
-void json_positive(struct json *json, const char *key, size_t number) {
+void json_number(struct json *json, const char *key, size_t number) {
   begin_value(json, key);
+  fprintf(json->out, "%zu", number);
+}
+
+void json_positive(struct json *json, const char *key, size_t number) {
   if (number)
-    fprintf(json->out, "%zu", number);
+    json_number(json, key, number);
   else
-    fputs("null", json->out);
+    json_string(json, key, NULL);
 }
 
 void json_boolean(struct json *json, const char *key, bool value) {

@@ -24,7 +24,9 @@ void json_end(struct json *json, int count);
 /* NULL gives null. A byte that is not UTF-8 becomes the four characters \xNN. */
 void json_string(struct json *json, const char *key, const char *text);
 
-/* Writes 0 as null, since 0 stands for "unknown" in every number that the loader reports. */
+void json_number(struct json *json, const char *key, size_t number);
+
+/* Writes 0 as null, for a number in which that stands for "unknown". */
 void json_positive(struct json *json, const char *key, size_t number);
 
 void json_boolean(struct json *json, const char *key, bool value);

@@ -4,10 +4,37 @@
 #include "util/util.h"
 
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LONGEST_GROUPS = 8192 };
 
 unsigned machine_cores(void) {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+}
+
+/* The file holds a number of bytes, or "max". */
+static void lower_to_file(uint64_t *bytes, const char *path) {
+  const char *line = file_line(path);
+  uint64_t limit = line ? strtoull(line, NULL, 10) : 0;
+  if (limit && limit < *bytes) *bytes = limit;
+}
+
+/* A container or a service may have less than the machine, by its control group or one above it. */
+uint64_t machine_memory(void) {
+  uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  lower_to_file(&bytes, "/sys/fs/cgroup/memory/memory.limit_in_bytes");
+  char *groups = file_head("/proc/self/cgroup", LONGEST_GROUPS);
+  for (char *line; (line = strsep(&groups, "\n"));) {
+    if (!after(line, "0::/")) continue;
+    for (char *end = line + strlen(line); end; end = strrchr(line, '/')) {
+      *end = 0;
+      lower_to_file(&bytes, format("/sys/fs/cgroup%s/memory.max", line + strlen("0::")));
+    }
+  }
+  return bytes;
 }
 
 const char *machine_core_pattern_trouble(void) {

@@ -2,6 +2,11 @@
 #ifndef RETTOKEN_LOADER_UTIL_MACHINE_H
 #define RETTOKEN_LOADER_UTIL_MACHINE_H
 
+#include <stdint.h>
+
+/* How many bytes of memory this process may use. */
+uint64_t machine_memory(void);
+
 /* How many cores this process may use. */
 unsigned machine_cores(void);
 

@@ -1,17 +1,16 @@
 #include "commands/triage/memory.h"
 
-#include "elf/binary.h"
+#include "engines/libfuzzer/program.h"
 #include "target/environment.h"
+#include "util/machine.h"
 #include "util/util.h"
-
-#include <unistd.h>
 
 enum { LIBFUZZER_LIMIT_MB = 2048 };
 
 /* The replays together get half of the machine. One alone gets at least what libFuzzer would give
  * it, if the machine has that. */
 static unsigned machine_share(unsigned jobs) {
-  size_t half = ((size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20) / 2;
+  size_t half = (machine_memory() >> 20) / 2;
   size_t share = half / jobs > LIBFUZZER_LIMIT_MB ? half / jobs : LIBFUZZER_LIMIT_MB;
   if (share > half) share = half;
   return share < HIGHEST_MEMORY_LIMIT ? share : HIGHEST_MEMORY_LIMIT;
@@ -20,7 +19,7 @@ static unsigned machine_share(unsigned jobs) {
 void memory_limit_apply(const struct triage_request *request) {
   const struct inputs *inputs = request->inputs;
   struct options user = environment_options();
-  bool harness = binary_read(request->invocation->path).shared_input;
+  bool harness = harness_read(request->invocation->path).is_harness;
   unsigned limit =
       request->memory_limit_mb ?: user.hard_rss_limit_mb ?: inputs->settings.memory_limit_mb;
   bool limits_requests = harness;

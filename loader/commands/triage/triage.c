@@ -119,10 +119,29 @@ static struct triage_request read_options(const struct cmdline *line) {
       .program_is_named = line->program};
 }
 
+/* --ignore may be given several times. Returns the words with one such option for all of them. */
+static char **join_ignores(char **words) {
+  struct arguments joined = {0};
+  size_t first = 0; /* one more than its place */
+  for (bool in_options = true; *words; words++) {
+    in_options &= !is_one_of(*words, "--");
+    const char *value = in_options ? after(*words, "--ignore=") : NULL;
+    if (in_options && is_one_of(*words, "--ignore") && words[1] && !after(words[1], "--"))
+      value = *++words;
+    if (value && first) {
+      joined.items[first - 1] = format("%s,%s", joined.items[first - 1], value);
+      continue;
+    }
+    arguments_add(&joined, value ? format("--ignore=%s", value) : *words);
+    if (value) first = joined.count;
+  }
+  return joined.items ? (char **)joined.items : words;
+}
+
 static int run_command(char **words, bool after_campaign) {
   failure_status = STATUS_TROUBLE;
   struct cmdline line;
-  if (!cmdline_parse(&line, &triage_syntax, words)) return 0;
+  if (!cmdline_parse(&line, &triage_syntax, join_ignores(words))) return 0;
   struct triage_request request = read_options(&line);
 
   child_init();
