@@ -96,6 +96,25 @@ def test_id_ignores_one_line_only(tools: Tools, harness: Path) -> None:
     }
 
 
+def test_triage_and_the_runtime_read_a_list_alike(tools: Tools) -> None:
+    Path("a:#[1]").mkdir()
+    Path("a:#[1]/box.cc").write_text("""#include <cstdio>
+        namespace shop { template <class T> struct box { T *items = new T[2];
+          __attribute__((noinline)) void operator[](int at) { items[at] = 0; } }; }
+        int main() { shop::box<long>{}[getchar() * 0 + 2]; }""")
+    must(tools.cxx, "-g", "a:#[1]/box.cc", "-o", "prog")
+    words = [inputs("in", b"x"), "--", "./prog"]
+    (bug,), _ = triage(tools, *words)
+    assert triage(tools, "--ignore", bug["id"], *words)[1].status == 0
+    naming = ["fun:operator[]", "Function : shop::box<long>::operator[](int) # why", "fun:shop::*"]
+    naming += ["fun:_ZN4shop3boxIlEixEi", "box.cc", "src:./box.cc : 3:9", "\xa0source:*/b?x.cc:3"]
+    for line in [*naming, "fun:main", "fun:box", "src:box.cc:4", "src:ox.cc", "# fun:*"]:
+        Path("known").write_text(line, "utf-8")
+        by_hand = run("./prog", env={"RETTOKEN_OPTIONS": "ignore=known"})
+        (bug,), _ = triage(tools, "--ignore=known", *words)
+        assert (by_hand.kind is None) == (bug["status"] == "ignored") == (line in naming), line
+
+
 def test_new_known_and_fixed(tools: Tools, harness: Path) -> None:
     """The fix moves the other bugs down a line. Nothing but the baseline has the input "N"."""
     triage(tools, "-obefore", inputs("old", b"A", b"B", b"N"), "--", harness)

@@ -72,6 +72,16 @@ def test_script_shows_each_kind(tools: Tools, harness: Path, data: bytes) -> Non
     assert outcome.status and wanted in outcome.stderr and bug["function"] in outcome.stderr
 
 
+@needs("valgrind")
+def test_script_shows_an_uninitialised_value(tools: Tools) -> None:
+    Path("prog.c").write_text("""#include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { if (*(volatile int *)malloc(getchar()) == 7) puts("seven"); }""")
+    must(tools.cc, "-g", "-w", "prog.c", "-o", "prog", env={"RETTOKEN_MODE": "uninit"})
+    (bug,), _ = triage(tools, inputs("in", b"x"), "--", "./prog")
+    run(bug["script"]).assert_reports("use-of-uninitialized-value")
+
+
 @needs("gdb")
 def test_script_starts_gdb(tools: Tools, harness: Path) -> None:
     (bug,), _ = triage(tools, "-o", "my results", inputs("in", b"A"), "--", harness)

@@ -1,5 +1,6 @@
 #include "findings/ignore_list.h"
 
+#include "findings/ignore_rules.h"
 #include "findings/known.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -9,14 +10,24 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_LIST = 1 << 20 };
-
 char *ignore_list_read(const char *path) {
-  char *text = is_folder(path) ? NULL : file_head(path, LONGEST_LIST);
-  if (!text)
-    fail(STATUS_USAGE, "cannot read the ignore file %s: %s", path,
-         strerror(is_folder(path) ? EISDIR : errno));
-  return format("%s\n", after(text, "\xef\xbb\xbf") ?: text);
+  FILE *file = fopen(path, "re");
+  char *text = NULL;
+  size_t capacity = 0;
+  ssize_t length = file ? getdelim(&text, &capacity, 0, file) : -1;
+  if (!file || ferror(file))
+    fail(STATUS_USAGE, "cannot read the ignore file %s: %s", path, strerror(errno));
+  fclose(file);
+  if (length > 0 && !text[length - 1])
+    fail(STATUS_USAGE, "%s holds zero bytes; save it as UTF-8", path);
+  char *lines = format("%s\n", length > 0 ? after(text, "\xef\xbb\xbf") ?: text : "");
+  free(text);
+  unsigned bad = ignore_rules_bad_line(lines);
+  if (bad)
+    fail(STATUS_USAGE,
+         "%s:%u: this line names no place to ignore; write fun:NAME, src:FILE or src:FILE:LINE",
+         path, bad);
+  return lines;
 }
 
 static char *lines_for(const char *item, const char *const *results) {
@@ -46,8 +57,4 @@ const char *ignore_list_file(const char *value, const char *triage_folder) {
   const char *path = scratch_path("ignore-option");
   file_write(path, ignore_list_lines(value, (const char *[]){triage_folder, NULL}));
   return path;
-}
-
-bool ignore_list_names(const char *lines, const struct bug *bug) {
-  return bug->depth && strstr(lines, bug->location);
 }

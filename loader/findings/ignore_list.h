@@ -1,9 +1,7 @@
-/* The places of known bugs, in the format of the runtime's option `ignore`. The runtime goes on
- * after an error there. Triage also uses the list to tell which bugs do not count. */
+/* The list of known bugs' places that the user gives with --ignore, in the format of the runtime's
+ * option `ignore`. */
 #ifndef RETTOKEN_LOADER_FINDINGS_IGNORE_LIST_H
 #define RETTOKEN_LOADER_FINDINGS_IGNORE_LIST_H
-
-#include "findings/bugs.h"
 
 /* The lines of an ignore file, as a new string. Fails if it cannot be read, or has a bad line. */
 char *ignore_list_read(const char *path);
@@ -14,8 +12,5 @@ char *ignore_list_lines(const char *value, const char *const *results);
 
 /* The same, written to a scratch file, whose path it returns. */
 const char *ignore_list_file(const char *value, const char *triage_folder);
-
-/* Whether the lines name the bug's place. */
-bool ignore_list_names(const char *lines, const struct bug *bug);
 
 #endif

@@ -106,13 +106,13 @@ struct bugs known_bugs_read(const char *file) {
 
 /* A pattern that matches the name. What an ignore file cannot spell becomes a wildcard: its special
  * characters, and the \xNN that stands for a stray byte in the JSON. */
-static char *pattern_for(const char *name) {
+static char *pattern_for(const char *name, const char *special) {
   char *pattern = format("%s", name), *out = pattern;
   for (; *name; name++) {
-    bool plain = !strchr("#*?[]\\", *name) && !iscntrl((unsigned char)*name);
-    if (after(name, "\\x") && isxdigit((unsigned char)name[2]) && isxdigit((unsigned char)name[3]))
-      name += 3;
-    *out++ = plain ? *name : '*';
+    bool stray =
+        after(name, "\\x") && isxdigit((unsigned char)name[2]) && isxdigit((unsigned char)name[3]);
+    *out++ = stray ? '*' : strchr(special, *name) || iscntrl((unsigned char)*name) ? '?' : *name;
+    name += stray ? strlen("xNN") : 0;
   }
   *out = 0;
   return pattern;
@@ -123,8 +123,9 @@ static char *ignore_lines_of(const struct bug *bug) {
   /* These have no one line: the run is stopped anywhere in its loop or its recursion. */
   bool whole_function = is_one_of(bug->kind, TIMEOUT_KIND "|stack-overflow") && top->function;
   if (top->file && top->line && !whole_function)
-    return format("# bug %s\nsrc:%s:%u\n", bug->id, pattern_for(top->file), top->line);
-  if (top->function) return format("# bug %s\nfun:%s\n", bug->id, pattern_for(top->function));
+    return format("# bug %s\nsrc:%s:%u\n", bug->id, pattern_for(top->file, "#*[\\:"), top->line);
+  if (top->function)
+    return format("# bug %s\nfun:%s\n", bug->id, pattern_for(top->function, "#*[\\"));
   fail(STATUS_USAGE,
        "the bug %s cannot be ignored, since its place has no name; build the program with -g, do "
        "not strip it, and run triage again",

@@ -2,6 +2,7 @@ bin_rettoken_SOURCES += \
 	loader/findings/bugs.c loader/findings/bugs.h \
 	loader/findings/drivers.c loader/findings/drivers.h \
 	loader/findings/ignore_list.c loader/findings/ignore_list.h \
+	loader/findings/ignore_rules.c loader/findings/ignore_rules.h \
 	loader/findings/kinds.c loader/findings/kinds.h \
 	loader/findings/known.c loader/findings/known.h \
 	loader/findings/print.c loader/findings/print.h \

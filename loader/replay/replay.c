@@ -99,7 +99,8 @@ void replay_set_environment(const struct invocation *invocation, const char *log
   environment_for_replay(log_path, kind == REPLAY_SYMBOLIZED,
                          invocation->leaks && kind != REPLAY_MEMCHECK);
   environment_append("UBSAN_OPTIONS", "report_error_type=1");
-  environment_append("RETTOKEN_OPTIONS", format("engine=auto:timeout_ms=%u", timeout));
+  environment_append("RETTOKEN_OPTIONS",
+                     format("engine=auto:halt_on_error=1:timeout_ms=%u", timeout));
   /* Memcheck's own memory would count as the program's. */
   if (kind == REPLAY_MEMCHECK) environment_append("RETTOKEN_OPTIONS", "hard_rss_limit_mb=0");
   if (invocation->preload) set_variable("LD_PRELOAD", invocation->preload);

@@ -1,6 +1,7 @@
 #include "commands/triage/ignoring.h"
 
 #include "findings/ignore_list.h"
+#include "findings/ignore_rules.h"
 #include "target/environment.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -46,6 +47,6 @@ struct ignoring ignoring_gather(const struct triage_request *request) {
 void ignoring_mark(const struct ignoring *ignoring, struct bugs *bugs) {
   for (size_t i = 0; ignoring->lines && i < bugs->count; i++) {
     struct bug *bug = bugs->items[i];
-    bug->ignored = bug->novelty != BUG_FIXED && ignore_list_names(ignoring->lines, bug);
+    bug->ignored = bug->novelty != BUG_FIXED && ignore_rules_name(ignoring->lines, bug->frames);
   }
 }

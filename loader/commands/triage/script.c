@@ -1,6 +1,7 @@
 #include "commands/triage/script.h"
 
 #include "engines/afl/recover.h"
+#include "findings/uninit_errors.h"
 #include "replay/replay.h"
 #include "util/files.h"
 #include "util/util.h"
@@ -63,8 +64,8 @@ static const char *program_word(const struct invocation *invocation) {
   return is_path ? word : invocation->path;
 }
 
-static void write_command(FILE *out, const struct invocation *invocation) {
-  fprintf(out, "  exec %s", quoted(program_word(invocation)));
+static void write_command(FILE *out, const char *start, const struct invocation *invocation) {
+  fprintf(out, "  %s %s", start, quoted(program_word(invocation)));
   for (char **word = invocation->words + 1; *word; word++) {
     const char *mark = strstr(*word, "@@");
     if (!mark)
@@ -102,7 +103,15 @@ static void write_start(FILE *out, const struct bug *bug, const struct triage_re
         "UBSAN_OPTIONS=$UBSAN_OPTIONS:abort_on_error=1\n"
         "  fi\n",
         out);
-  write_command(out, invocation);
+  if (is_one_of(bug->kind, UNINIT_KIND)) {
+    fputs("  # Only Memcheck shows an uninitialised value, and it needs memory of its own.\n"
+          "  RETTOKEN_OPTIONS=$RETTOKEN_OPTIONS:hard_rss_limit_mb=0\n",
+          out);
+    write_command(out,
+                  format("[ \"$2\" = --abort ] || exec %s run --confirm --", quoted(own_path())),
+                  invocation);
+  }
+  write_command(out, "exec", invocation);
   fputs("fi\n\n", out);
 }
 
