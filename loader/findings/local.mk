@@ -15,4 +15,3 @@ bin_rettoken_SOURCES += \
 	loader/findings/uninit_errors.c loader/findings/uninit_errors.h
 
 findings_libs = -ljson-c
-bin_rettoken_LDFLAGS = -Wl,--push-state,--no-as-needed $(findings_libs) -Wl,--pop-state
