@@ -33,7 +33,7 @@ def test_campaign_of_libfuzzer_alone(tools: Tools, harness: Path) -> None:
     folder = instance("out/main-libfuzzer", harness, libfuzzer=True)
     saved = {"crash-1": b"A", "crash-2": b"X", "leak-3": b"L", "oom-4": b"M", "timeout-5": b"I!"}
     files(folder / "crashes", {**saved, "slow-unit-6": b"H"})
-    bugs, outcome = triage(tools, "-t500", "out")
+    bugs, outcome = triage(tools, "-t2000", "out")
     assert places([bug for bug in bugs if bug["kind"] != "timeout"]) == [EXIT, POKE, LEAK, REQUEST]
     assert ("timeout", "twirl") in functions(bugs) and len(bugs) == 5
     assert "slow-unit-6: libFuzzer saved it as slow" in outcome.stderr

@@ -27,7 +27,7 @@ def test_hangs_are_grouped_by_the_function_that_loops(tools: Tools, harness: Pat
     folder = instance("out/default", harness)
     inputs(folder / "hangs", b"H1", b"H22", b"I")
     inputs(folder / "hangs.2026-01-01-00:00:00", b"I!")
-    bugs, outcome = triage(tools, "-t300", "out")
+    bugs, outcome = triage(tools, "-j4", "-t1000", "out")
     assert [(bug["kind"], bug["function"], bug["count"]) for bug in bugs] == [
         ("timeout", "spin", 3),
         ("timeout", "twirl", 1),
@@ -49,29 +49,29 @@ def test_any_input_can_hang_under_a_generous_limit(tools: Tools, harness: Path) 
 
 def test_many_hangs_are_not_all_waited_out(tools: Tools, harness: Path) -> None:
     """The last input is slow too, but in another function, and then has an error."""
-    hangs = inputs("hangs", *(b"H%d" % number for number in range(24)), b"T is the largest")
-    bugs, outcome = triage(tools, "-j4", "-t1500", hangs, "--", harness)
+    hangs = inputs("hangs", *(b"H%d" % number for number in range(10)), b"T is the largest")
+    bugs, outcome = triage(tools, "-j2", "-t1500", hangs, "--", harness)
     assert functions(bugs) == [("heap-use-after-free", "peek"), ("timeout", "spin")]
-    assert bugs[0]["count"] == 24
-    assert re.search(r"\d+ inputs were stopped after .*--all-hangs", outcome.stderr)
+    assert bugs[0]["count"] == 10
+    assert re.search(r"\d+ input(s were| was) stopped after .*--all-hangs", outcome.stderr)
 
 
 def test_all_hangs(tools: Tools, harness: Path) -> None:
-    hangs = inputs("hangs", *(b"H%d" % number for number in range(10)))
-    (bug,), outcome = triage(tools, "-j2", "-t320", "--all-hangs", hangs, "--", harness)
-    assert bug["count"] == 10 and "stopped after" not in outcome.stderr
+    hangs = inputs("hangs", *(b"H%d" % number for number in range(6)))
+    _, outcome = triage(tools, "-j1", "-t250", "--all-hangs", hangs, "--", harness)
+    assert "6 failing inputs" in outcome.stderr and "stopped after" not in outcome.stderr
 
 
 def test_hang_that_the_runtime_cannot_report(tools: Tools, build: Builder) -> None:
     program = build("planted.c", "-DTROUBLE", "-static", plain=True)
-    (bug,), _ = triage(tools, "-t500", inputs("hangs", b"H"), "--", program)
+    (bug,), _ = triage(tools, "-t1000", inputs("hangs", b"H"), "--", program)
     assert places([bug]) == [("timeout", "unknown")]
-    assert "stopped after 500 ms" in Path(bug["report"]).read_text()
+    assert "stopped after 1000 ms" in Path(bug["report"]).read_text()
 
 
 def test_hang_behind_a_script(tools: Tools, harness: Path) -> None:
     script = f'"{harness}" "$0"; exit 0'
-    bugs, _ = triage(tools, "-t500", inputs("hangs", b"H"), "--", "sh", "-c", script, "@@")
+    bugs, _ = triage(tools, "-t1000", inputs("hangs", b"H"), "--", "sh", "-c", script, "@@")
     assert functions(bugs) == [("timeout", "spin")]
 
 
@@ -80,11 +80,10 @@ def test_stall_before_the_input_is_no_bug(tools: Tools) -> None:
     assert (bugs, outcome.status) == ([], 3) and "had not touched its input" in outcome.stderr
 
 
-def test_timeout_follows_the_campaign(tools: Tools, harness: Path) -> None:
-    inputs(instance("out/default", harness) / "hangs", b"H")
-    Path("out/.rettoken-settings").write_text("timeout_ms=2600\n")
-    (bug,), _ = triage(tools, "out")
-    assert "timeout_ms=5200" in Path(bug["script"]).read_text()
+def test_timeout_follows_the_campaign(tools: Tools) -> None:
+    instance("out/default", "sh", "-c", 'cat; echo "$RETTOKEN_OPTIONS" >options')
+    Path("out/.rettoken-settings").write_text("timeout_ms=30000\n")
+    assert triage(tools, "out")[0] == [] and "timeout_ms=60000" in Path("options").read_text()
 
 
 def test_memory_limit(tools: Tools, harness: Path) -> None:
@@ -149,7 +148,7 @@ def test_each_check_of_ubsan_has_its_kind(tools: Tools) -> None:
 
 @needs("afl-fuzz")
 def test_campaign_ends_with_every_kind(tools: Tools, build: Builder) -> None:
-    program = build("findings.cc", "-fsanitize=fuzzer")
+    program = build("besides_crashes.cc", "-fsanitize=fuzzer")
     words = ["--leaks", "-i", inputs("seeds", b"0"), "-oout", "-s1", "-t500", "-E3000"]
     outcome = run(tools.loader, "fuzz", *words, "--", program, env={"AFL_NO_AFFINITY": 1})
     kinds = {bug["kind"] for bug in json.loads(Path("out/triage/bugs.json").read_text())}

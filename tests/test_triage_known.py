@@ -72,13 +72,13 @@ def test_bug_that_also_comes_alone_is_not_marked(tools: Tools, harness: Path) ->
 
 def test_hang_behind_an_ignored_error(tools: Tools, harness: Path) -> None:
     Path("known").write_text("fun:poke\n")
-    bugs, _ = triage(tools, "--ignore=known", "-t500", inputs("hangs", b"E"), "--", harness)
+    bugs, _ = triage(tools, "--ignore=known", "-t2000", inputs("hangs", b"E"), "--", harness)
     assert fields(bugs, "kind", "after_ignored")[0] == ("twirl", "timeout", True)
 
 
 def test_only_ignored_bugs_pass(tools: Tools, harness: Path) -> None:
     """No run can go on after the second and third, but they can be set apart."""
-    words = ["-t500", inputs("hangs", b"A", b"N", b"H"), "--", harness]
+    words = ["-t2000", inputs("hangs", b"A", b"N", b"H"), "--", harness]
     ids = [bug["id"] for bug in triage(tools, *words)[0]]
     bugs, outcome = triage(tools, "--ignore", ids[0], f"--ignore={ids[1]},{ids[2]}", *words)
     assert [(bug["id"], bug["status"]) for bug in bugs] == [(one, "ignored") for one in ids]

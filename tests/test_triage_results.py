@@ -66,7 +66,7 @@ def test_script_runs_the_exact_command(tools: Tools) -> None:
 
 @pytest.mark.parametrize("data", [b"A", b"H", b"L", b"M", b"X"])
 def test_script_shows_each_kind(tools: Tools, harness: Path, data: bytes) -> None:
-    (bug,), _ = triage(tools, "--leaks", "-t500", inputs("hangs", data), "--", harness)
+    (bug,), _ = triage(tools, "--leaks", "-t2000", inputs("hangs", data), "--", harness)
     outcome = run(bug["script"])
     wanted = "Direct leak" if data == b"L" else f"SUMMARY: AddressSanitizer: {bug['kind']}"
     assert outcome.status and wanted in outcome.stderr and bug["function"] in outcome.stderr

@@ -63,8 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   case 'L': kept = malloc(100), kept = NULL; break; // leak
   case 'M': free(kept = malloc(3UL << 30)); break;  // request
   case 'N': *(volatile char *)kept = 0; break;      // null
-  case 'S': usleep(400 * 1000); break;
-  case 'T': usleep(400 * 1000), peek(); break;
+  case 'S': usleep(150 * 1000); break;
+  case 'T': usleep(150 * 1000), peek(); break;
   case 'V': memchr(data, '!', size) ? poke() : twirl(); break;
   case 'X': exit(1); // exit
   case '+': sink = INT_MAX - 1 + data[0]; break;
