@@ -3,7 +3,9 @@
 #include "base/process.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/demand.h"
 #include "heap/fill.h"
+#include "heap/reuse.h"
 #include "heap/slot.h"
 
 #include <errno.h>
@@ -13,8 +15,12 @@
 enum {
   /* Each protected block costs two mappings, of which a process may have 65,530. */
   MOST_QUARANTINED = 4096,
+  /* Below this size, tokens cost less than protection if the memory stays in the cache. */
+  WORTH_PROTECTING = 288 << 10,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
+  /* What stays in memory of a freed block: its redzones, and the pages that it shares with them. */
+  EDGE_BYTES = 3 * PAGE_BYTES,
 };
 
 /* All under the large lock. */
@@ -87,6 +93,7 @@ CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool ze
   if (large->next) large->next->previous = large;
   marks->large_blocks = large;
   lock_release(&marks->large_lock);
+  demand_note_request(size);
   return block;
 }
 
@@ -94,10 +101,11 @@ static void give_back(struct large *large) {
   struct large freed = *large;
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
+  demand_note_kept(-EDGE_BYTES);
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
-  if (freed.is_mapped || (freed.is_protected && discard(pages))) {
+  if (freed.is_mapped || freed.is_discarded || (freed.is_protected && discard(pages))) {
     memset(large, 0, pages.start - (uintptr_t)large);
     memset((void *)pages.end, 0, end - pages.end);
   } else {
@@ -107,10 +115,8 @@ static void give_back(struct large *large) {
   arena_free_large(freed.memory, freed.memory_size);
 }
 
-/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
- * exempt from the limit on bytes, since its pages take no memory. */
-static void shrink_quarantine(size_t bytes, size_t count) {
-  for (;;) {
+void large_shrink_quarantine(size_t bytes, size_t count) {
+  while (__atomic_load_n(&freed_count, __ATOMIC_RELAXED)) {
     lock_take(&window.marks->large_lock);
     struct large *large = oldest_freed;
     if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
@@ -133,15 +139,18 @@ void large_free(uintptr_t block) {
   struct range pages = whole_pages(large);
   uintptr_t end = align_up(block + large->size, 8);
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
-  large->is_protected = large->size >= LARGE_BLOCK && protect(pages, PROT_NONE);
+  demand_note_release(large->size);
+  size_t smallest_protected = reuse_is_quick && !large->is_mapped ? WORTH_PROTECTING : LARGE_BLOCK;
+  large->is_protected = large->size >= smallest_protected && protect(pages, PROT_NONE);
   if (large->is_protected) {
     poison_freed(block, pages.start);
     poison_freed(pages.end, end);
     /* Under a fuzzer the nursery's pages are kept: the run ends soon, and the next may use them. */
-    if (!in_nursery || !process.fuzzed) discard(pages);
+    if (!in_nursery || !process.fuzzed) large->is_discarded = discard(pages);
   } else {
     poison_freed(block, end);
   }
+  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : EDGE_BYTES);
   if (in_nursery) return;
   arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);
@@ -151,10 +160,10 @@ void large_free(uintptr_t block) {
   freed_count++;
   lock_release(&window.marks->large_lock);
   size_t bytes = (size_t)options.quarantine_size_mb << 20;
-  shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
+  large_shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
 }
 
-void large_empty_quarantine(void) { shrink_quarantine(0, 0); }
+void large_empty_quarantine(void) { large_shrink_quarantine(0, 0); }
 
 static struct large *search(uintptr_t address, size_t steps) {
   struct large *large = window.marks->large_blocks;
@@ -182,6 +191,14 @@ uintptr_t large_holding(uintptr_t address) {
 bool heap_protects(uintptr_t address) {
   uintptr_t block = large_holding(address);
   return block && large_of(block)->is_protected && range_has(whole_pages(large_of(block)), address);
+}
+
+bool large_open_freed_page(uintptr_t page) {
+  if (!heap_protects(page) ||
+      !protect((struct range){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE))
+    return false;
+  poison_freed(page, page + PAGE_BYTES);
+  return true;
 }
 
 bool heap_covers(uintptr_t start, size_t size) {
