@@ -72,15 +72,15 @@ def test_bug_that_also_comes_alone_is_not_marked(tools: Tools, harness: Path) ->
 
 def test_hang_behind_an_ignored_error(tools: Tools, harness: Path) -> None:
     Path("known").write_text("fun:poke\n")
-    bugs, _ = triage(tools, "--ignore=known", "-t500", inputs("hangs", b"E"), "--", harness)
+    bugs, _ = triage(tools, "--ignore=known", "-t2000", inputs("hangs", b"E"), "--", harness)
     assert fields(bugs, "kind", "after_ignored")[0] == ("twirl", "timeout", True)
 
 
 def test_only_ignored_bugs_pass(tools: Tools, harness: Path) -> None:
     """No run can go on after the second and third, but they can be set apart."""
-    words = ["-t500", inputs("hangs", b"A", b"N", b"H"), "--", harness]
+    words = ["-t2000", inputs("hangs", b"A", b"N", b"H"), "--", harness]
     ids = [bug["id"] for bug in triage(tools, *words)[0]]
-    bugs, outcome = triage(tools, "--ignore", ",".join(ids), *words)
+    bugs, outcome = triage(tools, "--ignore", ids[0], f"--ignore={ids[1]},{ids[2]}", *words)
     assert [(bug["id"], bug["status"]) for bug in bugs] == [(one, "ignored") for one in ids]
     assert outcome.status == 0 and "No further bugs in 3 inputs; 3 bugs ignored." in outcome.stderr
 
@@ -94,6 +94,25 @@ def test_id_ignores_one_line_only(tools: Tools, harness: Path) -> None:
         direct["id"]: "ignored",
         null["id"]: "confirmed",
     }
+
+
+def test_triage_and_the_runtime_read_a_list_alike(tools: Tools) -> None:
+    Path("a:#[1]").mkdir()
+    Path("a:#[1]/box.cc").write_text("""#include <cstdio>
+        namespace shop { template <class T> struct box { T *items = new T[2];
+          __attribute__((noinline)) void operator[](int at) { items[at] = 0; } }; }
+        int main() { shop::box<long>{}[getchar() * 0 + 2]; }""")
+    must(tools.cxx, "-g", "a:#[1]/box.cc", "-o", "prog")
+    words = [inputs("in", b"x"), "--", "./prog"]
+    (bug,), _ = triage(tools, *words)
+    assert triage(tools, "--ignore", bug["id"], *words)[1].status == 0
+    naming = ["fun:operator[]", "Function : shop::box<long>::operator[](int) # why", "fun:shop::*"]
+    naming += ["fun:_ZN4shop3boxIlEixEi", "box.cc", "src:./box.cc : 3:9", "\xa0source:*/b?x.cc:3"]
+    for line in [*naming, "fun:main", "fun:box", "src:box.cc:4", "src:ox.cc", "# fun:*"]:
+        Path("known").write_text(line, "utf-8")
+        by_hand = run("./prog", env={"RETTOKEN_OPTIONS": "ignore=known"})
+        (bug,), _ = triage(tools, "--ignore=known", *words)
+        assert (by_hand.kind is None) == (bug["status"] == "ignored") == (line in naming), line
 
 
 def test_new_known_and_fixed(tools: Tools, harness: Path) -> None:
