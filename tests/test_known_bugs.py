@@ -14,6 +14,8 @@ ERRORS = {
     "r": "heap-buffer-overflow",
     "w": "heap-buffer-overflow",
     "c": "heap-buffer-overflow",
+    "b": "heap-buffer-overflow",
+    "B": "heap-buffer-overflow",
     "o": "memcpy-param-overlap",
     "m": "intra-object-overflow",
     "f": "bad-free",
@@ -56,12 +58,14 @@ def test_ignored_writes_bring_no_false_report(
     assert_ignored(ignoring(program_of(build, mode=mode), tmp_path, SHALLOW, letters, options))
 
 
-@pytest.mark.parametrize("letters", ["rD", "W", "G"])
+@pytest.mark.parametrize("letters", ["rD", "bD", "W", "G"])
 def test_a_later_error_names_the_ignored_one(build: Builder, tmp_path: Path, letters: str) -> None:
     outcome = ignoring(program_of(build), tmp_path, SHALLOW, letters)
     assert outcome.status == 1
     assert re.search(f"^SUMMARY: .*{place('known.cc', 'deep')}", outcome.stderr, re.M)
-    assert re.search(r"came after 1 ignored error.*-overflow in \S*p(eek|oke)", outcome.stderr)
+    assert re.search(
+        r"came after 1 ignored error.*-overflow in \S*(peek|poke|sized)", outcome.stderr
+    )
 
 
 @pytest.mark.parametrize(

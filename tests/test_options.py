@@ -173,7 +173,7 @@ def test_strip_path_prefix(build: Builder) -> None:
 @pytest.mark.parametrize(
     ("variable", "pair", "reason"),
     [
-        ("ASAN_OPTIONS", "halt_on_error=0", "not supported"),
+        ("ASAN_OPTIONS", "halt_on_error=0", "needs a build with -fsanitize-recover=address"),
         ("ASAN_OPTIONS", "check_initialization_order=true", "not supported"),
         ("ASAN_OPTIONS", "detect_leeks=1", "not supported"),
         ("ASAN_OPTIONS", "redzone=wide", "bad value"),

@@ -224,7 +224,11 @@ def test_ubsan_finding_survives_faulty_options(
     with instance(program, tmp_path, f"executor={executor}", UBSAN_OPTIONS=options) as fuzzer:
         assert [fuzzer.run(data).signal for data in (b"-", b"A")] == [None, signal.SIGABRT]
     (report,) = kept(tmp_path)
-    assert "SUMMARY: UndefinedBehaviorSanitizer: undefined-behavior " in report.read_text()
+    text = report.read_text()
+    # Where UBSan exits over its options before it describes the finding, the check is unknown.
+    described = "runtime error: signed integer overflow" in text
+    check = "signed-integer-overflow" if described else "undefined-behavior"
+    assert f"SUMMARY: UndefinedBehaviorSanitizer: {check} " in text
 
 
 def test_ubsan_is_left_alone_outside_a_fuzzer(build: Builder, tools: Tools, tmp_path: Path) -> None:

@@ -34,8 +34,24 @@ void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *da
   take_walk((struct walk){visit, data, false});
 }
 
-void unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data) {
+static THREAD_LOCAL void **escape;
+
+bool unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data) {
+  void *place[5];
+  if (this_thread.unwinding) return false;
+  if (__builtin_setjmp(place)) return false;
+  escape = place;
   take_walk((struct walk){visit, data, true});
+  escape = NULL;
+  return true;
+}
+
+void unwind_escape_fault(void) {
+  void **place = escape;
+  if (!place) return;
+  escape = NULL;
+  this_thread.unwinding = false;
+  __builtin_longjmp(place, 1);
 }
 
 uintptr_t unwind_function_holding(uintptr_t pc) {

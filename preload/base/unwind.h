@@ -15,8 +15,12 @@ struct unwound_frame {
  * libgcc does, at about a microsecond each. */
 void unwind_slowly(bool (*visit)(const struct unwound_frame *, void *), void *data);
 
-/* The same in a signal handler, from the frame that the signal has interrupted. */
-void unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data);
+/* The same in a signal handler, from the frame that the signal has interrupted. In the middle of a
+ * jump or an exception the stack makes no sense, and the walk may fault. It then returns false. */
+bool unwind_interrupted(bool (*visit)(const struct unwound_frame *, void *), void *data);
+
+/* For the handler of SIGSEGV. It does not return if the thread has faulted in such a walk. */
+void unwind_escape_fault(void);
 
 /* The start of the function that a return address lies in, or 0. */
 uintptr_t unwind_function_holding(uintptr_t pc);

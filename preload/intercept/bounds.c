@@ -53,12 +53,17 @@ static bool meets_redzone(const struct breach *breach) {
 static void judge(struct breach *breach) {
   bool write = breach->flags & RETTOKEN_BOUND_WRITE;
   if (!really_leaves(breach)) return;
-  if (meets_redzone(breach)) {
-    if (breach->flags & RETTOKEN_BOUND_LIBC) return; /* its interceptor knows the whole range */
-    if (check_closely(breach->address, breach->size, write)) return;
+  bool in_redzone = meets_redzone(breach);
+  /* The interceptor knows the whole range. */
+  if (in_redzone && (breach->flags & RETTOKEN_BOUND_LIBC)) return;
+  check_note_judged(0);
+  if (!in_redzone || !check_closely(breach->address, breach->size, write)) {
+    report_breach(breach);
+    check_let_through(breach->address, breach->size, write);
   }
-  report_breach(breach);
-  check_let_through(breach->address, breach->size, write);
+  /* An access to a block is checked for poison as well, since the block may have been freed. */
+  if (in_redzone && (breach->flags & RETTOKEN_BOUND_ORIGIN) == RETTOKEN_BOUND_HEAP)
+    check_note_judged(breach->address);
 }
 
 /* The end of the cold path of an inline comparison; see arch/x86_64/slow_path.S. */

@@ -63,9 +63,14 @@ static bool may_leave_frame(uintptr_t start, size_t size, const struct stack_obj
                        start, size);
 }
 
+static THREAD_LOCAL uintptr_t judged;
+
+void check_note_judged(uintptr_t start) { judged = start; }
+
 /* The access begins at `start`, whichever address the report names. */
 static void fail(uintptr_t start, const struct access *access, const struct stack_object *object) {
-  report_access(access, object, NULL);
+  if (start != judged) report_access(access, object, NULL);
+  judged = 0;
   if (access->write && may_leave_frame(start, access->size, object)) recovery_end_run(true);
   check_let_through(start, access->size, access->write);
 }

@@ -27,6 +27,9 @@ bool check_closely(uintptr_t start, size_t size, bool write) __attribute__((cold
  * survive the access. */
 void check_let_through(uintptr_t start, size_t size, bool write) __attribute__((cold));
 
+/* Says that the next failed check, if it is of this address, repeats an error that was let go. */
+void check_note_judged(uintptr_t start);
+
 /* The part of a check that is out of line. */
 void check_range(const void *start, size_t size, bool write);
 

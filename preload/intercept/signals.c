@@ -8,6 +8,7 @@
 #include "arch/x86_64/context.h"
 #include "arch/x86_64/inline_check.h"
 #include "base/process.h"
+#include "base/unwind.h"
 #include "campaign/kept.h"
 #include "common/options.h"
 #include "intercept/intercept.h"
@@ -29,6 +30,7 @@ static int install_segv(const struct sigaction *wanted);
 static bool handle_own_fault(const siginfo_t *info, ucontext_t *context) {
   uintptr_t address = (uintptr_t)info->si_addr;
   if (info->si_code <= 0) return false;
+  unwind_escape_fault();
   if (slow_path_recover(context)) return true;
   if (info->si_code == SEGV_MAPERR && poison_mend_fault(address)) return true;
   bool freed = info->si_code == SEGV_ACCERR && heap_protects(address);

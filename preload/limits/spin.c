@@ -48,12 +48,13 @@ static bool exception_is_underway(void) {
 }
 
 /* A walk hides the handler's frames, and shows addresses in the program's original code. */
-static void walk(ucontext_t *context, bool (*visit)(const struct unwound_frame *, void *),
+static bool walk(ucontext_t *context, bool (*visit)(const struct unwound_frame *, void *),
                  void *data) {
   uintptr_t ran = context_pc(context);
   context_set_pc(context, pc_in_original(ran));
-  unwind_interrupted(visit, data);
+  bool whole = unwind_interrupted(visit, data);
   context_set_pc(context, ran);
+  return whole;
 }
 
 static uintptr_t place_of(const struct unwound_frame *frame) {
@@ -79,8 +80,7 @@ static bool add_first_frame(const struct unwound_frame *frame, void *unused) {
 static bool mark_frames(ucontext_t *context) {
   struct stack *stack = &spin->first;
   stack->depth = 0;
-  walk(context, add_first_frame, NULL);
-  if (!stack->depth ||
+  if (!walk(context, add_first_frame, NULL) || !stack->depth ||
       (stack->depth < STACK_DEEPEST && !unwind_function_holding(stack->pcs[stack->depth - 1] + 1)))
     return false;
   if (exception_is_underway()) return false;

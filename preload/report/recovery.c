@@ -48,16 +48,28 @@ static struct span read_ignore_list(void) {
   return list;
 }
 
-/* The leak checker reads the option's file itself. LSAN_OPTIONS may have put its own in the place
- * of that of ASAN_OPTIONS. Not inlined, because of its large frame. */
-static __attribute__((noinline)) void read_suppression_files(void) {
-  struct options for_asan = {0};
+/* Not inlined, because of its large frame. */
+static __attribute__((noinline)) bool names_file(const char *variable, char *path) {
+  struct options parsed = {0};
   char error[1];
-  options_parse(&for_asan, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
-  const char *other = for_asan.suppressions;
-  if (!options.detect_leaks) suppressions_try_file(options.suppressions);
-  if (other[0] && memcmp(other, options.suppressions, strlen(other) + 1) != 0)
-    suppressions_try_file(other);
+  options_parse(&parsed, process_variable(variable), OPTION_ASAN, error, sizeof error);
+  memcpy(path, parsed.suppressions, sizeof parsed.suppressions);
+  return path[0];
+}
+
+static bool is_the_options_file(const char *path) {
+  return memcmp(path, options.suppressions, strlen(path) + 1) == 0;
+}
+
+/* The leak checker reads the option's file itself. That may be the one of LSAN_OPTIONS, which is
+ * only for leaks, and hides the one of ASAN_OPTIONS. */
+static void read_suppression_files(void) {
+  char path[OPTION_PATH_MAX];
+  bool is_lsans = names_file("LSAN_OPTIONS", path) && is_the_options_file(path);
+  if (!is_lsans && !options.detect_leaks) suppressions_try_file(options.suppressions);
+  if (is_lsans && names_file("ASAN_OPTIONS", path) &&
+      !(options.detect_leaks && is_the_options_file(path)))
+    suppressions_try_file(path);
 }
 
 void recovery_init(void) {
@@ -112,7 +124,10 @@ static struct known_place *find_place(const ucontext_t *context, bool resolves) 
     while (unwind_quickly(&cursor, this_thread.stack) == UNWIND_MOVED);
   }
   search = (struct search){.resolves = resolves};
-  (context ? unwind_interrupted : unwind_slowly)(visit, &search);
+  if (context)
+    unwind_interrupted(visit, &search);
+  else
+    unwind_slowly(visit, &search);
   return search.place;
 }
 

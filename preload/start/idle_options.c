@@ -91,7 +91,7 @@ static const char *judge(const struct option_pair *pair, enum reading reading) {
   }
   if (reading == NOT_READ && memcmp(&applied, &options, sizeof options) != 0)
     return "belongs in RETTOKEN_OPTIONS";
-  if (option_is_among("suppressions", pair->key) && suppressions_exist(SUPPRESS_LEAK) &&
+  if (option_is_among("suppressions", pair->key) && pair->value.length &&
       !suppressions_cover_interceptors() && !options.detect_leaks)
     return "only for leaks, with detect_leaks=1";
   if (option_is_among("halt_on_error", pair->key) && !applied.halt_on_error &&

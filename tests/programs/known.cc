@@ -31,6 +31,16 @@ APART void member() {
   record.name[zero + 6] = 1;
   sink = *hidden(&record);
 }
+APART void sized() {
+  volatile char *block = static_cast<char *>(malloc(8));
+  block[zero + 9] = 1;
+  free(const_cast<char *>(block));
+}
+APART void far() {
+  volatile char *block = static_cast<char *>(malloc(8));
+  sink = block[zero + 200];
+  free(const_cast<char *>(block));
+}
 APART void check(bool good) { assert(good); }
 APART void element(std::vector<char> &items) { items.at(0) = items.data()[items.capacity()]; }
 template <typename T> APART T generic(const T *at) { return *at; }
@@ -73,6 +83,8 @@ static void act(char letter) {
   case 'c': shallow::copy(block, 12); break;
   case 'o': shallow::overlap(block); break;
   case 'm': shallow::member(); break;
+  case 'b': shallow::sized(); break;
+  case 'B': shallow::far(); break;
   case 'f': shallow::release(block + 1); break;
   case 'n': shallow::release(new char[3]); break;
   case 'i': outer(block + 8); break;
