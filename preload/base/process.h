@@ -44,7 +44,6 @@ struct this_run {
   bool by_reset; /* a runner runs it, so most of its pages were faulted in by earlier runs */
   bool sampling; /* it counts its `usage`, for the choice of mode */
   bool failed;   /* under a fuzzer: an error has been found, so it must end as a crash */
-  unsigned long ignored_errors; /* a persistent loop clears it for each input */
   /* In a runner: ends the run as this signal would, but spares the process. It returns if it
    * cannot. The caller may have changed the signal mask and the action for SIGABRT, but nothing
    * else. */

@@ -66,6 +66,6 @@ void runner_take_request(enum executor executor, bool deliver_input) {
   if (deliver_input) input_deliver(false);
   layers_before_run();
   if (executor == BY_RESET) coverage_prime();
-  if (executor == BY_LOOP) this_run.ignored_errors = 0;
+  if (executor == BY_LOOP) verdict_ignored_errors = 0;
   sampling_begin_run();
 }

@@ -14,6 +14,7 @@
 #include "report/places.h"
 #include "report/symbols.h"
 #include "server/shared.h"
+#include "server/verdict.h"
 #include "unit-recovers.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ void (*recovery_on_early_end)(void);
 
 static bool has_suppressions, has_reported;
 
-/* The first error that this run has ignored. It is valid if this_run.ignored_errors is not 0. */
+/* The first error that this run has ignored. It is valid if verdict_ignored_errors is not 0. */
 static struct {
   char kind[64];
   const char *place;
@@ -87,7 +88,7 @@ bool recovery_is_built_in(void) { return traits.unit_flags & RETTOKEN_UNIT_RECOV
 
 static void note_ignored(const char *kind, const struct known_place *place, bool by_list) {
   if (shared) __atomic_add_fetch(&shared->counts.ignored_errors, 1, __ATOMIC_RELAXED);
-  if (__atomic_fetch_add(&this_run.ignored_errors, 1, __ATOMIC_RELAXED) == 0) {
+  if (__atomic_fetch_add(&verdict_ignored_errors, 1, __ATOMIC_RELAXED) == 0) {
     struct text text = text_on(first.kind, sizeof first.kind);
     text_add(&text, "%s", kind);
     first.place = place->name;
@@ -198,7 +199,7 @@ void recovery_end_run(bool is_intact) {
 }
 
 void recovery_print_earlier(void) {
-  unsigned long count = this_run.ignored_errors;
+  unsigned long count = verdict_ignored_errors;
   if (count && first.place)
     output("This error came after %lu ignored error%s, which may have caused it. The first was %s "
            "in %s.\n",
@@ -206,7 +207,7 @@ void recovery_print_earlier(void) {
 }
 
 void recovery_note_exit(void) {
-  unsigned long count = this_run.ignored_errors;
+  unsigned long count = verdict_ignored_errors;
   if (!count || !first.process || first.process != SYS(getpid, 0)) return;
   first.process = 0;
   message_warn("ignored %lu error%s; the first was %s in %s", count, plural(count), first.kind,

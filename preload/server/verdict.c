@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+unsigned long verdict_ignored_errors;
+
 static long server; /* its process id; 0 before the snapshot, and without a fork server */
 
 void verdict_prepare(void) { server = SYS(getpid, 0); }

@@ -8,6 +8,10 @@
 
 #include <stdbool.h>
 
+/* The known errors that the current run has gone past. A persistent loop clears it for each input.
+ */
+extern unsigned long verdict_ignored_errors;
+
 /* Call in the server, at the snapshot. */
 void verdict_prepare(void);
 
