@@ -26,6 +26,13 @@ def test_timeout_starts_at_the_function_that_loops(build: Builder, name: str) ->
     assert not outcome.stdout
 
 
+def test_timeout_while_system_calls_are_watched(build: Builder, tmp_path: Path) -> None:
+    options = {"RETTOKEN_OPTIONS": "timeout_ms=300:files=discard"}
+    outcome = run(build("hangs.cc"), "callee", env=options, cwd=tmp_path)
+    outcome.assert_reports("timeout")
+    assert functions(outcome)[0] == "loop_callee"
+
+
 def test_a_run_within_its_time_is_left_alone(build: Builder) -> None:
     run(build("hangs.cc"), "none", env={"RETTOKEN_OPTIONS": "timeout_ms=100000"}).assert_clean()
 

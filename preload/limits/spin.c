@@ -22,7 +22,6 @@ enum {
   STEPS_TO_CATCH = 200000,
   MOST_PLACES = 4096,
   MOST_INLINED = 64,
-  SYMBOLIZER_STACK_BYTES = 4 << 20,
 };
 _Static_assert(STACK_DEEPEST <= PLAIN_MARKS, "each frame has a mark");
 
@@ -274,8 +273,7 @@ static long choose_place(void *unused) {
 const struct stack *spin_stack(void) {
   struct stack *stack = &spin->first;
   spin->ended = true;
-  char *room = sys_map(SYMBOLIZER_STACK_BYTES, false);
-  if (room) sys_call_on_stack(NULL, choose_place, (uintptr_t)room + SYMBOLIZER_STACK_BYTES);
+  writer_call_with_room(choose_place);
   stack->depth -= spin->level;
   memmove(stack->pcs, stack->pcs + spin->level, stack->depth * sizeof *stack->pcs);
   return stack;

@@ -333,14 +333,30 @@ static bool stack_suffices(void) {
 
 /* gdb calls a stack corrupt if a caller's frame lies below its callee's, unless a signal's frame is
  * between them. */
-static void write_report_on(const char *stack) {
+static void call_on(const char *stack, long (*function)(void *), void *argument) {
   uintptr_t top = (uintptr_t)stack + REPORT_STACK_BYTES;
   if (!stack)
-    write_report(NULL);
+    function(argument);
   else if (top < (uintptr_t)__builtin_frame_address(0))
-    sys_call_on_stack(NULL, write_report, top);
+    sys_call_on_stack(argument, function, top);
   else
-    call_on_higher_stack(NULL, write_report, top);
+    call_on_higher_stack(argument, function, top);
+}
+
+/* The caller may have been on the signal stack. The kernel takes that for unused once it has been
+ * left, and would put the frame of a trapped system call over the caller's. */
+static long call_without_signal_stack(void *function) {
+  stack_t old;
+  bool disabled = SYS(sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, &old) == 0;
+  ((long (*)(void *))function)(NULL);
+  if (disabled) SYS(sigaltstack, &old, NULL);
+  return 0;
+}
+
+void writer_call_with_room(long (*function)(void *)) {
+  char *stack = sys_map(REPORT_STACK_BYTES, false);
+  call_on(stack, call_without_signal_stack, function);
+  if (stack) sys_unmap(stack, REPORT_STACK_BYTES);
 }
 
 static REPORT finish_report(const struct stack *given) {
@@ -350,7 +366,7 @@ static REPORT finish_report(const struct stack *given) {
     capture_error_stack();
   char *stack = stack_suffices() ? NULL : sys_map(REPORT_STACK_BYTES, false);
   writer.has_own_stack = stack;
-  write_report_on(stack);
+  call_on(stack, write_report, NULL);
   die();
 }
 
@@ -415,9 +431,7 @@ void writer_report_or_go_on(const char *kind, void (*print)(const void *), const
   begin_report(kind, print, details, context);
   writer.goes_on = true;
   capture_error_stack();
-  char *stack = sys_map(REPORT_STACK_BYTES, false);
-  write_report_on(stack);
-  if (stack) sys_unmap(stack, REPORT_STACK_BYTES);
+  writer_call_with_room(write_report);
   report = (struct report){0};
   writer.goes_on = writer.printed = false;
   finish_printing();

@@ -48,6 +48,9 @@ void report_print_access(uintptr_t address, size_t size, bool write);
  * runs. */
 void writer_print_and_return(void (*print)(void *), void *data);
 
+/* Calls a function on a stack that has room for the symbolizer, and returns. */
+void writer_call_with_room(long (*function)(void *));
+
 /* Whether a fault was that of a write which may have damaged any memory on its way. */
 bool writer_fault_was_wild(const ucontext_t *context);
 
