@@ -19,9 +19,11 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/base/flow.h \
 	gcc-plugin/base/format.cc gcc-plugin/base/format.h \
 	gcc-plugin/base/gcc.h \
+	gcc-plugin/base/ignorelist.cc gcc-plugin/base/ignorelist.h \
 	gcc-plugin/base/lists.cc gcc-plugin/base/lists.h \
 	gcc-plugin/base/scopes.cc gcc-plugin/base/scopes.h \
 	gcc-plugin/base/settings.h \
+	gcc-plugin/base/special_cases.cc gcc-plugin/base/special_cases.h \
 	gcc-plugin/base/statements.cc gcc-plugin/base/statements.h \
 	gcc-plugin/base/values.cc gcc-plugin/base/values.h \
 	gcc-plugin/bounds/arrays.cc gcc-plugin/bounds/arrays.h \
@@ -57,6 +59,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/uninit/loads.cc \
 	gcc-plugin/uninit/probes.h \
 	gcc-plugin/uninit/unset.cc
+include gcc-plugin/lines/local.mk
 lib_rettoken_so_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/include $(PLUGIN_CPPFLAGS)
 lib_rettoken_so_CXXFLAGS = $(AM_CXXFLAGS) -std=gnu++17 -fPIC -fno-rtti -fno-exceptions
 # The compiler has a libstdc++ of its own linked in, perhaps of another version.

@@ -40,4 +40,3 @@ share/bash-completion/completions/rettoken: loader/completion/rettoken.in man/pr
 $(bin_rettoken_OBJECTS): Makefile
 
 include loader/wrappers/local.mk
-include gcc-plugin/lines/local.mk

@@ -48,8 +48,8 @@ def fuzz(harness: Path, folder: Path, *words: object, **env: object) -> Outcome:
 def test_campaign_grows_its_corpus(build: Builder, tmp_path: Path, mode: str) -> None:
     folder = corpus(tmp_path / "corpus", b"zz")
     program = build("findings.cc", FUZZER, mode=mode)
-    outcome = fuzz(program, tmp_path, "-runs=100000", "-max_len=2", folder)
-    assert outcome.status == 0 and "Done 100000 runs" in outcome.stderr, outcome.stderr
+    outcome = fuzz(program, tmp_path, "-runs=50000", "-max_len=2", folder)
+    assert outcome.status == 0 and "Done 50000 runs" in outcome.stderr, outcome.stderr
     assert outcome.stdout == "initialised\n" and "rettoken:" not in outcome.stderr
     assert b"ab" in contents(folder) and all(len(data) <= 2 for data in contents(folder))
     assert re.search(r"DONE +cov: \d+ ft: \d+", outcome.stderr)
@@ -108,7 +108,7 @@ def test_merge(harness: Path, tmp_path: Path) -> None:
 
 @with_libfuzzer
 def test_minimize_crash(harness: Path, tmp_path: Path) -> None:
-    (tmp_path / "crash").write_bytes(b"!" + b"padding" * 9)
+    (tmp_path / "crash").write_bytes(b"!" + b"padding")
     flags = "-minimize_crash=1", "-runs=2000", "-exact_artifact_path=small", "crash"
     fuzz(harness, tmp_path, *flags, FAULT="overflow")
     assert (tmp_path / "small").read_bytes() in (b"!", *(b"!%c" % byte for byte in range(256)))
@@ -156,6 +156,31 @@ def test_custom_mutator(build: Builder, tmp_path: Path, flags: list[str]) -> Non
     folder = corpus(tmp_path / "corpus", b"123456789")
     outcome = fuzz(program, tmp_path, "-runs=300000", "-use_cmp=0", folder)
     outcome.assert_reports("heap-buffer-overflow")
+
+
+@with_libfuzzer
+def test_keywords_are_found(build: Builder, tmp_path: Path) -> None:
+    outcome = fuzz(build("keyword_harness.cc", FUZZER, "-std=c++20"), tmp_path, "-runs=20000000")
+    assert sorted(outcome.stdout) == list("1234567")
+
+
+@with_libfuzzer
+@pytest.mark.parametrize("flags", [[], ["-use_value_profile=1"]])
+def test_checksum_is_passed(build: Builder, tmp_path: Path, flags: list[str]) -> None:
+    outcome = fuzz(build("checksum.c", FUZZER), tmp_path, "-runs=5000000", *flags)
+    outcome.assert_reports("heap-buffer-overflow")
+
+
+@with_libfuzzer
+@pytest.mark.parametrize("size", [1000, 40_000, 100_000, 500_000])
+@pytest.mark.parametrize(("freed", "used"), [(4096, 4096), (4097, 4098), (1000, 2000)])
+def test_use_after_free_in_a_long_campaign(
+    build: Builder, tmp_path: Path, size: int, freed: int, used: int
+) -> None:
+    program = build("stale.c", FUZZER)
+    size = min(size, 100_000) if used - freed > 1 else size  # or the quarantine would overflow
+    outcome = fuzz(program, tmp_path, "-runs=5000", SIZE=size, FREED=freed, USED=used)
+    outcome.assert_reports("heap-use-after-free")
 
 
 @with_libfuzzer

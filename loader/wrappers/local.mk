@@ -38,9 +38,6 @@ CLEANFILES += $(man1_MANS)
 $(man1_MANS):
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '.so man1/rettoken-gcc.1' >$@
 
-lib_rettoken_so_SOURCES += gcc-plugin/base/ignorelist.cc gcc-plugin/base/ignorelist.h \
-  gcc-plugin/base/special_cases.cc gcc-plugin/base/special_cases.h
-
 lib/rettoken/%.specs: loader/wrappers/%.specs
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $< >$@
 lib/rettoken/include/rettoken.h: include/rettoken.h

@@ -25,7 +25,7 @@ enum {
 
 /* All under the large lock. */
 static struct large *oldest_freed, *newest_freed;
-static size_t freed_bytes, freed_count;
+static size_t freed_bytes, freed_count, recent_count;
 
 static struct range whole_pages(const struct large *large) {
   uintptr_t block = block_of_large(large), start = align_up(block, PAGE_BYTES);
@@ -120,8 +120,10 @@ static void give_back(struct large *large) {
   arena_free_large(freed.memory, freed.memory_size);
 }
 
-void large_shrink_quarantine(size_t bytes, size_t count) {
-  while (__atomic_load_n(&freed_count, __ATOMIC_RELAXED)) {
+/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
+ * exempt from the limit on bytes, since its pages mostly take no memory. */
+static void shrink_quarantine(size_t bytes, size_t count) {
+  for (;;) {
     lock_take(&window.marks->large_lock);
     struct large *large = oldest_freed;
     if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
@@ -163,12 +165,19 @@ void large_free(uintptr_t block) {
   newest_freed = large;
   freed_bytes += large->memory_size;
   freed_count++;
+  recent_count++;
   lock_release(&window.marks->large_lock);
   size_t bytes = (size_t)options.quarantine_size_mb << 20;
-  large_shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
+  shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
 }
 
-void large_empty_quarantine(void) { large_shrink_quarantine(0, 0); }
+void large_keep_recent(size_t older_count) {
+  size_t count = __atomic_load_n(&recent_count, __ATOMIC_RELAXED) + older_count;
+  __atomic_store_n(&recent_count, 0, __ATOMIC_RELAXED);
+  if (__atomic_load_n(&freed_count, __ATOMIC_RELAXED) > count) shrink_quarantine(SIZE_MAX, count);
+}
+
+void large_empty_quarantine(void) { shrink_quarantine(0, 0); }
 
 static struct large *search(uintptr_t address, size_t steps) {
   struct large *large = window.marks->large_blocks;

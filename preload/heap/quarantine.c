@@ -26,8 +26,8 @@ static THREAD_LOCAL bool watched, ending; /* whether the thread's end is awaited
 static pthread_key_t thread_end;
 
 static struct lock lock;
-static struct batch *oldest, *newest; /* these three are under the lock */
-static size_t held_bytes;
+static struct batch *oldest, *newest; /* these four are under the lock */
+static size_t held_bytes, recent_bytes;
 
 static bool keeps_apart;
 
@@ -51,6 +51,7 @@ static void flush(size_t limit) {
     *(newest ? &newest->next : &oldest) = batch;
     newest = batch;
     held_bytes += batch->bytes;
+    recent_bytes += batch->bytes;
   }
   struct batch *first = oldest;
   size_t count = 0;
@@ -95,8 +96,11 @@ void quarantine_put(uintptr_t slot, size_t size) {
     flush(capacity());
 }
 
-void quarantine_shrink(size_t bytes) {
-  if (__atomic_load_n(&held_bytes, __ATOMIC_RELAXED) > bytes) flush(bytes);
+void quarantine_keep_recent(size_t older_bytes) {
+  size_t limit = __atomic_load_n(&recent_bytes, __ATOMIC_RELAXED) + older_bytes;
+  if (__atomic_load_n(&held_bytes, __ATOMIC_RELAXED) > limit)
+    flush(limit + (filling ? filling->bytes : 0));
+  __atomic_store_n(&recent_bytes, 0, __ATOMIC_RELAXED);
 }
 
 void quarantine_empty(void) { flush(0); }

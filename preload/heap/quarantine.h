@@ -8,8 +8,8 @@
 void quarantine_init(void);
 void quarantine_put(uintptr_t slot, size_t size);
 void quarantine_empty(void);
-/* Lets go of the oldest slots, until about so many bytes are held. */
-void quarantine_shrink(size_t bytes);
+/* Keeps what was freed since the last call, and of the rest only about so many bytes. */
+void quarantine_keep_recent(size_t older_bytes);
 
 /* From now on the queue's own records do not lie among the small slots, where an overflow that is
  * let go could reach them. */

@@ -3,7 +3,8 @@
 #include "heap/quarantine.h"
 #include "heap/slot.h"
 
-enum { KEPT_BYTES = 192 << 10, KEPT_LARGE_BLOCKS = 8 };
+/* What stays in the quarantine besides all that the last input has freed. */
+enum { OLDER_BYTES = 128 << 10, OLDER_LARGE_BLOCKS = 1 };
 
 /* Whoever asks for a larger quarantine than this gets it for every input. */
 enum { USUAL_QUARANTINE_MB = 256 };
@@ -18,7 +19,7 @@ void reuse_before_input(void) {
   static unsigned long inputs;
   bool wants_more = options.quarantine_size_mb > USUAL_QUARANTINE_MB;
   reuse_is_quick = inputs++ % PERIOD >= INPUTS_IN_FULL && !wants_more;
-  if (!reuse_is_quick) return;
-  quarantine_shrink(KEPT_BYTES);
-  large_shrink_quarantine(KEPT_BYTES, KEPT_LARGE_BLOCKS);
+  const size_t all = SIZE_MAX / 2;
+  quarantine_keep_recent(reuse_is_quick ? OLDER_BYTES : all);
+  large_keep_recent(reuse_is_quick ? OLDER_LARGE_BLOCKS : all);
 }

@@ -90,9 +90,8 @@ uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed);
 void large_free(uintptr_t block);
 /* The start of the large block whose slot holds `address`, or 0. */
 uintptr_t large_holding(uintptr_t address);
-/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
- * exempt from the limit on bytes, since its pages mostly take no memory. */
-void large_shrink_quarantine(size_t bytes, size_t count);
+/* Keeps the blocks that were freed since the last call, and only so many of the rest. */
+void large_keep_recent(size_t older_count);
 void large_empty_quarantine(void);
 /* Makes a freed block's page accessible, and full of tokens. False for any other page. */
 bool large_open_freed_page(uintptr_t page);

@@ -106,6 +106,13 @@ static int is_listed(const struct dirent *entry) {
   return entry->d_name[0] != '.' && entry->d_type != DT_DIR;
 }
 
+/* Someone who comes from Clang expects that command to fuzz. Scripts are not told. */
+static void explain_replay(const char *folder, int count) {
+  if (isatty(STDERR_FILENO))
+    fprintf(stderr, "rettoken: ran the %d files of %s once; to fuzz them, add -runs=-1\n", count,
+            folder);
+}
+
 static void run_file(int folder, const char *path) {
   int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
   struct stat status;
@@ -119,6 +126,7 @@ static void run_file(int folder, const char *path) {
       free(entries[i]);
     }
     free((void *)entries);
+    explain_replay(path, count);
   } else {
     run_stream(fd, path);
   }
