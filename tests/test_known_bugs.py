@@ -58,13 +58,13 @@ def test_ignored_writes_bring_no_false_report(
     assert_ignored(ignoring(program_of(build, mode=mode), tmp_path, SHALLOW, letters, options))
 
 
-@pytest.mark.parametrize("letters", ["rD", "bD", "W", "G"])
+@pytest.mark.parametrize("letters", ["rD", "bD", "BD", "W", "G"])
 def test_a_later_error_names_the_ignored_one(build: Builder, tmp_path: Path, letters: str) -> None:
     outcome = ignoring(program_of(build), tmp_path, SHALLOW, letters)
     assert outcome.status == 1
     assert re.search(f"^SUMMARY: .*{place('known.cc', 'deep')}", outcome.stderr, re.M)
     assert re.search(
-        r"came after 1 ignored error.*-overflow in \S*(peek|poke|sized)", outcome.stderr
+        r"came after 1 ignored error.*-overflow in \S*(peek|poke|sized|far)", outcome.stderr
     )
 
 

@@ -62,7 +62,8 @@ static void judge(struct breach *breach) {
     check_let_through(breach->address, breach->size, write);
   }
   /* An access to a block is checked for poison as well, since the block may have been freed. */
-  if (in_redzone && (breach->flags & RETTOKEN_BOUND_ORIGIN) == RETTOKEN_BOUND_HEAP)
+  if ((breach->flags & RETTOKEN_BOUND_ORIGIN) == RETTOKEN_BOUND_HEAP &&
+      check_find(breach->address, breach->size))
     check_note_judged(breach->address);
 }
 
