@@ -6,7 +6,6 @@
 #include "gcc-plugin/plugin.h"
 #include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/uninit/probes.h"
-#include "unit-recovers.h"
 
 #include "opts.h"
 #include "toplev.h"

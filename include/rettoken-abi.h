@@ -151,13 +151,15 @@
 
 /* Unit flags. A unit is an object file, and a module is an executable or a shared library. Each
  * unit adds 32 bits to its module's `units`: these flags, and those of its mode in modes.def. */
-#define RETTOKEN_UNIT_DLOPEN 4         /* calls dlopen */
-#define RETTOKEN_UNIT_DEFERRED 8       /* says where the fork server starts */
-#define RETTOKEN_UNIT_LOOP 16          /* has a persistent loop */
-#define RETTOKEN_UNIT_INPUT 32         /* takes its input from shared memory */
-#define RETTOKEN_UNIT_SEES_STACK 256   /* inspects its stack */
-#define RETTOKEN_UNIT_TESTCASE 0x10000 /* calls __rettoken_testcase */
-#define RETTOKEN_UNIT_REVEALS 0x8000   /* its functions without checks have exempt probes */
+#define RETTOKEN_UNIT_DLOPEN 4            /* calls dlopen */
+#define RETTOKEN_UNIT_DEFERRED 8          /* says where the fork server starts */
+#define RETTOKEN_UNIT_LOOP 16             /* has a persistent loop */
+#define RETTOKEN_UNIT_INPUT 32            /* takes its input from shared memory */
+#define RETTOKEN_UNIT_SEES_STACK 256      /* inspects its stack */
+#define RETTOKEN_UNIT_TESTCASE 0x10000    /* calls __rettoken_testcase */
+#define RETTOKEN_UNIT_REVEALS 0x8000      /* its functions without checks have exempt probes */
+#define RETTOKEN_UNIT_RECOVERS 0x10000000 /* was built with -fsanitize-recover=address */
+/* harness.h has one more. */
 
 /* Before each function of a unit whose vectors are annotated lies an 8-byte nop that is never run:
  * these 4 bytes, then the distance from the nop to the function. */

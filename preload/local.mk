@@ -23,6 +23,7 @@ include preload/executor/sockets/local.mk
 include preload/engines/libfuzzer/local.mk
 include preload/harness/local.mk
 include preload/leaks/local.mk
+include preload/limits/local.mk
 include preload/modes/local.mk
 include preload/report/local.mk
 include preload/start/local.mk

@@ -99,6 +99,16 @@ def test_leaks_can_be_ignored(harness: Path, tmp_path: Path) -> None:
 
 
 @with_libfuzzer
+@pytest.mark.parametrize("fault", ["overflow", "null"])
+def test_campaign_goes_on_past_an_ignored_error(harness: Path, tmp_path: Path, fault: str) -> None:
+    (tmp_path / "known").write_text("fun:*go_wrong*\n")
+    folder = corpus(tmp_path / "corpus", b"!")
+    env = {"FAULT": fault, "RETTOKEN_OPTIONS": "ignore=known"}
+    outcome = fuzz(harness, tmp_path, "-runs=5000", folder, **env)
+    assert outcome.status == 0 and "Done 5000 runs" in outcome.stderr, outcome.stderr
+
+
+@with_libfuzzer
 def test_merge(harness: Path, tmp_path: Path) -> None:
     old = corpus(tmp_path / "old", b"ab", b"abc", b"abcd", b"zz", b"zzz", b"!crashes")
     new = corpus(tmp_path / "new")

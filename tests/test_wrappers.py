@@ -260,7 +260,6 @@ def test_afl_use_ubsan(tools: Tools) -> None:
     [
         ("-fsanitize=pointer-compare", "second build with ASan"),
         ("-fsanitize=unsigned-integer-overflow", "second build with Clang"),
-        ("-fsanitize-recover=address", "remove it"),
         ("-fsanitize-coverage=trace-div", "remove it"),
         ("--param=asan-instrument-reads=0", "RETTOKEN_MODE=shadow"),
         ("AFL_USE_MSAN", "RETTOKEN_MODE=uninit"),

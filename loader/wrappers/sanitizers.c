@@ -14,7 +14,6 @@ static const struct idle_flag {
     {"-fsanitize=", "pointer-compare|pointer-subtract",
      "rettoken does not check pairs of pointers, so remove it, or make a second build with ASan"},
     {"-fsanitize=", "function|unsigned-integer-overflow", FOR_CLANG},
-    {"-fsanitize-recover=", "address", "a memory error always ends the program, so remove it"},
     {"-fsanitize-coverage=", "stack-depth|indirect-calls|trace-div|trace-gep",
      "the fuzzer gets edges and comparisons only, so remove it"},
 };

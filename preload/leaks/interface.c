@@ -16,7 +16,7 @@ EXPORT int __lsan_is_turned_off(void) __attribute__((weak));
 static uintptr_t exit_function; /* 0 until leaks_init */
 
 static bool is_wanted(void) {
-  return exit_function && !(__lsan_is_turned_off && __lsan_is_turned_off());
+  return exit_function && options.detect_leaks && !(__lsan_is_turned_off && __lsan_is_turned_off());
 }
 
 /* The check that ends the process if it finds leaks. As in LeakSanitizer it runs only once: at

@@ -10,5 +10,4 @@ runtime_sources += \
 	preload/report/symbols.c preload/report/symbols.h \
 	preload/report/ubsan.c preload/report/ubsan.h \
 	preload/report/writer.c preload/report/writer.h
-noinst_HEADERS += include/unit-recovers.h
 include preload/report/lists/local.mk

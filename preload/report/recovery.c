@@ -15,7 +15,6 @@
 #include "report/symbols.h"
 #include "server/shared.h"
 #include "server/verdict.h"
-#include "unit-recovers.h"
 
 #include <errno.h>
 #include <string.h>
@@ -190,7 +189,8 @@ static const char *plural(unsigned long count) { return count == 1 ? "" : "s"; }
 
 void recovery_end_run(bool is_intact) {
   int status = has_reported ? (int)(options.exitcode ?: 1) : 0;
-  if (!process.fuzzed)
+  static bool has_warned;
+  if (!process.fuzzed && !__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
     message_warn("the run ends early, since it cannot go on after its last %s error",
                  has_reported ? "reported or ignored" : "ignored");
   if (recovery_on_early_end) recovery_on_early_end();

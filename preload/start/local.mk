@@ -3,4 +3,3 @@ runtime_sources += \
 	preload/start/ledger.c preload/start/ledger.h \
 	preload/start/start.c \
 	preload/start/waiting_parent.c preload/start/waiting_parent.h
-include preload/limits/local.mk

@@ -4,7 +4,7 @@
 
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
-fuzzed_parsers += bts lbr ring memcheck
+fuzzed_parsers += ignore bts lbr ring memcheck
 fuzzed_parsers += dictionary libfuzzer_output
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
@@ -19,6 +19,8 @@ tests/fuzz/cfi: preload/base/cfi.c
 tests/fuzz/bts: common/perf/bts.c common/perf/ring.c
 tests/fuzz/lbr: common/perf/lbr.c common/perf/ring.c
 tests/fuzz/ring: common/perf/ring.c
+tests/fuzz/ignore: preload/report/lists/ignore.c preload/report/lists/lines.c
+tests/fuzz/ignore: harness_libraries = -lsupc++
 tests/fuzz/maps: preload/base/proc_maps.c
 tests/fuzz/options: common/options.c common/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
@@ -46,7 +48,8 @@ tests/fuzz/memcheck: harness_flags = $(loader_cppflags) -Wl,--no-as-needed -lexp
 # builds a harness afresh each time, with the plugin of the moment.
 $(fuzz_harnesses): tests/fuzz/%: tests/fuzz/%.c all
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/rettoken-gcc -fsanitize=fuzzer -O2 -g $(DEFS) \
-	  $(harness_flags) $(AM_CPPFLAGS) $(AM_CFLAGS) $(filter %.c,$^) preload/libcore.a -o $@
+	  $(harness_flags) $(AM_CPPFLAGS) $(AM_CFLAGS) $(filter %.c,$^) preload/libcore.a \
+	  $(harness_libraries) -o $@
 
 # Padding to real page boundaries would be most of the file.
 tests/fuzz/software.seeds/library: tests/fuzz/software-seed.cc

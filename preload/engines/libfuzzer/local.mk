@@ -1,6 +1,7 @@
 core_sources += \
 	preload/engines/libfuzzer/choice.c preload/engines/libfuzzer/choice.h
 runtime_sources += \
+	preload/engines/libfuzzer/input.c preload/engines/libfuzzer/input.h \
 	preload/engines/libfuzzer/interface.c \
 	preload/engines/libfuzzer/start.c preload/engines/libfuzzer/start.h
 

@@ -9,9 +9,8 @@
 #include "common/options.h"
 #include "common/text.h"
 #include "engines/libfuzzer/choice.h"
+#include "engines/libfuzzer/input.h"
 #include "engines/libfuzzer/library/host.h"
-#include "heap/reuse.h"
-#include "heap/stack_depot.h"
 #include "report/symbols.h"
 
 #include <dlfcn.h>
@@ -67,19 +66,10 @@ static uintptr_t function_entered_by(uintptr_t pc) {
   return rule.base == CFI_SP && rule.frame_offset == sizeof(void *) ? function : 0;
 }
 
-/* libFuzzer's frames would be most of each allocation's stack trace. */
-static int test(const uint8_t *data, size_t size) {
-  reuse_before_input();
-  stack_depot_stop_at(__builtin_frame_address(0));
-  int result = __rettoken_libfuzzer_host.harness->test(data, size);
-  stack_depot_stop_at(NULL);
-  return result;
-}
-
 static void fill_in_host(struct rettoken_harness *harness) {
   __rettoken_libfuzzer_host = (struct libfuzzer_host){
       .harness = harness,
-      .test = test,
+      .test = input_run,
       .listen = comparisons_listen,
       .function_entered_by = function_entered_by,
       .is_in_runtime = symbols_in_runtime,
