@@ -25,7 +25,7 @@ struct campaign {
   unsigned duration;    /* in seconds; 0 for no limit */
   const char *suspects; /* the folder, which only mode uninit makes */
   const char *options;  /* for every instance's RETTOKEN_OPTIONS */
-  bool ignores;         /* some errors, so the status counts those */
+  bool ignores;         /* runs go on after some errors */
   uint64_t start;
   struct messages messages; /* the runtime's, from all instances */
   bool failed;              /* an instance ended badly by itself */

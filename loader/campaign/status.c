@@ -40,9 +40,9 @@ static double count_ignored(const struct instance *instance) {
   return count;
 }
 
-/* Nothing for a campaign that ignores no error. */
+/* Nothing for a campaign that ignores no error, or cannot count them. */
 static const char *ignored_figure(const struct campaign *campaign, char text[static 32]) {
-  if (!campaign->ignores) return "";
+  if (!campaign->ignores || !campaign->instances->stats) return "";
   double count = 0;
   for (unsigned i = 0; i < campaign->count; i++) count += count_ignored(&campaign->instances[i]);
   snprintf(text, 32, "  ignored %s", rounded(count, (char[16]){0}));

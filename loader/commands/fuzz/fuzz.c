@@ -205,12 +205,12 @@ static const char *runtime_options(const struct session *session, const char *ig
   return ignore_file ? format("%s:%s", pairs, environment_pair("ignore", ignore_file)) : pairs;
 }
 
-/* Counting costs each run a system call, so only a campaign that ignores errors asks for it. */
-static void count_ignored_errors(struct campaign *campaign) {
-  campaign->ignores = true;
+/* Counting costs each run a system call, so only a campaign that ignores errors asks for it. Only
+ * a fork server counts, so that leaves the first `count` instances. */
+static void count_ignored_errors(struct campaign *campaign, unsigned count) {
   struct options user = environment_options();
-  if (*user.stats) campaign->instances->stats = format("%s", user.stats);
-  for (unsigned i = 0; !*user.stats && i < campaign->count; i++) {
+  if (*user.stats && count) campaign->instances->stats = format("%s", user.stats);
+  for (unsigned i = 0; !*user.stats && i < count; i++) {
     struct instance *instance = &campaign->instances[i];
     instance->stats = path_in(NULL, format("%s.stats", instance->folder));
     unlink(instance->stats);
@@ -230,7 +230,8 @@ static void prepare_folder(struct session *session) {
   if (session->ignored) {
     choices->ignore = path_in(NULL, path_in(plan->output, IGNORE_FILE));
     file_write(choices->ignore, session->ignored);
-    count_ignored_errors(&session->campaign);
+    session->campaign.ignores = true;
+    count_ignored_errors(&session->campaign, plan->jobs);
   }
   choices_write(plan->output, choices);
   session->campaign.options = runtime_options(session, choices->ignore);

@@ -152,11 +152,13 @@ static enum sequel ended(struct campaign *campaign, struct instance *instance, i
   messages_show(&campaign->messages, text);
   struct libfuzzer_output output = libfuzzer_output_read(text);
   add_figures(&state->past, &output);
-  state->vain_starts = take_finding(state, &output) ? 0 : state->vain_starts + 1;
+  /* The runtime ends a run quietly if it cannot go on after an ignored error, such as a fault. */
+  bool was_ignored = campaign->ignores && status == 0 && output.has_started && !*output.artifact;
+  state->vain_starts = was_ignored || take_finding(state, &output) ? 0 : state->vain_starts + 1;
   free(text);
   unsigned long runs = state->team->plan->runs;
   if (output.is_done || (runs && state->past.runs >= (double)runs)) return SEQUEL_DONE;
-  if (!*output.artifact && !campaign->stopping && !state->has_vanished) {
+  if (!*output.artifact && !was_ignored && !campaign->stopping && !state->has_vanished) {
     state->has_vanished = true;
     progress_clear();
     note("instance %s of libFuzzer ended with %s and saved no input; it starts again",
