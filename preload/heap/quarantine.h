@@ -11,6 +11,10 @@ void quarantine_empty(void);
 /* Lets go of the oldest slots, until about so many bytes are held. */
 void quarantine_shrink(size_t bytes);
 
+/* From now on the queue's own records do not lie among the small slots, where an overflow that is
+ * let go could reach them. */
+void quarantine_keep_apart(void);
+
 /* Around a fork. */
 void quarantine_lock(void);
 void quarantine_unlock(void);
