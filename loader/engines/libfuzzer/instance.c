@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 enum {
-  GATHER_MS = 5000,
+  GATHERING_SHARE = 50, /* at most one part in this many of the time goes to it */
   OUTPUT_READ = 256 << 10,
   OUTPUT_SHOWN = 2048,
   MOST_VAIN_STARTS = 5, /* in a row */
@@ -31,6 +31,7 @@ struct team {
   struct libfuzzer_findings findings;
   uint64_t next_gathering;
   unsigned long starts;
+  bool is_prepared;
 };
 
 struct state {
@@ -49,16 +50,22 @@ static bool has_results(const struct instance *instance) {
   return state->past.runs > 0 || folder_each(state->crashes, "*", NULL, NULL);
 }
 
+static void gather(struct team *team) {
+  uint64_t began = clock_now();
+  corpus_gather(&team->corpus);
+  team->next_gathering = began + (clock_now() - began) * GATHERING_SHARE;
+}
+
 static void prepare(struct instance *instance) {
   struct state *state = instance->state;
   struct team *team = state->team;
   libfuzzer_plan_write(team->plan, instance);
   libfuzzer_findings_keep_all(&team->findings, state->crashes);
   state->began = clock_now();
-  if (team->next_gathering) return;
+  if (team->is_prepared) return;
+  team->is_prepared = true;
   if (team->plan->seeds) corpus_add_folder(&team->corpus, team->plan->seeds);
   corpus_gather(&team->corpus);
-  team->next_gathering = clock_now() + GATHER_MS;
 }
 
 struct start {
@@ -112,9 +119,7 @@ static void tend(struct campaign *campaign, struct instance *instance) {
   char *text = read_output(instance);
   messages_show(&campaign->messages, text);
   free(text);
-  if (clock_now() < team->next_gathering) return;
-  corpus_gather(&team->corpus);
-  team->next_gathering = clock_now() + GATHER_MS;
+  if (clock_now() >= team->next_gathering) gather(team);
 }
 
 static void add_figures(struct figures *total, const struct libfuzzer_output *output) {
