@@ -20,7 +20,7 @@ ALONE = ["--engine=libfuzzer", "-s1", "-t5000"]
 
 @pytest.fixture(autouse=True)
 def work_in_a_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, tools: Tools) -> None:
-    if not (tools.lib / "librettoken-libfuzzer.so").exists():
+    if not tools.libfuzzer.exists():
         pytest.skip("rettoken was built without libFuzzer")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("AFL_NO_AFFINITY", "1")

@@ -25,6 +25,8 @@ def test_machine(tools: Tools) -> None:
         assert says(outcome, "ok", topic), outcome.stdout
     for topic in ("LBR", "BTS"):
         assert says(outcome, "\\w+", topic, "(present, |absent: .+--coverage=software)")
+    has_libfuzzer = tools.libfuzzer.exists()
+    assert says(outcome, "ok" if has_libfuzzer else "warning", "libFuzzer"), outcome.stdout
     assert says(outcome, "warning", "environment", "ASAN_OPTIONS lacks abort_on_error=1")
 
 
