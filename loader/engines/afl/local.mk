@@ -1,6 +1,6 @@
 bin_rettoken_SOURCES += \
 	loader/engines/afl/client.c loader/engines/afl/client.h \
-	loader/engines/afl/cmplog.c loader/engines/afl/cmplog.h \
+	loader/engines/afl/cmplog_choice.c loader/engines/afl/cmplog_choice.h \
 	loader/engines/afl/descriptors.h \
 	loader/engines/afl/dictionary.c loader/engines/afl/dictionary.h \
 	loader/engines/afl/figures.c \

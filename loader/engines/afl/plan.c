@@ -1,6 +1,6 @@
 #include "engines/afl/plan.h"
 
-#include "engines/afl/cmplog.h"
+#include "engines/afl/cmplog_choice.h"
 #include "engines/afl/folders.h"
 #include "engines/afl/instance.h"
 #include "engines/afl/options.h"

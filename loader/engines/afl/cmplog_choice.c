@@ -1,4 +1,4 @@
-#include "engines/afl/cmplog.h"
+#include "engines/afl/cmplog_choice.h"
 
 #include "elf/binary.h"
 #include "engines/afl/options.h"

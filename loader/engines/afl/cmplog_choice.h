@@ -1,7 +1,7 @@
 /* With *cmplog*, afl-fuzz starts a second fork server that logs the operands of comparisons, and
  * tries those in the input. The runtime serves that from the same program, so it is `-c 0`. */
-#ifndef RETTOKEN_LOADER_ENGINES_AFL_CMPLOG_H
-#define RETTOKEN_LOADER_ENGINES_AFL_CMPLOG_H
+#ifndef RETTOKEN_LOADER_ENGINES_AFL_CMPLOG_CHOICE_H
+#define RETTOKEN_LOADER_ENGINES_AFL_CMPLOG_CHOICE_H
 
 #include "engines/afl/plan.h"
 
