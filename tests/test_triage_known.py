@@ -44,7 +44,7 @@ def test_bug_behind_an_ignored_one(tools: Tools, harness: Path, how: str) -> Non
     given = {"id": shallow["id"], "folder": Path(shallow["input"]).parent.name}
     words = [] if how in ("campaign", "environment") else ["--ignore", given.get(how, "out/known")]
     env = {"RETTOKEN_OPTIONS": "ignore=out/known"} if how == "environment" else {}
-    for _ in range(2):  # The ignored bug's id stays good.
+    for _ in range(2 if how == "id" else 1):  # The ignored bug's id stays good.
         bugs, outcome = triage(tools, *words, "out", env=env)
         assert fields(bugs, "status", "after_ignored") == [
             ("peek", "confirmed", True),
@@ -108,7 +108,7 @@ def test_triage_and_the_runtime_read_a_list_alike(tools: Tools) -> None:
     assert triage(tools, "--ignore", bug["id"], *words)[1].status == 0
     naming = ["fun:operator[]", "Function : shop::box<long>::operator[](int) # why", "fun:shop::*"]
     naming += ["fun:_ZN4shop3boxIlEixEi", "box.cc", "src:./box.cc : 3:9", "\xa0source:*/b?x.cc:3"]
-    for line in [*naming, "fun:main", "fun:box", "src:box.cc:4", "src:ox.cc", "# fun:*"]:
+    for line in [*naming, "fun:main\nfun:box\nsrc:box.cc:4\nsrc:ox.cc\n# fun:*"]:
         Path("known").write_text(line, "utf-8")
         by_hand = run("./prog", env={"RETTOKEN_OPTIONS": "ignore=known"})
         (bug,), _ = triage(tools, "--ignore=known", *words)

@@ -114,18 +114,19 @@ def test_minimize_shows_progress_and_survives_an_interruption(tools: Tools, harn
     folder = inputs("in", b"B rest", b"B again", b"V!" + b"." * 62)
     words = [tools.loader, "triage", "--minimize", "-t1000000", folder, "--", harness]
     terminal, device = pty.openpty()
+    wanted = b"minimizing 2/2: 2 of 64 bytes left"
     shown, deadline = b"", time.monotonic() + TIMEOUT
     with subprocess.Popen(words, stderr=device, env={**os.environ, "TERM": "xterm"}) as process:
         os.close(device)
-        while b"minimizing 2/2: 4 of 64 bytes left" not in shown and time.monotonic() < deadline:
+        while wanted not in shown and time.monotonic() < deadline:
             shown += os.read(terminal, 4096)
         process.send_signal(signal.SIGINT)
         assert process.wait(TIMEOUT) == 130
     os.close(terminal)
+    assert wanted in shown
     first, second = json.loads(Path("rettoken-triage/bugs.json").read_text())
     assert Path(first["minimized"]).read_bytes() == b"B"
-    so_far = Path(second["input"]).with_name("minimized").read_bytes()
-    assert so_far.startswith(b"V!") and len(so_far) <= 4
+    assert Path(second["input"]).with_name("minimized").read_bytes() == b"V!"
 
 
 @pytest.fixture
