@@ -82,6 +82,7 @@ def test_only_ignored_bugs_pass(tools: Tools, harness: Path) -> None:
     ids = [bug["id"] for bug in triage(tools, *words)[0]]
     bugs, outcome = triage(tools, "--ignore", ids[0], f"--ignore={ids[1]},{ids[2]}", *words)
     assert [(bug["id"], bug["status"]) for bug in bugs] == [(one, "ignored") for one in ids]
+    assert "the runtime says: ignored" not in outcome.stderr
     assert outcome.status == 0 and "No further bugs in 3 inputs; 3 bugs ignored." in outcome.stderr
 
 

@@ -86,7 +86,13 @@ static void take_replay(const struct replay *replay, void *context) {
 static void take_replay_past_ignored(const struct replay *replay, void *context) {
   struct work *work = context;
   progress_bar("going past", ++work->done_again, work->failed.count);
-  messages_show(&work->smoke.messages, replay->errors);
+  /* Each of these runs says how many errors it has ignored, which is no news here. */
+  const char *errors = replay->errors;
+  for (const char *message; (message = messages_next(&work->smoke.messages, &errors));) {
+    if (after(message, "ignored ")) continue;
+    progress_clear();
+    note("the runtime says: %s", message);
+  }
   if (replay->outcome == OUTCOME_FINDING || is_timeout(work, replay))
     bugs_add(work->replays->bugs, replay);
 }
