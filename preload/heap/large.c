@@ -19,13 +19,13 @@ enum {
   WORTH_PROTECTING = 288 << 10,
   /* heap_covers searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
-  /* What stays in memory of a freed block: its redzones, and the pages that it shares with them. */
+  /* What stays in memory of a protected block: the pages that hold its redzones. */
   EDGE_BYTES = 3 * PAGE_BYTES,
 };
 
 /* All under the large lock. */
 static struct large *oldest_freed, *newest_freed;
-static size_t freed_bytes, freed_count;
+static size_t freed_bytes, freed_count, recent_count;
 
 static struct range whole_pages(const struct large *large) {
   uintptr_t block = block_of_large(large), start = align_up(block, PAGE_BYTES);
@@ -97,11 +97,16 @@ CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool ze
   return block;
 }
 
+/* Of a freed block. */
+static intptr_t resident_bytes(const struct large *large) {
+  return large->is_protected ? EDGE_BYTES : (intptr_t)large->memory_size;
+}
+
 static void give_back(struct large *large) {
   struct large freed = *large;
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
-  demand_note_kept(-EDGE_BYTES);
+  demand_note_kept(-resident_bytes(large));
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
   if (freed.is_mapped && !replace(pages)) return;
@@ -115,8 +120,10 @@ static void give_back(struct large *large) {
   arena_free_large(freed.memory, freed.memory_size);
 }
 
-void large_shrink_quarantine(size_t bytes, size_t count) {
-  while (__atomic_load_n(&freed_count, __ATOMIC_RELAXED)) {
+/* Gives back the oldest freed blocks until the quarantine is within both limits. The newest is
+ * exempt from the limit on bytes, since its pages mostly take no memory. */
+static void shrink_quarantine(size_t bytes, size_t count) {
+  for (;;) {
     lock_take(&window.marks->large_lock);
     struct large *large = oldest_freed;
     if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
@@ -150,7 +157,7 @@ void large_free(uintptr_t block) {
   } else {
     poison_freed(block, end);
   }
-  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : EDGE_BYTES);
+  demand_note_kept(in_nursery && process.fuzzed ? (intptr_t)large->size : resident_bytes(large));
   if (in_nursery) return;
   arena_note_use(-(intptr_t)large->size);
   lock_take(&window.marks->large_lock);
@@ -158,12 +165,19 @@ void large_free(uintptr_t block) {
   newest_freed = large;
   freed_bytes += large->memory_size;
   freed_count++;
+  recent_count++;
   lock_release(&window.marks->large_lock);
   size_t bytes = (size_t)options.quarantine_size_mb << 20;
-  large_shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
+  shrink_quarantine(bytes, bytes ? MOST_QUARANTINED : 0);
 }
 
-void large_empty_quarantine(void) { large_shrink_quarantine(0, 0); }
+void large_keep_recent(size_t older_count) {
+  size_t count = __atomic_load_n(&recent_count, __ATOMIC_RELAXED) + older_count;
+  __atomic_store_n(&recent_count, 0, __ATOMIC_RELAXED);
+  if (__atomic_load_n(&freed_count, __ATOMIC_RELAXED) > count) shrink_quarantine(SIZE_MAX, count);
+}
+
+void large_empty_quarantine(void) { shrink_quarantine(0, 0); }
 
 static struct large *search(uintptr_t address, size_t steps) {
   struct large *large = window.marks->large_blocks;

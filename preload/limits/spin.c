@@ -22,7 +22,6 @@ enum {
   STEPS_TO_CATCH = 200000,
   MOST_PLACES = 4096,
   MOST_INLINED = 64,
-  SYMBOLIZER_STACK_BYTES = 4 << 20,
 };
 _Static_assert(STACK_DEEPEST <= PLAIN_MARKS, "each frame has a mark");
 
@@ -48,12 +47,13 @@ static bool exception_is_underway(void) {
 }
 
 /* A walk hides the handler's frames, and shows addresses in the program's original code. */
-static void walk(ucontext_t *context, bool (*visit)(const struct unwound_frame *, void *),
+static bool walk(ucontext_t *context, bool (*visit)(const struct unwound_frame *, void *),
                  void *data) {
   uintptr_t ran = context_pc(context);
   context_set_pc(context, pc_in_original(ran));
-  unwind_interrupted(visit, data);
+  bool whole = unwind_interrupted(visit, data);
   context_set_pc(context, ran);
+  return whole;
 }
 
 static uintptr_t place_of(const struct unwound_frame *frame) {
@@ -79,8 +79,7 @@ static bool add_first_frame(const struct unwound_frame *frame, void *unused) {
 static bool mark_frames(ucontext_t *context) {
   struct stack *stack = &spin->first;
   stack->depth = 0;
-  walk(context, add_first_frame, NULL);
-  if (!stack->depth ||
+  if (!walk(context, add_first_frame, NULL) || !stack->depth ||
       (stack->depth < STACK_DEEPEST && !unwind_function_holding(stack->pcs[stack->depth - 1] + 1)))
     return false;
   if (exception_is_underway()) return false;
@@ -274,8 +273,7 @@ static long choose_place(void *unused) {
 const struct stack *spin_stack(void) {
   struct stack *stack = &spin->first;
   spin->ended = true;
-  char *room = sys_map(SYMBOLIZER_STACK_BYTES, false);
-  if (room) sys_call_on_stack(NULL, choose_place, (uintptr_t)room + SYMBOLIZER_STACK_BYTES);
+  writer_call_with_room(choose_place);
   stack->depth -= spin->level;
   memmove(stack->pcs, stack->pcs + spin->level, stack->depth * sizeof *stack->pcs);
   return stack;

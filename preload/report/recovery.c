@@ -14,6 +14,7 @@
 #include "report/places.h"
 #include "report/symbols.h"
 #include "server/shared.h"
+#include "server/verdict.h"
 #include "unit-recovers.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ void (*recovery_on_early_end)(void);
 
 static bool has_suppressions, has_reported;
 
-/* The first error that this run has ignored. It is valid if this_run.ignored_errors is not 0. */
+/* The first error that this run has ignored. It is valid if verdict_ignored_errors is not 0. */
 static struct {
   char kind[64];
   const char *place;
@@ -48,16 +49,28 @@ static struct span read_ignore_list(void) {
   return list;
 }
 
-/* The leak checker reads the option's file itself. LSAN_OPTIONS may have put its own in the place
- * of that of ASAN_OPTIONS. Not inlined, because of its large frame. */
-static __attribute__((noinline)) void read_suppression_files(void) {
-  struct options for_asan = {0};
+/* Not inlined, because of its large frame. */
+static __attribute__((noinline)) bool names_file(const char *variable, char *path) {
+  struct options parsed = {0};
   char error[1];
-  options_parse(&for_asan, process_variable("ASAN_OPTIONS"), OPTION_ASAN, error, sizeof error);
-  const char *other = for_asan.suppressions;
-  if (!options.detect_leaks) suppressions_try_file(options.suppressions);
-  if (other[0] && memcmp(other, options.suppressions, strlen(other) + 1) != 0)
-    suppressions_try_file(other);
+  options_parse(&parsed, process_variable(variable), OPTION_ASAN, error, sizeof error);
+  memcpy(path, parsed.suppressions, sizeof parsed.suppressions);
+  return path[0];
+}
+
+static bool is_the_options_file(const char *path) {
+  return memcmp(path, options.suppressions, strlen(path) + 1) == 0;
+}
+
+/* The leak checker reads the option's file itself. That may be the one of LSAN_OPTIONS, which is
+ * only for leaks, and hides the one of ASAN_OPTIONS. */
+static void read_suppression_files(void) {
+  char path[OPTION_PATH_MAX];
+  bool is_lsans = names_file("LSAN_OPTIONS", path) && is_the_options_file(path);
+  if (!is_lsans && !options.detect_leaks) suppressions_try_file(options.suppressions);
+  if (is_lsans && names_file("ASAN_OPTIONS", path) &&
+      !(options.detect_leaks && is_the_options_file(path)))
+    suppressions_try_file(path);
 }
 
 void recovery_init(void) {
@@ -75,7 +88,7 @@ bool recovery_is_built_in(void) { return traits.unit_flags & RETTOKEN_UNIT_RECOV
 
 static void note_ignored(const char *kind, const struct known_place *place, bool by_list) {
   if (shared) __atomic_add_fetch(&shared->counts.ignored_errors, 1, __ATOMIC_RELAXED);
-  if (__atomic_fetch_add(&this_run.ignored_errors, 1, __ATOMIC_RELAXED) == 0) {
+  if (__atomic_fetch_add(&verdict_ignored_errors, 1, __ATOMIC_RELAXED) == 0) {
     struct text text = text_on(first.kind, sizeof first.kind);
     text_add(&text, "%s", kind);
     first.place = place->name;
@@ -112,7 +125,10 @@ static struct known_place *find_place(const ucontext_t *context, bool resolves) 
     while (unwind_quickly(&cursor, this_thread.stack) == UNWIND_MOVED);
   }
   search = (struct search){.resolves = resolves};
-  (context ? unwind_interrupted : unwind_slowly)(visit, &search);
+  if (context)
+    unwind_interrupted(visit, &search);
+  else
+    unwind_slowly(visit, &search);
   return search.place;
 }
 
@@ -183,7 +199,7 @@ void recovery_end_run(bool is_intact) {
 }
 
 void recovery_print_earlier(void) {
-  unsigned long count = this_run.ignored_errors;
+  unsigned long count = verdict_ignored_errors;
   if (count && first.place)
     output("This error came after %lu ignored error%s, which may have caused it. The first was %s "
            "in %s.\n",
@@ -191,7 +207,7 @@ void recovery_print_earlier(void) {
 }
 
 void recovery_note_exit(void) {
-  unsigned long count = this_run.ignored_errors;
+  unsigned long count = verdict_ignored_errors;
   if (!count || !first.process || first.process != SYS(getpid, 0)) return;
   first.process = 0;
   message_warn("ignored %lu error%s; the first was %s in %s", count, plural(count), first.kind,

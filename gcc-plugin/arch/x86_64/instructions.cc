@@ -23,11 +23,15 @@ std::string live_operand() { return module_operand(offsetof(rettoken_module, liv
 } // namespace
 
 // The comparison sets the carry flag while the counter is below its limit. This needs neither a
-// branch nor a register, and writes the counter once.
-gasm *count_edge(Counter counter, location_t where) {
+// branch nor a register, and writes the counter once. But each count has to wait for the last one's
+// write, which takes longer than a turn of a tight loop. So there a full counter is left alone.
+gasm *count_edge(Counter counter, bool in_tight_loop, location_t where) {
   Asm code;
   code.line(format("cmpb $%d, ", RETTOKEN_COUNTER_LIMIT) + operand_of(counter));
-  gasm *count = code.line("adcb $0, " + operand_of(counter)).build(where);
+  if (in_tight_loop) code.line("jae .Lrettoken_full%=");
+  code.line("adcb $0, " + operand_of(counter));
+  if (in_tight_loop) code.line(".Lrettoken_full%=:");
+  gasm *count = code.build(where);
   gimple_asm_set_inline(count, true); // the optimisers take it for one instruction
   return count;
 }
@@ -60,6 +64,19 @@ gasm *record_equal_text(tree address, std::string text, bool any_case, Counter f
   code.line(format("cmp $%zu, %%k0", text.size() - 1)).line("jb .Lrettoken_next%=");
   code.line(".Lrettoken_done%=:").line("lea " + operand_of(first) + ", %1");
   return code.line("movb $1, (%1,%0)").build(where);
+}
+
+gasm *record_prefix(tree order, tree size, tree other_size, unsigned most, Counter first,
+                    location_t where) {
+  Asm code;
+  code.scratch("=&r", uint64_type_node).scratch("=&r", uint64_type_node);
+  code.input("r", order).input("r", size).input("r", other_size);
+  code.line("xor %k1, %k1; cmp %3, %4; setbe %b1; adc $0, %k1").line(format("mov $%u, %%k0", most));
+  code.line("cmp %0, %3; cmovb %3, %0").line("cmp %0, %4; cmovb %4, %0");
+  code.line(format("add $%u, %%k0", size_orders));
+  code.line("cmp %3, %4; cmove %1, %0").line("test %2, %2; cmovne %1, %0");
+  if (settings.mode->probes) code.line("movzbl " + live_operand() + ", %k1").line("and %1, %0");
+  return code.line("lea " + operand_of(first) + ", %1").line("movb $1, (%1,%0)").build(where);
 }
 
 gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
