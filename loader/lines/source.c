@@ -72,9 +72,9 @@ struct source_file *source_file(struct source *source, const char *path) {
   if ((known = find(&real, &source->names, by_text))) {
     free(real.text);
   } else {
-    real.file = checked(calloc(1, sizeof *real.file));
-    real.file->path = real.text;
-    BUFFER_PUSH(&source->files, void *, real.file);
+    real.file = checked(malloc(sizeof *real.file));
+    *real.file = (struct source_file){.path = real.text, .next = source->all_files};
+    source->all_files = real.file;
     known = add_copy(&real, sizeof real, &source->names, by_text);
   }
   if (strcmp(known->text, path) != 0)
@@ -87,6 +87,7 @@ struct source_line *source_line(struct source *source, struct source_file *file,
   struct source_line *line = find(&key, &source->lines, by_place);
   if (line) return line;
   line = add_copy(&key, sizeof key, &source->lines, by_place);
+  if (!file->lines.size) BUFFER_PUSH(&source->files, void *, file);
   BUFFER_PUSH(&file->lines, void *, line);
   return line;
 }
@@ -123,15 +124,11 @@ static void sort(struct buffer *pointers, int (*compare)(const void *, const voi
 }
 
 void source_sort(struct source *source) {
-  struct buffer kept = {0};
   BUFFER_EACH(&source->files, struct source_file *, file) {
     sort(&(*file)->lines, by_place);
     sort(&(*file)->functions, by_heading);
-    if ((*file)->lines.size) BUFFER_PUSH(&kept, void *, *file);
   }
-  buffer_free(&source->files);
-  sort(&kept, by_path);
-  source->files = kept;
+  sort(&source->files, by_path);
 }
 
 static void free_name(void *name) {
@@ -148,10 +145,11 @@ void source_free(struct source *source) {
   tdestroy(source->functions, free_function);
   tdestroy(source->lines, free);
   tdestroy(source->names, free_name);
-  BUFFER_EACH(&source->files, struct source_file *, file) {
-    buffer_free(&(*file)->lines);
-    buffer_free(&(*file)->functions);
-    free(*file);
+  for (struct source_file *file; (file = source->all_files);) {
+    source->all_files = file->next;
+    buffer_free(&file->lines);
+    buffer_free(&file->functions);
+    free(file);
   }
   buffer_free(&source->files);
 }

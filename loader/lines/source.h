@@ -19,6 +19,7 @@ struct tally {
 struct source_file {
   const char *path;
   struct buffer lines, functions; /* of pointers; in order after `source_sort` */
+  struct source_file *next;
 };
 
 struct source_line {
@@ -38,7 +39,8 @@ struct source_function {
 /* Starts zeroed, but for `root`. */
 struct source {
   const char *root;    /* where relative paths start */
-  struct buffer files; /* of pointers */
+  struct buffer files; /* of pointers to those that have lines */
+  struct source_file *all_files;
   void *names, *lines, *functions;
 };
 
@@ -51,7 +53,7 @@ struct source_function *source_function(struct source *source, struct source_lin
 /* NULL if the line has no code. */
 struct source_line *source_find_line(struct source *source, const char *path, unsigned number);
 
-/* Orders the files by path and their contents by line, and drops files without lines. */
+/* Orders the files by path and their contents by line. */
 void source_sort(struct source *source);
 
 void source_free(struct source *source);
