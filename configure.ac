@@ -37,6 +37,7 @@ RT_HEADER([backtrace.h], [libgcc-`$CC -dumpversion`-dev])
 RT_HEADER([bsd/sys/tree.h], [libbsd-dev])
 RT_HEADER([Zydis/Zydis.h], [libzydis-dev])
 RT_HEADER([gelf.h], [libelf-dev])
+RT_HEADER([json-c/json.h], [libjson-c-dev])
 RT_HEADER([expat.h], [libexpat1-dev])
 RT_HEADER([valgrind/valgrind.h], [valgrind])
 RT_TEST_TOOLS

@@ -5,6 +5,7 @@ loader_cppflags = -I$(top_srcdir)/loader $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"' \
 loader_common = loader/util/util.c loader/util/util.h loader/util/escape.c loader/util/escape.h
 
 bin_rettoken_SOURCES = loader/main.c $(common_sources) $(perf_sources)
+include loader/campaign/local.mk
 include loader/commands/check/local.mk
 include loader/commands/corpus/local.mk
 include loader/commands/cover/local.mk
@@ -14,6 +15,7 @@ include loader/commands/run/local.mk
 include loader/commands/triage/local.mk
 include loader/elf/local.mk
 include loader/engines/afl/local.mk
+include loader/engines/libfuzzer/local.mk
 include loader/findings/local.mk
 include loader/lines/local.mk
 include loader/options/local.mk

@@ -17,7 +17,7 @@ static const struct command {
   int (*main)(char **words);
 } commands[] = {
     {"run", "Execute a program with the runtime preloaded.", run_command},
-    {"fuzz", "Run a campaign of afl-fuzz, and list the bugs that it found.", fuzz_command},
+    {"fuzz", "Run a campaign of AFL++ and libFuzzer, and list its bugs.", fuzz_command},
     {"triage", "Replay crashes, and group them into bugs.", triage_command},
     {"check", "Run a corpus as a regression test.", check_command},
     {"cover", "Show which lines and functions a corpus reaches.", cover_command},

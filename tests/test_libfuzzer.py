@@ -92,6 +92,21 @@ def test_finding(
 
 
 @with_libfuzzer
+@pytest.mark.parametrize("link", [[], ["-static-libubsan"]], ids=["shared", "static"])
+@pytest.mark.parametrize(
+    ("fault", "words"), [("undefined", "runtime error"), ("freed", "heap-use-after-free")]
+)
+def test_input_is_saved_with_ubsan(
+    build: Builder, tmp_path: Path, link: list[str], fault: str, words: str
+) -> None:
+    program = build("findings.cc", f"{FUZZER},shift", "-fno-sanitize-recover=all", *link)
+    outcome = fuzz(program, tmp_path, "-runs=1000000", FAULT=fault)
+    assert outcome.status == 1 and words in outcome.stderr, outcome.stderr
+    (data,) = contents(tmp_path, "crash-*")
+    assert data.startswith(b"!")
+
+
+@with_libfuzzer
 def test_leaks_can_be_ignored(harness: Path, tmp_path: Path) -> None:
     options = "detect_leaks=0"
     outcome = fuzz(harness, tmp_path, "-runs=20000", FAULT="leak", ASAN_OPTIONS=options)

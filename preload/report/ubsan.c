@@ -33,6 +33,8 @@ static void print_finding(const void *details) {
 
 /* The summary names the check, as UBSan's own does with report_error_type=1. */
 ENTRY(void, __rettoken_ubsan_finding, ubsan_describer *describe, const void *caller) {
+  /* libFuzzer saves the input in this callback. */
+  if (process.by_libfuzzer && !describe && report_death_callback) report_death_callback();
   if (!process.fuzzed) return;
   struct finding finding = {"undefined-behavior", "undefined behavior", "<unknown>", 0, 0};
   char *address;

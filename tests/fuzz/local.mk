@@ -5,7 +5,7 @@
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
 fuzzed_parsers += ignore bts lbr ring memcheck
-fuzzed_parsers += dictionary libfuzzer_output
+fuzzed_parsers += dictionary ignore_rules libfuzzer_output
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 seed_runs = $(fuzzed_parsers:%=check-parser-%)
@@ -20,7 +20,9 @@ tests/fuzz/bts: common/perf/bts.c common/perf/ring.c
 tests/fuzz/lbr: common/perf/lbr.c common/perf/ring.c
 tests/fuzz/ring: common/perf/ring.c
 tests/fuzz/ignore: preload/report/lists/ignore.c preload/report/lists/lines.c
-tests/fuzz/ignore: harness_libraries = -lsupc++
+tests/fuzz/ignore_rules: loader/findings/ignore_rules.c $(loader_common)
+tests/fuzz/ignore_rules: harness_flags = $(loader_cppflags)
+tests/fuzz/ignore tests/fuzz/ignore_rules: harness_libraries = -lsupc++
 tests/fuzz/maps: preload/base/proc_maps.c
 tests/fuzz/options: common/options.c common/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c

@@ -52,6 +52,7 @@ __attribute__((noinline)) static void go_wrong(const uint8_t *data, size_t size)
   if (fault == "huge") free(sink = malloc(3UL << 30));  // huge
   if (fault == "leak") sink = new char[100], sink = {}; // leak
   while (fault == "grow") memset(sink = malloc(1 << 20), 1, 1 << 20), usleep(2000);
+  if (fault == "undefined") count = (count = size) << 31 << 2 * size * 16;
   if (fault == "const") *const_cast<uint8_t *>(data) = 0;
 }
 

@@ -6,6 +6,3 @@ bin_rettoken_SOURCES += \
 	loader/commands/fuzz/fuzz.c loader/commands/fuzz/fuzz.h \
 	loader/commands/fuzz/ignore.c loader/commands/fuzz/ignore.h \
 	loader/commands/fuzz/memory_limit.c loader/commands/fuzz/memory_limit.h
-
-include loader/campaign/local.mk
-include loader/engines/libfuzzer/local.mk

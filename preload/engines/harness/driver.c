@@ -3,6 +3,8 @@
  *   PROGRAM [TURNS]            under afl-fuzz; TURNS is how many inputs one process takes
  *   PROGRAM FILE|DIR...        runs each file once
  *   PROGRAM -FLAG=VALUE...     is libFuzzer
+ *
+ * Triage knows these frames by their names: see loader/findings/drivers.c.
  */
 #include "harness.h"
 #include "rettoken-abi.h"

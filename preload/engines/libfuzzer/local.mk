@@ -23,6 +23,5 @@ lib_librettoken_libfuzzer_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 # Its C++ library is private, since a harness may have another, or none.
 lib_librettoken_libfuzzer_so_LDFLAGS = -shared -static-libgcc -Wl,-z,now,--gc-sections \
 	-Wl,--exclude-libs,ALL -Wl,-u,LLVMFuzzerRunDriver \
-	-Wl,--wrap=memcmp,--wrap=memcpy,--wrap=memmem,--wrap=memmove,--wrap=memset,--wrap=sigaction \
-	-Wl,--wrap=__sanitizer_install_malloc_and_free_hooks
+	-Wl,--wrap=memcmp,--wrap=memcpy,--wrap=memmem,--wrap=memmove,--wrap=memset,--wrap=sigaction
 lib_librettoken_libfuzzer_so_LDADD = $(LIBFUZZER_ARCHIVE) -l:libstdc++.a -lm

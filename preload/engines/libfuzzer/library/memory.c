@@ -1,5 +1,7 @@
 #include "engines/libfuzzer/library/memory.h"
 
+#include "rettoken-abi.h"
+
 #include <stdlib.h>
 
 typedef void malloc_hook(const volatile void *block, size_t size);
@@ -9,7 +11,8 @@ void *__libc_malloc(size_t size);
 void __libc_free(void *block);
 void __lsan_disable(void);
 void __lsan_enable(void);
-int __real___sanitizer_install_malloc_and_free_hooks(malloc_hook *, free_hook *);
+int install_hooks(malloc_hook *, free_hook *) __asm__(RETTOKEN_ENTRY_PREFIX
+                                                      "__sanitizer_install_malloc_and_free_hooks");
 
 /* libFuzzer's objects go to glibc's heap, where they take no time for checks and no room in the
  * quarantine. */
@@ -68,12 +71,12 @@ static void count_free(const volatile void *block) {
   change_balance(-1);
 }
 
-int __wrap___sanitizer_install_malloc_and_free_hooks(malloc_hook *for_malloc, free_hook *for_free);
-int __wrap___sanitizer_install_malloc_and_free_hooks(malloc_hook *for_malloc, free_hook *for_free) {
-  if (traces_all) return __real___sanitizer_install_malloc_and_free_hooks(for_malloc, for_free);
+int __sanitizer_install_malloc_and_free_hooks(malloc_hook *for_malloc, free_hook *for_free);
+int __sanitizer_install_malloc_and_free_hooks(malloc_hook *for_malloc, free_hook *for_free) {
+  if (traces_all) return install_hooks(for_malloc, for_free);
   on_malloc = for_malloc;
   on_free = for_free;
-  return __real___sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);
+  return install_hooks(count_malloc, count_free);
 }
 
 void memory_trace_all(void) { traces_all = true; }
