@@ -15,6 +15,7 @@ from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import progress
 from bench.settings import Settings
 from bench.suites import (
+    corpus,
     cpu,
     endure,
     libfuzzer,
@@ -49,6 +50,8 @@ SUITES = {
         endure.endure,
         survey.survey,
         servers.servers,
+        corpus.cover,
+        corpus.check,
     )
 }
 DEFAULT_SUITES = ["fuzz", "harness", "libfuzzer", "binary", "uninit", "cpu", "modes"]

@@ -15,6 +15,7 @@
 #include "gcc-plugin/checks/checks.h"
 #include "gcc-plugin/coverage/coverage.h"
 #include "gcc-plugin/coverage/operands.h"
+#include "gcc-plugin/lines/code_lines.h"
 #include "gcc-plugin/pools/pools.h"
 #include "gcc-plugin/redzones/inspection.h"
 #include "gcc-plugin/redzones/redzones.h"
@@ -272,5 +273,6 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_ipa_end, nullptr);
   register_callback(name, PLUGIN_FINISH_UNIT, on_unit_end, nullptr);
   register_tree_roots(name);
+  watch_for_code_lines(name);
   return 0;
 }

@@ -21,11 +21,11 @@ void before_pass(void *pass, void *) {
   if (cfun && name && strcmp(name, "cfg") == 0) note_code_lines(cfun);
 }
 
-__attribute__((constructor)) void watch_passes() {
-  register_callback("rettoken", PLUGIN_PASS_EXECUTION, before_pass, nullptr);
-}
-
 } // namespace
+
+void watch_for_code_lines(const char *plugin) {
+  register_callback(plugin, PLUGIN_PASS_EXECUTION, before_pass, nullptr);
+}
 
 bool is_bookkeeping(gimple *statement) {
   if (is_gimple_debug(statement)) return !gimple_debug_nonbind_marker_p(statement);

@@ -7,6 +7,9 @@
 
 namespace rettoken {
 
+// Call as the plugin starts.
+void watch_for_code_lines(const char *plugin);
+
 // Whether the source has nothing that corresponds to the statement.
 bool is_bookkeeping(gimple *statement);
 

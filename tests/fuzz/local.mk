@@ -5,7 +5,7 @@
 FUZZ_SECONDS = 30
 fuzzed_parsers = cfi maps options printf report response scanf sections software
 fuzzed_parsers += ignore bts lbr ring memcheck
-fuzzed_parsers += dictionary ignore_rules libfuzzer_output
+fuzzed_parsers += dictionary ignore_rules libfuzzer_output lines
 fuzz_harnesses = $(fuzzed_parsers:%=tests/fuzz/%)
 fuzz_runs = $(fuzzed_parsers:%=fuzz-parser-%)
 seed_runs = $(fuzzed_parsers:%=check-parser-%)
@@ -23,6 +23,8 @@ tests/fuzz/ignore: preload/report/lists/ignore.c preload/report/lists/lines.c
 tests/fuzz/ignore_rules: loader/findings/ignore_rules.c $(loader_common)
 tests/fuzz/ignore_rules: harness_flags = $(loader_cppflags)
 tests/fuzz/ignore tests/fuzz/ignore_rules: harness_libraries = -lsupc++
+tests/fuzz/lines: $(wildcard $(srcdir)/loader/lines/*.c) loader/util/buffer.c $(loader_common)
+tests/fuzz/lines: harness_flags = $(loader_cppflags)
 tests/fuzz/maps: preload/base/proc_maps.c
 tests/fuzz/options: common/options.c common/text.c
 tests/fuzz/printf: preload/intercept/libc/measure.c
