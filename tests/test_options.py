@@ -24,7 +24,8 @@ def errors(build: Builder, options: str, command: str, asan: str = "") -> Outcom
 @pytest.mark.parametrize(("form", "key", "values", "maximum"), TABLE, ids=[r[1] for r in TABLE])
 def test_every_key(build: Builder, form: str, key: str, values: str, maximum: str) -> None:
     for value in [*values.strip('"').split("|"), *([maximum] if maximum else [])]:
-        errors(build, f"{key}={value}", "heap 12").assert_clean()
+        if value != "libfuzzer":  # It needs a harness, and says so: see test_libfuzzer.py.
+            errors(build, f"{key}={value}", "heap 12").assert_clean()
     too_large = [str(int(maximum) + 1), "9" * 30] if form == "NUMBER" else []
     for value in ["nonsense", "-1", "1x", *too_large]:
         outcome = errors(build, f"{key}={value}", "peek")
