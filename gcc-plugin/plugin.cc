@@ -191,6 +191,8 @@ void set_flags() {
   if (!global_options_set.x_flag_sanitize_address_use_after_scope)
     flag_sanitize_address_use_after_scope = 1;
   flag_stack_reuse = SR_NONE;
+  // GCC would test both sides of a cheap && at once, and a fuzzer would not see the first one pass.
+  if (settings.coverage) param_logical_op_non_short_circuit = 0;
   if (settings.mode->checks == CHECKS_NONE) param_asan_globals = 0;
   // In mode shadow the runtime may find that poison is stale, left by a frame that is gone, and let
   // the program go on. So GCC's checks must be able to return. The runtime tells whose frame it is

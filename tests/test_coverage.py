@@ -42,6 +42,12 @@ def test_counters_saturate_alike_in_every_mode(
     assert len(set(first[1:])) == 1 and max(first[1]) == 240
 
 
+def test_each_step_of_a_condition_is_an_edge(build: Builder, tmp_path: Path) -> None:
+    with Fuzzer([build("byte_chain.c")], tmp_path) as fuzzer:
+        maps = {fuzzer.run(data).map for data in (b"....", b"w...", b"wx..", b"wxy.", b"wxyz")}
+    assert len(maps) == 5
+
+
 def test_counters_in_a_folded_map(build: Builder, tmp_path: Path) -> None:
     """Classic AFL's map is too small for these, so the program's pages go round it."""
     source = tmp_path / "many.s"
