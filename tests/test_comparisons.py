@@ -46,7 +46,7 @@ def check_integers(fuzzer: Fuzzer) -> None:
 
 def check_calls(fuzzer: Fuzzer) -> None:
     assert set(logged(fuzzer, b"c12345678")) == {
-        Strings(b"1234", b"WORD"),
+        Strings(b"1234567", b"WORDING"),
         Strings(b"12345", b"bytes"),
         Strings(b"12345678\0", b"whole\0", is_text=True),
         Strings(b"123", b"pre"),
@@ -123,7 +123,7 @@ def test_useless_comparisons_are_left_out(build: Builder, tmp_path: Path) -> Non
 def test_the_rest_after_a_common_prefix_is_logged_too(build: Builder, tmp_path: Path) -> None:
     with Fuzzer([build("operands.c")], tmp_path, log=LOG) as fuzzer:
         entries = logged(fuzzer, b"cWO345678")
-        assert Strings(b"WO34", b"WORD") in entries and Strings(b"34", b"RD") in entries
+        assert Strings(b"WO34567", b"WORDING") in entries and Strings(b"34567", b"RDING") in entries
 
 
 def test_nothing_is_read_past_the_page_of_a_difference(build: Builder, tmp_path: Path) -> None:
@@ -145,7 +145,9 @@ def test_keywords_of_cxx(build: Builder, tmp_path: Path, level: str) -> None:
     with Fuzzer([build("keywords.cc", "-std=c++20", level)], tmp_path, log=LOG) as fuzzer:
         for way, keyword in keywords.items():
             pairs = [{entry.first, entry.second} for entry in logged(fuzzer, way + b"abcdefgh")]
-            assert {b"abcdefgh"[: len(keyword)], keyword} in pairs, way
+            texts = {b"abcdefgh"[: len(keyword)], keyword}
+            # GCC 16 compares eight bytes as one integer.
+            assert texts in pairs or {int.from_bytes(t, "little") for t in texts} in pairs, way
 
 
 def test_each_longer_prefix_of_a_key_is_new_coverage(build: Builder, tmp_path: Path) -> None:

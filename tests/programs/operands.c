@@ -45,7 +45,7 @@ static void useless(size_t size) {
 
 static void calls(void) {
   int (*volatile compare_bytes)(const void *, const void *, size_t) = bcmp;
-  hit = memcmp(text, "WORD", 4) == 0;
+  hit = memcmp(text, "WORDING", 7) == 0;
   hit = compare_bytes(text, "bytes", 5);
   hit = strcmp(text, "whole");
   hit = strncmp(text, "prefix", 3);
