@@ -90,24 +90,13 @@ static void keep_start_up_counts(const struct rettoken_module *module, size_t of
       start_up[start_up_count++] = (struct word){fold(offset + i * 8) / 8, words[i]};
 }
 
-/* The start-up may have closed a library again. The modules of tracing/ lie in the runtime's own
- * memory, and stay. */
-static bool still_loaded(const struct rettoken_module *module) {
-  struct image image;
-  if (!image_holding((uintptr_t)module, &image)) return false;
-  if (range_has(image.extent, (uintptr_t)&map)) return true;
-  return sys_readable((uintptr_t)module) && sys_readable((uintptr_t)(module + 1) - 1) &&
-         range_has(image.extent, (uintptr_t)module->edges) && size_of(module) &&
-         range_has(image.extent, (uintptr_t)module->after_edges);
-}
-
 size_t coverage_attach(void) {
   struct range attached = engine->attach_map();
   if (!attached.start) return 0;
   map = attached;
   size_t total = 0;
   for (size_t i = 0; i < modules.count; i++) {
-    if (!still_loaded(modules.items[i])) modules.items[i] = NULL;
+    if (!module_is_loaded(modules.items[i])) modules.items[i] = NULL;
     if (modules.items[i]) total += align_up(size_of(modules.items[i]), 8);
   }
   /* Shared, so that a fork has no page tables to copy for it. */

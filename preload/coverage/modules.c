@@ -1,5 +1,6 @@
 #include "coverage/modules.h"
 
+#include "base/segments.h"
 #include "base/sys.h"
 
 #include <string.h>
@@ -23,4 +24,15 @@ void modules_add(const struct rettoken_module *module) {
   if (modules.count == modules.room) grow();
   modules.items[modules.count] = module;
   __atomic_store_n(&modules.count, modules.count + 1, __ATOMIC_RELEASE);
+}
+
+/* The modules of tracing/ lie in the runtime's own
+ * memory, and stay. */
+bool module_is_loaded(const struct rettoken_module *module) {
+  struct image image;
+  if (!image_holding((uintptr_t)module, &image)) return false;
+  if (range_has(image.extent, (uintptr_t)&modules)) return true;
+  return sys_readable((uintptr_t)module) && sys_readable((uintptr_t)(module + 1) - 1) &&
+         range_has(image.extent, (uintptr_t)module->edges) && module->edges != module->edges_end &&
+         range_has(image.extent, (uintptr_t)module->after_edges);
 }

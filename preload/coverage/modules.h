@@ -4,6 +4,7 @@
 
 #include "rettoken-abi.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* In the order of their start. An item may be NULL, or a library that has been closed since. */
@@ -14,5 +15,8 @@ extern struct modules {
 
 /* Another thread may be reading the list. */
 void modules_add(const struct rettoken_module *module);
+
+/* The start-up may have closed a library again. */
+bool module_is_loaded(const struct rettoken_module *module);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/unwind.h"
 #include "common/options.h"
 #include "common/text.h"
+#include "coverage/modules.h"
 #include "engines/libfuzzer/choice.h"
 #include "engines/libfuzzer/input.h"
 #include "engines/libfuzzer/library/host.h"
@@ -23,12 +24,6 @@
 EXPORT struct libfuzzer_host __rettoken_libfuzzer_host;
 static const struct libfuzzer_library *library; /* NULL until it is loaded */
 
-enum { MOST_MODULES = 4095 }; /* libFuzzer's limit, less one for the harness's extra counters */
-
-/* The modules that started before the library was loaded. */
-static const struct rettoken_module **waiting;
-static size_t waiting_count;
-
 /* libFuzzer cannot forget a module, so it must never be unloaded. */
 static void keep_loaded(const struct rettoken_module *module) {
   Dl_info info;
@@ -37,26 +32,10 @@ static void keep_loaded(const struct rettoken_module *module) {
 
 void libfuzzer_add_module(const struct rettoken_module *module) {
   struct image image;
-  if (module->edges == module->edges_end || !image_holding((uintptr_t)module, &image)) return;
-  if (library) {
-    if (!image.is_executable) keep_loaded(module);
-    library->add_module(module, image_code(&image));
+  if (!library || module->edges == module->edges_end || !image_holding((uintptr_t)module, &image))
     return;
-  }
-  if (!waiting) waiting = sys_map(MOST_MODULES * sizeof(void *), false);
-  if (!waiting || waiting_count == MOST_MODULES) sys_fatal("too many libraries for libFuzzer");
-  for (size_t i = 0; i < waiting_count; i++)
-    if (waiting[i] == module) return;
-  waiting[waiting_count++] = module;
-}
-
-/* A constructor may have opened a library and closed it again. */
-static bool still_loaded(const struct rettoken_module *module) {
-  struct image image;
-  return image_holding((uintptr_t)module, &image) && sys_readable((uintptr_t)module) &&
-         sys_readable((uintptr_t)(module + 1) - 1) &&
-         range_has(image.extent, (uintptr_t)module->edges) &&
-         range_has(image.extent, (uintptr_t)module->after_edges);
+  if (!image.is_executable) keep_loaded(module);
+  library->add_module(module, image_code(&image));
 }
 
 /* The cold part of a function has an unwind entry of its own, which starts with the frame made. */
@@ -159,8 +138,8 @@ void libfuzzer_take_over(struct rettoken_harness *harness, int argc, char **argv
     do_without_library(argv);
     return;
   }
-  for (size_t i = 0; i < waiting_count; i++)
-    if (still_loaded(waiting[i])) libfuzzer_add_module(waiting[i]);
+  for (size_t i = 0; i < modules.count; i++)
+    if (module_is_loaded(modules.items[i])) libfuzzer_add_module(modules.items[i]);
   setenv(LIBFUZZER_CHILD_VARIABLE, "1", true);
   exit(library->run(argc, argv));
 }

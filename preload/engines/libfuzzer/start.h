@@ -5,7 +5,7 @@
 #include "harness.h"
 #include "rettoken-abi.h"
 
-/* For each module, if process.by_libfuzzer. */
+/* For each module, if process.by_libfuzzer. libfuzzer_take_over finds the earlier ones itself. */
 void libfuzzer_add_module(const struct rettoken_module *module);
 
 /* Says so if engine=libfuzzer cannot be carried out in this program. */
