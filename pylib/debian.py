@@ -11,22 +11,24 @@ from pylib.host import SetupError, locked, require
 APT_CONFIGURATION = Path("/etc/apt")
 
 
-def fetch_source(package: str, outside: Path) -> Path:
-    """Return the patched tree of a source package, downloading it on the first call.
+def fetch_source(package: str, outside: Path, patched: bool = True) -> Path:
+    """Return the tree of a source package, downloading it on the first call.
 
+    One without Debian's patches lies in `sources/upstream`.
     The tree is shared between callers: build in a copy of it, or out of tree.
     """
     outside = outside.resolve()
-    tree = outside / "sources" / package
-    with locked(outside / "sources" / f".{package}.lock"):
+    tree = outside / ("sources" if patched else "sources/upstream") / package
+    with locked(tree.parent / f".{package}.lock"):
         if not tree.is_dir():
-            _download(package, outside / "apt", tree)
+            _download(package, outside / "apt", tree, patched)
     return tree
 
 
-def _download(package: str, state: Path, tree: Path) -> None:
+def _download(package: str, state: Path, tree: Path, patched: bool) -> None:
     require("apt-get", "apt")
     require("dpkg-source", "dpkg-dev")
+    unpack = ["dpkg-source", "-x"] if patched else ["dpkg-source", "--skip-patches", "-x"]
     failures = []
     for refresh in (False, True):  # A stale index names versions that have left the archive.
         for version in _versions(package, state, refresh):
@@ -35,7 +37,7 @@ def _download(package: str, state: Path, tree: Path) -> None:
                 result = _apt("apt-get", state, *request, cwd=folder)
                 if result.returncode == 0:
                     control = next(Path(folder).glob("*.dsc"))
-                    result = _capture("dpkg-source", "-x", control.name, "tree", cwd=folder)
+                    result = _capture(*unpack, control.name, "tree", cwd=folder)
                 if result.returncode == 0:
                     Path(folder, "tree").rename(tree)
                     return

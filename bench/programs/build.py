@@ -48,7 +48,7 @@ def _configured(settings: Settings, name: str) -> Built:
     for tool, package in ({"make": "make", "gcc": "gcc"} | recipe.tools).items():
         require(tool, package)
     for package in recipe.packages:
-        fetch_source(package, settings.outside)
+        fetch_source(package, settings.outside, recipe.patched)
     folder = settings.work / "builds/configured" / name
     return _step(settings, folder, recipe.configure, {"CC": "gcc"}, inputs=[])
 
@@ -60,7 +60,8 @@ def _build(settings: Settings, name: str, chain: str, force: bool) -> Built:
     if recipe.base:
         inputs.append(_build(settings, recipe.base, chain, force=False).key)
     folder = settings.work / "builds" / chain / name
-    return _step(settings, folder, recipe.compile, compilers.variables, inputs, start.folder, force)
+    variables = {key: value.format(folder=folder) for key, value in compilers.variables.items()}
+    return _step(settings, folder, recipe.compile, variables, inputs, start.folder, force)
 
 
 def _step(

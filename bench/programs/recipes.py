@@ -15,6 +15,7 @@ class Recipe:
     compile: str
     configure: str = ""
     packages: tuple[str, ...] = ()
+    patched: bool = True  # If not, the packages are in $SOURCES/upstream, without Debian's fixes.
     data: tuple[str, ...] = ()  # The files of $DATA that it reads.
     base: str | None = None  # A recipe whose objects it links, found at ../BASE.
     tools: dict[str, str] = field(default_factory=dict)  # Command to Debian package.
@@ -226,6 +227,80 @@ RECIPES |= {
         """
             make -C ossfuzz decompress_frame_fuzzer
             cp ossfuzz/decompress_frame_fuzzer program
+        """,
+    ),
+}
+
+# Programs as their authors released them, with the bugs that were found later.
+RECIPES |= {
+    "tiffcrop": Recipe(
+        packages=("tiff",),
+        patched=False,
+        tools={"autoreconf": "autoconf", "automake": "automake", "libtoolize": "libtool"},
+        configure="""
+            cp -a "$SOURCES"/upstream/tiff/. .
+            autoreconf -fi
+            ./configure CFLAGS=-O0 --disable-{shared,dependency-tracking,cxx,docs,tests,contrib} \\
+                --disable-{zlib,libdeflate,pixarlog,jpeg,old-jpeg,jbig,lerc,lzma,zstd,webp}
+        """,
+        compile="""
+            make -C port CC="$CC" CFLAGS="$CFLAGS"
+            make -C libtiff CC="$CC" CFLAGS="$CFLAGS" libtiff.la
+            make -C tools CC="$CC" CFLAGS="$CFLAGS" tiffcrop
+            cp tools/tiffcrop program
+        """,
+    ),
+    "audiofile": Recipe(
+        packages=("audiofile",),
+        patched=False,
+        configure="""
+            cp -a "$SOURCES"/upstream/audiofile/. .
+            ./configure --disable-{shared,dependency-tracking,flac,docs,examples}
+        """,
+        compile="""
+            make -C libaudiofile CC="$CC" CXX="$CXX" CFLAGS="$CFLAGS" \\
+                CXXFLAGS="$CFLAGS -std=gnu++98 -fpermissive -w" SUBDIRS="alac modules ." all
+            $CC $CFLAGS -DHAVE_CONFIG_H -I. -Ilibaudiofile -c sfcommands/{sfconvert,printinfo}.c
+            $CXX $CFLAGS sfconvert.o printinfo.o libaudiofile/.libs/libaudiofile.a -o program
+        """,
+    ),
+    "gif2rgb": Recipe(
+        packages=("giflib",),
+        patched=False,
+        configure='cp "$SOURCES"/upstream/giflib/*.[ch] .',
+        compile="""
+            $CC $CFLAGS {gif2rgb,getarg,qprintf,quantize,gifalloc,openbsd-reallocarray}.c \\
+                {dgif_lib,egif_lib,gif_err,gif_hash}.c -lm -o program
+        """,
+    ),
+    "xls2csv": Recipe(
+        packages=("catdoc",),
+        patched=False,
+        configure="""
+            cp -a "$SOURCES"/upstream/catdoc/. .
+            ./configure --prefix="$PWD" --disable-wordview --with-output=utf-8
+            make -C charsets install
+        """,
+        compile="""
+            make -C src CC="$CC $CFLAGS" xls2csv
+            cp src/xls2csv program
+        """,
+    ),
+    "stb-image": Recipe(
+        packages=("libstb",),
+        patched=False,
+        compile="""
+            $CC $CFLAGS -fsanitize=fuzzer "$SOURCES"/upstream/libstb/tests/stbi_read_fuzzer.c \\
+                -lm -o program
+        """,
+    ),
+    "stb-vorbis": Recipe(
+        packages=("libstb",),
+        patched=False,
+        data=("vorbis_harness.c",),
+        compile="""
+            $CC $CFLAGS -fsanitize=fuzzer -I"$SOURCES"/upstream/libstb "$DATA"/vorbis_harness.c \\
+                -lm -o program
         """,
     ),
 }

@@ -1,13 +1,17 @@
 """The compilers that are compared."""
 
+import functools
 import hashlib
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.settings import Settings
-from pylib.host import SetupError, require
+from bench.settings import DATA, Settings, environment
+from pylib.host import SetupError, locked, require
 
 OPTIMISE = "-O2 -g"
+RIVAL_AFL, RIVAL_LLVM = "4.40c", 19
+DICTIONARY = "{folder}/dictionary"  # The words that AFL++'s compiler finds in the program.
 FUZZING_BUILD = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 # Clang and rettoken get the same flags, which are those of OSS-Fuzz for ASan but for -O2 -g.
 LIBFUZZER_FLAGS = (
@@ -17,7 +21,7 @@ LIBFUZZER_FLAGS = (
 
 @dataclass(frozen=True)
 class Toolchain:
-    variables: dict[str, str]  # CC, CXX, CFLAGS and the like.
+    variables: dict[str, str]  # CC, CXX, CFLAGS and the like; {folder} is the build's.
     identity: str  # A program is built again when this changes.
 
 
@@ -31,6 +35,13 @@ def toolchain(name: str, settings: Settings) -> Toolchain:
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_ASAN="1")
         case "afl-msan":
             return _installed("afl-clang-fast", "afl-clang-fast++", "afl++", AFL_USE_MSAN="1")
+        case "rival-asan":
+            return _rival_afl(settings, AFL_USE_ASAN="1", AFL_LLVM_DICT2FILE=DICTIONARY)
+        case "rival-cmplog":
+            return _rival_afl(settings, AFL_LLVM_CMPLOG="1")
+        case "rival-libfuzzer":
+            compilers = (f"clang-{RIVAL_LLVM}", f"clang++-{RIVAL_LLVM}", f"clang-{RIVAL_LLVM}")
+            return _installed(*compilers, CFLAGS=f"{OPTIMISE} -fsanitize=address")
         case "gcc":
             return _installed("gcc", "g++", "g++")
         case "gcc-soiled":
@@ -63,6 +74,24 @@ def toolchain(name: str, settings: Settings) -> Toolchain:
             flags = f"-O0 --coverage {FUZZING_BUILD}"
             return _for_project(_installed("gcc", "g++", "g++"), flags, engine="")
     raise KeyError(name)
+
+
+@functools.cache
+def current_afl(outside: Path) -> Path:
+    """Return the folder of a newer AFL++ than Debian 12's, with its compilers, building it once."""
+    require(f"clang-{RIVAL_LLVM}", f"clang-{RIVAL_LLVM}")
+    require(f"llvm-config-{RIVAL_LLVM}", f"llvm-{RIVAL_LLVM}-dev")
+    folder = outside / "afl" / RIVAL_AFL
+    with locked(outside / "afl/lock"):
+        script = DATA.parent.parent / "scripts/build-afl"
+        if subprocess.call([script, folder, f"llvm-config-{RIVAL_LLVM}"], env=environment()):
+            raise SetupError(f"AFL++ {RIVAL_AFL} could not be built")
+    return folder
+
+
+def _rival_afl(settings: Settings, **variables: str) -> Toolchain:
+    cc = current_afl(settings.outside) / "afl-clang-fast"
+    return _installed(str(cc), f"{cc}++", "afl++", AFL_QUIET="1", **variables)
 
 
 def _for_project(chain: Toolchain, flags: str, engine: str = "-fsanitize=fuzzer") -> Toolchain:
