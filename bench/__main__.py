@@ -11,10 +11,12 @@ from pathlib import Path
 
 from bench.measure.rows import ROWS
 from bench.programs.everyday import EVERYDAY
+from bench.programs.faulty import FAULTY
 from bench.programs.targets import HARNESSES, PROGRAMS
 from bench.report import progress
 from bench.settings import Settings
 from bench.suites import (
+    bugs,
     corpus,
     cpu,
     endure,
@@ -34,6 +36,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SUITES = {
     suite.__name__: suite
     for suite in (
+        bugs.bugs,
         throughput.fuzz,
         throughput.harness,
         throughput.fixed,
@@ -54,7 +57,7 @@ SUITES = {
         corpus.check,
     )
 }
-DEFAULT_SUITES = ["fuzz", "harness", "libfuzzer", "binary", "uninit", "cpu", "modes"]
+DEFAULT_SUITES = ["bugs", "fuzz", "harness", "libfuzzer", "binary", "uninit", "cpu", "modes"]
 
 
 def main() -> int:
@@ -110,11 +113,12 @@ def _parser() -> argparse.ArgumentParser:
 
     cores = sorted(os.sched_getaffinity(0))
     names("--suites", [*SUITES], DEFAULT_SUITES)
-    targets = [*PROGRAMS, *HARNESSES, *libfuzzer.TARGETS, *cpu.TARGETS, *EVERYDAY]
+    targets = [*FAULTY, *PROGRAMS, *HARNESSES, *libfuzzer.TARGETS, *cpu.TARGETS, *EVERYDAY]
     names("--targets", [*dict.fromkeys(targets)], [])
     names("--builds", [*ROWS], [])
     number("--seconds", None, f"of a campaign (default: {throughput.SECONDS}, or the suite's own)")
     number("--rounds", 3, "interleaved repeats of each measurement")
+    number("--trials", 5, "campaigns of each side on each program, in the suite bugs")
     number("--inputs", 10_000, "inputs to replay for each target")
     number("--jobs", len(cores), "builds, soaks and replays at a time")
     add = parser.add_argument

@@ -1,44 +1,62 @@
-"""The README's chart: each build's speed on each target, as SVG."""
+"""The README's chart: the bugs that each side has found over time, as SVG."""
 
-from bench.report import Grid
+import statistics
 
-BUILDS = {
-    "asan": ("afl-clang-fast with ASan", "#d1603d"),
-    "rettoken-fork": ("rettoken, executor=fork", "#8fb8de"),
+from bench.measure.scores import Bug, found_by
+
+SIDES = {
     "rettoken": ("rettoken", "#1f6fb2"),
+    "rival": ("AFL++ and libFuzzer with Clang's ASan", "#d1603d"),
 }
-WIDTH, HEIGHT, LEFT, TOP, BOTTOM, BAR = 760, 300, 16, 72, 270, 30
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 760, 340, 44, 724, 64, 292
+STEPS, TIME_TICKS, BUGS_A_TICK = 240, 6, 5
 
 
-def chart(ratios: Grid) -> str:
-    """`ratios` are executions a second over those of the plain build."""
-    builds = [build for build in BUILDS if build in ratios]
-    targets = list(ratios[builds[0]])
-    scale = (BOTTOM - TOP) / max(1, *(v for build in builds for v in ratios[build].values()))
-    step = (WIDTH - 2 * LEFT) / len(targets)
+def chart(bugs: list[Bug]) -> str:
+    """Draw each side's median trial as a line, and the range of its trials as a band."""
+    counts = {
+        side: [found_by(bugs, side, step / STEPS) for step in range(STEPS + 1)] for side in SIDES
+    }
+    most = max(max(steps[-1]) for steps in counts.values())
+    scale = (BOTTOM - TOP) / max(1, most)
+    programs, trials = len({bug.program for bug in bugs}), len(counts["rival"][0])
+    title = f"Real bugs found in {programs} programs: the median and range of {trials} trials"
     parts = [
         f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
-        _text(LEFT, 22, "Executions a second; the dashed line is no sanitizer at all", "start", 14),
+        _text(LEFT, 22, title, "start", 14),
+        *_axes(most, scale, max(bug.length for bug in bugs)),
     ]
-    for index, build in enumerate(builds):
-        label, colour = BUILDS[build]
-        parts.append(_bar(LEFT + 200 * index, 34, 12, 12, colour))
-        parts.append(_text(LEFT + 200 * index + 18, 44, label, "start"))
-        for place, target in enumerate(targets):
-            x = LEFT + step * (place + 0.5) + BAR * (index - len(builds) / 2)
-            ratio = ratios[build][target]
-            parts.append(_bar(x, BOTTOM - ratio * scale, BAR - 2, ratio * scale, colour))
-            figure = f"{ratio:.2f}" if ratio < 1 else f"{ratio:.1f}"
-            parts.append(_text(x + BAR / 2 - 1, BOTTOM - max(ratio, 1) * scale - 4, figure))
-    parts += (_text(LEFT + step * (n + 0.5), BOTTOM + 18, name) for n, name in enumerate(targets))
-    line = f"M{LEFT} {BOTTOM - scale:.1f}H{WIDTH - LEFT}"
-    parts.append(f'<path d="{line}" stroke="#222" stroke-dasharray="4"/>')
+    for index, (side, (label, colour)) in enumerate(SIDES.items()):
+        low, middle, high = (
+            [_point(step, pick(each) * scale) for step, each in enumerate(counts[side])]
+            for pick in (min, statistics.median, max)
+        )
+        final = statistics.median(counts[side][-1])
+        parts += [
+            f'<polygon points="{" ".join(low + high[::-1])}" fill="{colour}" opacity="0.2"/>',
+            f'<polyline points="{" ".join(middle)}" fill="none" stroke="{colour}"'
+            ' stroke-width="2"/>',
+            _text(RIGHT + 6, BOTTOM - final * scale + 4, f"{final:g}", "start"),
+            f'<rect x="{LEFT + 100 * index}" y="34" width="12" height="12" fill="{colour}"/>',
+            _text(LEFT + 100 * index + 18, 44, label, "start"),
+        ]
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
     return "\n".join([f'{head} font-family="sans-serif">', *parts, "</svg>\n"])
 
 
-def _bar(x: float, y: float, width: float, height: float, colour: str) -> str:
-    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width}" height="{height:.1f}" fill="{colour}"/>'
+def _axes(most: int, scale: float, seconds: int) -> list[str]:
+    parts = [_text((LEFT + RIGHT) / 2, BOTTOM + 38, "Seconds of one core, for each program")]
+    for count in range(0, most + 1, BUGS_A_TICK):
+        y = BOTTOM - count * scale
+        parts.append(f'<path d="M{LEFT} {y:.1f}H{RIGHT}" stroke="#ddd"/>')
+        parts.append(_text(LEFT - 8, y + 4, str(count), "end"))
+    for share in (tick / TIME_TICKS for tick in range(TIME_TICKS + 1)):
+        parts.append(_text(LEFT + (RIGHT - LEFT) * share, BOTTOM + 18, f"{seconds * share:.3g}"))
+    return parts
+
+
+def _point(step: int, height: float) -> str:
+    return f"{LEFT + (RIGHT - LEFT) * step / STEPS:.0f},{BOTTOM - height:.0f}"
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle", size: int = 12) -> str:

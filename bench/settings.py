@@ -17,6 +17,7 @@ class Settings:
     builds: list[str]
     seconds: int | None
     rounds: int
+    trials: int
     inputs: int
     jobs: int
     core: int

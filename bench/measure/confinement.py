@@ -4,6 +4,9 @@ import ctypes
 import os
 import pwd
 import resource
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from bench.settings import environment
@@ -11,6 +14,15 @@ from bench.settings import environment
 USER = "nobody"  # takes the place of root
 LARGEST_FILE = 256 << 20
 ADDR_NO_RANDOMIZE = 0x40000
+
+
+@contextmanager
+def confined_in_memory() -> Iterator[Path]:
+    """Confine this worker to a new folder in memory, which goes when the block ends."""
+    confine(Path("/dev/shm"))
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        confine(Path(name))
+        yield Path(name)
 
 
 def confine(scratch: Path) -> None:

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure.confinement import confine
+from bench.measure.confinement import confined_in_memory
 from bench.programs.toolchains import RIVAL_LLVM
 
 REPLAY_SECONDS = 5
@@ -39,13 +39,8 @@ class Judge:
 
     def errors(self, inputs: list[bytes]) -> list[Error | None]:
         """Call it in a new worker, which loses its privileges."""
-        scratch = Path(tempfile.mkdtemp(dir="/dev/shm"))
-        scratch.chmod(0o777)
-        confine(scratch)
-        try:
+        with confined_in_memory():
             return [self._run(self.asan, data) or self._run(self.rettoken, data) for data in inputs]
-        finally:
-            subprocess.run(["find", scratch, "-mindepth", "1", "-delete"], check=True)
 
     def _run(self, program: Path, data: bytes) -> Error | None:
         Path("input").write_bytes(data)

@@ -61,6 +61,10 @@ def kilobytes(pid: int, field: str) -> int:
     return int(found[1]) if found else 0
 
 
+def executable(pid: int) -> Path:
+    return Path(os.path.realpath(f"/proc/{pid}/exe"))
+
+
 def descriptors(pid: int) -> int:
     try:
         return len(os.listdir(f"/proc/{pid}/fd"))

@@ -32,15 +32,23 @@ def fuzzers(
     common = ["-i", str(seeds(target)), "-o", "out", "-s", str(trial)]
     if side == "rettoken":
         words = [str(settings.build_dir / "bin/rettoken"), "fuzz", *common, f"-j{len(cores)}", "--"]
-        words += [str(program(settings, target, "rettoken")), *arguments]
-        return [Fuzzer(words, set(cores), {"PATH": f"{afl}:{environment()['PATH']}"})]
+        ours = program(settings, target, "rettoken")
+        return [Fuzzer([*words, str(ours), *arguments], set(cores), _on_path(afl), ours)]
 
     sanitized = program(settings, target, "rival-asan")
-    words = [str(afl / "afl-fuzz"), *common, "-c", str(program(settings, target, "rival-cmplog"))]
+    # AFL++ 4.40c looks up the name after -c in PATH, and by mistake fuzzes what it finds there, but
+    # logs comparisons with the file of that name in its working folder. So each gets its own build.
+    logging = {sanitized.name: program(settings, target, "rival-cmplog")}
+    words = [str(afl / "afl-fuzz"), *common, "-c", sanitized.name]
     words += ["-x", str(sanitized.with_name("dictionary")), "--", str(sanitized), *arguments]
-    team = [Fuzzer(words, {cores[0]}, {})]
+    team = [Fuzzer(words, {cores[0]}, _on_path(sanitized.parent), sanitized, logging)]
     if FAULTY[target].is_harness:
-        words = [str(program(settings, target, "rival-libfuzzer")), *PAST_FINDINGS, "-timeout=1"]
+        libfuzzer = program(settings, target, "rival-libfuzzer")
+        words = [str(libfuzzer), *PAST_FINDINGS, "-timeout=1"]
         words += [f"-seed={trial}", "out", str(seeds(target))]
-        team.append(Fuzzer(words, {cores[1]}, {"ASAN_OPTIONS": QUICK_ASAN}))
+        team.append(Fuzzer(words, {cores[1]}, {"ASAN_OPTIONS": QUICK_ASAN}, libfuzzer))
     return team
+
+
+def _on_path(folder: Path) -> dict[str, str]:
+    return {"PATH": f"{folder}:{environment()['PATH']}"}

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
-from bench.chart import chart
 from bench.measure.rows import ROWS, campaign_for
 from bench.programs.build import build_all
 from bench.programs.targets import HARNESSES, IDLE, PROGRAMS
@@ -19,12 +18,7 @@ DEFAULT_ROWS = ("plain", "asan", "rettoken-fork", "shadow-fork", "rettoken")
 def fuzz(settings: Settings) -> Report:
     """unmodified programs under afl-fuzz, against plain afl-clang-fast"""
     rows = ROWS if settings.builds else DEFAULT_ROWS
-    report = _compare(settings, PROGRAMS, rows, baseline="plain")
-    ratios = report.figures.get("Executions a second, ratio to plain", {})
-    if "rettoken" in ratios:
-        (settings.work / "speed.svg").write_text(chart(ratios))
-        progress(f"drew {settings.work / 'speed.svg'}")
-    return report
+    return _compare(settings, PROGRAMS, rows, baseline="plain")
 
 
 def harness(settings: Settings) -> Report:

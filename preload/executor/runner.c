@@ -41,9 +41,10 @@ void runner_answer(enum executor executor, int status, bool ready_soon) {
   sampling_end_run(executor);
   suspects_end_run();
   layers_after_run();
-  stats_write();
+  status = verdict_take(status);
+  stats_end_run(status);
   int next_pid = ready_soon && !server_must_take_over(executor) ? choose_next_proxy() : 0;
-  engine->send_status(&shared->conversation, verdict_take(status), next_pid);
+  engine->send_status(&shared->conversation, status, next_pid);
 }
 
 void runner_take_request(enum executor executor, bool deliver_input) {
@@ -63,6 +64,7 @@ void runner_take_request(enum executor executor, bool deliver_input) {
     SYS(exit_group, 0);
   }
   engine->send_pid(conversation, proxy);
+  stats_begin_run();
   if (deliver_input) input_deliver(false);
   layers_before_run();
   if (executor == BY_RESET) coverage_prime();

@@ -11,6 +11,8 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
 
 static int file = -1;
 
@@ -22,6 +24,31 @@ void stats_open(void) {
     sys_fatal("RETTOKEN_OPTIONS: cannot write stats=%s (error %ld); check that its folder exists",
               options.stats, -fd);
   file = descriptors_make_own(fd);
+}
+
+static uint64_t nanoseconds_now(void) {
+  struct timespec now;
+  SYS(clock_gettime, CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000UL + now.tv_nsec;
+}
+
+void stats_begin_run(void) {
+  if (UNLIKELY(file >= 0)) shared->run_began = nanoseconds_now();
+}
+
+static void note_time(int status) {
+  enum run_end end = !WIFSIGNALED(status)          ? RUN_NORMAL
+                     : WTERMSIG(status) == SIGKILL ? RUN_TIMED_OUT
+                                                   : RUN_CRASHED;
+  shared->spent[end].runs++;
+  shared->spent[end].nanoseconds += nanoseconds_now() - shared->run_began;
+}
+
+static void add_times(struct text *text) {
+  static const char *const names[] = {[RUN_NORMAL] = "normal", "crashed", "timed_out"};
+  for (size_t end = 0; end < COUNT_OF(names); end++)
+    text_add(text, "%s_runs: %lu\n%s_ms: %lu\n", names[end], shared->spent[end].runs, names[end],
+             shared->spent[end].nanoseconds / 1000000);
 }
 
 void stats_note_not_reset(const struct cause *cause) {
@@ -37,6 +64,12 @@ static void add_causes(struct text *text) {
     text_add(text, "not_reset_%s: %lu\n", cause->name, shared->not_reset[i].count);
     if (cause->detail[0]) text_add(text, "first_%s: %s\n", cause->name, cause->detail);
   }
+}
+
+void stats_end_run(int wait_status) {
+  if (LIKELY(file < 0)) return;
+  note_time(wait_status);
+  stats_write();
 }
 
 void stats_write(void) {
@@ -62,6 +95,7 @@ void stats_write(void) {
   if (process.branches)
     text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,
              process.branches_unpatched);
+  add_times(&text);
   add_causes(&text);
   if (observer) observer->add_stats(&text);
   SYS(pwrite64, file, buffer, text.length, 0);

@@ -10,7 +10,10 @@ void stats_note_not_reset(const struct cause *cause);
 /* Ends the process if the file cannot be made. */
 void stats_open(void);
 
-/* Call after each run: a fuzzer ends its server with SIGKILL. */
 void stats_write(void);
+
+/* They time a run. Each run's end writes the file, since a fuzzer ends its server with SIGKILL. */
+void stats_begin_run(void);
+void stats_end_run(int wait_status);
 
 #endif

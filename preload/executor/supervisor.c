@@ -190,6 +190,7 @@ static void take_request(const struct supervisor *self) {
   /* A timeout may have struck the proxy just as the run ended. */
   if (request != REQUEST_RUN) drop_proxies();
   if (request == REQUEST_NONE) SYS(exit_group, 0);
+  stats_begin_run();
   make_proxies(self);
   input_deliver(false);
   layers_before_run();

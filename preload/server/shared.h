@@ -21,6 +21,9 @@ enum run_state {
   RUN_TO_AUDIT,  /* the server, which is to compare the finished run with a fork's */
 };
 
+/* How a run ended, as the fuzzer sees it. */
+enum run_end { RUN_NORMAL, RUN_CRASHED, RUN_TIMED_OUT };
+
 /* Why a run was not reset. */
 struct cause {
   char name[24];    /* one word: a system call, "crash" and so on; empty if there is none */
@@ -55,6 +58,10 @@ struct shared_state {
     unsigned long mode_switches, tier_changes, suspects;
     unsigned long ignored_errors;
   } counts;
+  struct spending {
+    unsigned long runs, nanoseconds;
+  } spent[RUN_TIMED_OUT + 1];
+  uint64_t run_began; /* in nanoseconds; kept only for the statistics */
   struct tally {
     struct cause first; /* the first of the causes that have this name */
     unsigned long count;
