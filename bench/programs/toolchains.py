@@ -10,7 +10,8 @@ from bench.settings import DATA, Settings, environment
 from pylib.host import SetupError, locked, require
 
 OPTIMISE = "-O2 -g"
-RIVAL_AFL, RIVAL_LLVM = "4.40c", 19
+# The ASan of Clang 14 takes 0.4 of the time that Clang 19's takes for a fork.
+RIVAL_AFL, RIVAL_LLVM = "4.40c", 14
 DICTIONARY = "{folder}/dictionary"  # The words that AFL++'s compiler finds in the program.
 FUZZING_BUILD = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 # Clang and rettoken get the same flags, which are those of OSS-Fuzz for ASan but for -O2 -g.

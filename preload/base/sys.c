@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 long sys_map_for_program(uintptr_t start, size_t size) {
@@ -34,4 +35,10 @@ bool sys_write_all(int fd, const void *data, size_t size) {
     size -= written;
   }
   return true;
+}
+
+uint64_t sys_now(void) {
+  struct timespec now;
+  SYS(clock_gettime, CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000UL + now.tv_nsec;
 }

@@ -18,5 +18,7 @@ void sys_populate(uintptr_t start, uintptr_t end);
 /* Whether the page that holds `address` can be read. */
 bool sys_readable(uintptr_t address);
 bool sys_write_all(int fd, const void *data, size_t size);
+/* CLOCK_MONOTONIC, in nanoseconds. */
+uint64_t sys_now(void);
 
 #endif

@@ -1,8 +1,10 @@
 runtime_sources += \
 	preload/executor/children.c preload/executor/children.h \
+	preload/executor/cutoff.c preload/executor/cutoff.h \
 	preload/executor/fork_handlers.c preload/executor/fork_handlers.h \
 	preload/executor/observer.c preload/executor/observer.h \
 	preload/executor/policy.c preload/executor/policy.h \
+	preload/executor/ration.c preload/executor/ration.h \
 	preload/executor/reset.c preload/executor/reset.h \
 	preload/executor/runner.c preload/executor/runner.h \
 	preload/executor/server.c preload/executor/server.h \

@@ -1,8 +1,10 @@
 #include "executor/reset.h"
 
+#include "arch/x86_64/context.h"
 #include "arch/x86_64/ticks.h"
 #include "base/process.h"
 #include "coverage/map.h"
+#include "executor/cutoff.h"
 #include "executor/memory/pages.h"
 #include "executor/memory/thread_id.h"
 #include "executor/policy.h"
@@ -13,6 +15,7 @@
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
+#include "report/symbols.h"
 #include "rettoken-abi.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
@@ -45,7 +48,9 @@ static struct kernel_action actions[LAST_SIGNAL + 1];
 static void finish(int status) __attribute__((noreturn));
 
 static long take_call(struct call *call) {
+  run_calls_unfinished++;
   long result = shortcuts_take_call(call);
+  run_calls_unfinished--;
   if (result != CALL_REFUSED) return result;
   result = run_take_call(call);
   if (UNLIKELY(result == CALL_ENDS_RUN)) finish(W_EXITCODE((int)call->argument[0] & 0xff, 0));
@@ -53,11 +58,20 @@ static long take_call(struct call *call) {
   return result;
 }
 
+/* Whether the run can be undone although it has not come to its end. */
+static bool can_end_early(void) {
+  return !run.retired && !run.has_had_threads && !run_calls_unfinished;
+}
+
 static void end_by_signal(int number) {
   struct rlimit core;
   bool dumps_core = SYS(getrlimit, RLIMIT_CORE, &core) != 0 || core.rlim_cur;
-  if (!dumps_core && !run.retired && !run.has_had_threads && !run_calls_unfinished)
-    finish(W_EXITCODE(0, number));
+  if (!dumps_core && can_end_early()) finish(W_EXITCODE(0, number));
+}
+
+/* The runtime may be between a system call of its own and its note of that. */
+void reset_cut_run(const ucontext_t *context) {
+  if (can_end_early() && !symbols_in_runtime(context_pc(context))) finish(0);
 }
 
 static void survey_signals(void) {
@@ -141,8 +155,8 @@ static bool measure_usage(void) {
 
 /* An audit runs the input again, so the run must have left nothing that the second could see. */
 static bool can_be_audited(void) {
-  return !has_crashed() && !run.has_effects && !traits.has_shared_memory &&
-         !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
+  return !has_crashed() && !shared->cutoff.was_cut && !run.has_effects &&
+         !traits.has_shared_memory && !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
 }
 
 static void end_runner(void) { SYS(exit_group, 0); }
@@ -176,6 +190,7 @@ static long answer_and_reset(void *last_mask) {
 }
 
 static void finish(int status) {
+  cutoff_stop_timer();
   /* None of the program's handlers may run from here on. */
   uint64_t held = run.may_get_signal ? UINT64_MAX : 0;
   uint64_t mask = change_signal_mask(SIG_BLOCK, held) | held;

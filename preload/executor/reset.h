@@ -1,9 +1,11 @@
 /* The reset executor: input after input in one child, the runner, which is put back between them.
  *
- * Every run is run once, to its end. One that crashes, or does what cannot be undone, ends the
- * runner with it, just as it would end a forked child. */
+ * Every run is run once. One that does what cannot be undone ends the runner with it, just as it
+ * would end a forked child. */
 #ifndef RETTOKEN_EXECUTOR_RESET_H
 #define RETTOKEN_EXECUTOR_RESET_H
+
+#include <ucontext.h>
 
 /* In the server, at the snapshot, with the program's signal mask. `resume` has been filled by
  * __builtin_setjmp. Returns NULL, or why the program cannot be reset. */
@@ -14,5 +16,8 @@ void reset_begin(void);
 
 /* Ends the current run with an exit code, and jumps to `resume` for the next if it can. */
 void reset_end_run(int exit_code) __attribute__((noreturn));
+
+/* Call in a signal handler. Ends the run there, as a success, unless it could not be reset. */
+void reset_cut_run(const ucontext_t *context);
 
 #endif

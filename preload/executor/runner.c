@@ -3,6 +3,7 @@
 #include "base/engine.h"
 #include "campaign/suspects.h"
 #include "coverage/map.h"
+#include "executor/cutoff.h"
 #include "executor/policy.h"
 #include "executor/stats.h"
 #include "executor/syscalls/layer.h"
@@ -42,7 +43,7 @@ void runner_answer(enum executor executor, int status, bool ready_soon) {
   suspects_end_run();
   layers_after_run();
   status = verdict_take(status);
-  stats_end_run(status);
+  stats_end_run(status, cutoff_end_run());
   int next_pid = ready_soon && !server_must_take_over(executor) ? choose_next_proxy() : 0;
   engine->send_status(&shared->conversation, status, next_pid);
 }
@@ -70,4 +71,6 @@ void runner_take_request(enum executor executor, bool deliver_input) {
   if (executor == BY_RESET) coverage_prime();
   if (executor == BY_LOOP) verdict_ignored_errors = 0;
   sampling_begin_run();
+  cutoff_begin_run(executor, false);
+  cutoff_start_timer();
 }

@@ -14,6 +14,7 @@
 #include "coverage/dictionary.h"
 #include "coverage/map.h"
 #include "executor/children.h"
+#include "executor/cutoff.h"
 #include "executor/discard/discard.h"
 #include "executor/fork_handlers.h"
 #include "executor/memory/thread_id.h"
@@ -81,6 +82,7 @@ static long run_server(void *resume) {
     options.executor = EXECUTOR_FORK; /* this rules out a persistent loop too */
     observer->prepare();
   }
+  if (!comparison_log) cutoff_prepare();
   if (policy_may_reset()) {
     executor = BY_RESET; /* set before the memory is saved, so that it survives a reset */
     const char *problem = listed ? reset_prepare(resume) : "too many open descriptors, or no /proc";
@@ -92,7 +94,10 @@ static long run_server(void *resume) {
   /* A forked run saves a page fault by not storing what is already there. */
   if (executor != chosen) executor = chosen;
   if (mask) change_signal_mask(SIG_SETMASK, mask);
-  if (chosen == BY_FORK) descriptors_close_own();
+  if (chosen == BY_FORK)
+    descriptors_close_own();
+  else
+    cutoff_start_timer();
   if (chosen == BY_RESET)
     reset_begin();
   else
@@ -212,6 +217,7 @@ ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   report_refuse_clean_end();
   if (executor == BY_RESET) reset_end_run(0);
   if (executor == BY_FORK) SYS(exit_group, 0);
+  cutoff_stop_timer();
   runner_finish_run(RUN_NONE);
   bool goes_on = iterations <= most_iterations;
   runner_answer(BY_LOOP, 0, goes_on);

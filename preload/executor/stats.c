@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 
 static int file = -1;
 
@@ -26,26 +25,21 @@ void stats_open(void) {
   file = descriptors_make_own(fd);
 }
 
-static uint64_t nanoseconds_now(void) {
-  struct timespec now;
-  SYS(clock_gettime, CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000UL + now.tv_nsec;
-}
-
 void stats_begin_run(void) {
-  if (UNLIKELY(file >= 0)) shared->run_began = nanoseconds_now();
+  if (UNLIKELY(file >= 0)) shared->run_began = sys_now();
 }
 
-static void note_time(int status) {
-  enum run_end end = !WIFSIGNALED(status)          ? RUN_NORMAL
+static void note_time(int status, bool was_cut) {
+  enum run_end end = was_cut                       ? RUN_CUT_SHORT
+                     : !WIFSIGNALED(status)        ? RUN_NORMAL
                      : WTERMSIG(status) == SIGKILL ? RUN_TIMED_OUT
                                                    : RUN_CRASHED;
   shared->spent[end].runs++;
-  shared->spent[end].nanoseconds += nanoseconds_now() - shared->run_began;
+  shared->spent[end].nanoseconds += sys_now() - shared->run_began;
 }
 
 static void add_times(struct text *text) {
-  static const char *const names[] = {[RUN_NORMAL] = "normal", "crashed", "timed_out"};
+  static const char *const names[] = {[RUN_NORMAL] = "normal", "crashed", "timed_out", "cut_short"};
   for (size_t end = 0; end < COUNT_OF(names); end++)
     text_add(text, "%s_runs: %lu\n%s_ms: %lu\n", names[end], shared->spent[end].runs, names[end],
              shared->spent[end].nanoseconds / 1000000);
@@ -66,9 +60,9 @@ static void add_causes(struct text *text) {
   }
 }
 
-void stats_end_run(int wait_status) {
+void stats_end_run(int wait_status, bool was_cut) {
   if (LIKELY(file < 0)) return;
-  note_time(wait_status);
+  note_time(wait_status, was_cut);
   stats_write();
 }
 

@@ -14,6 +14,6 @@ void stats_write(void);
 
 /* They time a run. Each run's end writes the file, since a fuzzer ends its server with SIGKILL. */
 void stats_begin_run(void);
-void stats_end_run(int wait_status);
+void stats_end_run(int wait_status, bool was_cut);
 
 #endif

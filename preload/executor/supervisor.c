@@ -4,6 +4,7 @@
 #include "base/signal_action.h"
 #include "coverage/map.h"
 #include "executor/children.h"
+#include "executor/cutoff.h"
 #include "executor/observer.h"
 #include "executor/policy.h"
 #include "executor/runner.h"
@@ -152,6 +153,7 @@ static int audit(struct supervisor *self) {
 static struct cause cause_of_end(int status) {
   if (shared->run_state == RUN_KILLED) return cause_named("timeout");
   if (WIFSIGNALED(status)) return cause_named("crash");
+  if (shared->cutoff.was_cut) return cause_named("cut_short");
   return shared->retired.name[0] ? shared->retired : cause_named("unseen_exit");
 }
 
@@ -207,6 +209,7 @@ enum executor supervisor_run(void) {
   for (;;) {
     take_request(&self);
     enum executor executor = policy_executor();
+    cutoff_begin_run(executor, true);
     if (executor == BY_FORK) {
       int child = spawn(&self);
       if (observer) observer_meet(child);

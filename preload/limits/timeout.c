@@ -31,11 +31,7 @@ static struct {
   long reporter; /* the thread that has ended the watch */
 } timeout;
 
-static long now_ms(void) {
-  struct timespec time;
-  SYS(clock_gettime, CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000 + time.tv_nsec / 1000000;
-}
+static long now_ms(void) { return (long)(sys_now() / 1000000); }
 
 static __attribute__((noreturn)) void await_end(void) {
   for (;;) SYS(pause, 0);

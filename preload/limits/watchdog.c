@@ -60,3 +60,8 @@ void watchdog_set(int timer, long first_ms, long period_ms) {
   struct itimerspec setting = {time_of(period_ms), time_of(first_ms)};
   SYS(timer_settime, timer, 0, &setting, NULL);
 }
+
+void watchdog_set_at(int timer, uint64_t when) {
+  struct itimerspec setting = {.it_value = {(long)(when / 1000000000), (long)(when % 1000000000)}};
+  SYS(timer_settime, timer, TIMER_ABSTIME, &setting, NULL);
+}

@@ -9,7 +9,7 @@
 
 enum { TIMER_SIGNAL = 32 };
 
-enum timer_use { TIMER_FOR_TIMEOUT, TIMER_FOR_MEMORY, TIMER_USES };
+enum timer_use { TIMER_FOR_TIMEOUT, TIMER_FOR_MEMORY, TIMER_FOR_CUTOFF, TIMER_USES };
 
 /* Names the function that the timers of this use call. It runs in a signal handler. */
 void watchdog_set_handler(enum timer_use use, void (*handler)(ucontext_t *context));
@@ -22,6 +22,9 @@ int watchdog_create(enum timer_use use, clockid_t clock, long thread);
 
 /* It is due after `first_ms`, and then at each `period_ms`. */
 void watchdog_set(int timer, long first_ms, long period_ms);
+
+/* It is due once, when its clock shows so many nanoseconds. 0 stops it. */
+void watchdog_set_at(int timer, uint64_t when);
 
 /* Call after pthread_cancel, whose first call takes the signal over. */
 void watchdog_reclaim_signal(void);

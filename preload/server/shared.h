@@ -21,8 +21,8 @@ enum run_state {
   RUN_TO_AUDIT,  /* the server, which is to compare the finished run with a fork's */
 };
 
-/* How a run ended, as the fuzzer sees it. */
-enum run_end { RUN_NORMAL, RUN_CRASHED, RUN_TIMED_OUT };
+/* How a run ended. */
+enum run_end { RUN_NORMAL, RUN_CRASHED, RUN_TIMED_OUT, RUN_CUT_SHORT };
 
 /* Why a run was not reset. */
 struct cause {
@@ -60,7 +60,7 @@ struct shared_state {
   } counts;
   struct spending {
     unsigned long runs, nanoseconds;
-  } spent[RUN_TIMED_OUT + 1];
+  } spent[RUN_CUT_SHORT + 1];
   uint64_t run_began; /* in nanoseconds; kept only for the statistics */
   struct tally {
     struct cause first; /* the first of the causes that have this name */
@@ -78,6 +78,13 @@ struct shared_state {
     uint64_t usual_ticks;       /* a moving average of the time that a run takes */
     bool never;                 /* runs are forked for good */
   } policy;
+
+  struct cutoff_state {
+    int timer;      /* the runner's; -1 until it needs one */
+    unsigned tries; /* to cut the current run short */
+    bool is_armed, was_cut;
+    bool program_waits; /* the timer has interrupted a sleep or the like */
+  } cutoff;
 
   struct usage usage;
   unsigned tiers_up; /* how many heap tiers the last run went beyond the first */

@@ -3,6 +3,7 @@
 #include "engines/afl/cmplog_choice.h"
 #include "engines/afl/folders.h"
 #include "engines/afl/variables.h"
+#include "target/environment.h"
 #include "util/child.h"
 #include "util/escape.h"
 #include "util/files.h"
@@ -40,6 +41,14 @@ struct start {
   const struct instance *instance;
 };
 
+/* Keeps slow runs from using up the campaign. afl-fuzz would spend a second on confirming each new
+ * hang, which triage does anyway. Rationing relies on its running the seeds first. */
+static void limit_slow_runs(const struct afl_state *state) {
+  if (!getenv("AFL_HANG_TMOUT")) set_variable("AFL_HANG_TMOUT", "100");
+  if (!state->has_timeout && !getenv("AFL_NO_STARTUP_CALIBRATION"))
+    environment_set_defaults("RETTOKEN_OPTIONS", "slow_runs=ration");
+}
+
 static void set_environment(const void *context) {
   const struct start *start = context;
   campaign_set_options(start->campaign, start->instance);
@@ -49,6 +58,7 @@ static void set_environment(const void *context) {
   set_variable("AFL_SKIP_CPUFREQ", "1");
   set_variable("AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1");
   const struct afl_state *state = start->instance->state;
+  limit_slow_runs(state);
   if (state->tmpdir) set_variable("AFL_TMPDIR", state->tmpdir);
   /* afl-fuzz binds itself to any free core of the machine, even under taskset. So binding is turned
    * off if we may use only some. */

@@ -8,6 +8,7 @@
 struct afl_state {
   const char *tmpdir; /* its share of AFL_TMPDIR, or NULL */
   size_t spare_word;  /* the index of the option for cmplog, if it can do without that; or 0 */
+  bool has_timeout;   /* the user has said how long a run may take */
 };
 
 extern const struct fuzzer afl_fuzzer;

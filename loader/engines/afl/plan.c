@@ -94,6 +94,7 @@ static void add_pair(struct arguments *words, const char *option, const char *va
 struct instance afl_plan_instance(const struct afl_plan *plan, unsigned index) {
   static const char *const schedules[] = {"explore", "fast", "coe", "exploit", "rare", "lin"};
   struct afl_state *state = checked(calloc(1, sizeof *state));
+  state->has_timeout = passed(plan, 't');
   struct instance instance = {.fuzzer = &afl_fuzzer,
                               .state = state,
                               .name = index ? format("%s-%u", plan->name, index + 1) : plan->name};
