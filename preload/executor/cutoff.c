@@ -8,25 +8,11 @@
 #include "executor/syscalls/layer.h"
 #include "limits/watchdog.h"
 
-/* A run that cannot be reset where it stands is tried again a few times, and then costs its runner.
- */
-enum { RETRY_NANOSECONDS = 20000, MOST_TRIES = 16 };
-
 static bool enabled;
 
 static void set_timer(uint64_t when) {
   shared->cutoff.is_armed = when;
   watchdog_set_at(shared->cutoff.timer, when);
-}
-
-static void cut(const ucontext_t *context) {
-  struct cutoff_state *state = &shared->cutoff;
-  state->was_cut = true;
-  if (this_run.by_reset) reset_cut_run(context);
-  if (!this_run.by_reset || ++state->tries == MOST_TRIES || state->program_waits)
-    SYS(exit_group, 0);
-  state->was_cut = false;
-  set_timer(sys_now() + RETRY_NANOSECONDS);
 }
 
 /* A wait that the signal has ended would mislead the program, so that run cannot go on. Nor are
@@ -35,10 +21,13 @@ static void on_timer(ucontext_t *context) {
   struct cutoff_state *state = &shared->cutoff;
   if (!state->is_armed || this_run.failed || shared->failed || traits.may_have_filter) return;
   state->program_waits = context_syscall_was_cut_short(context);
-  if (state->program_waits || state->tries || !ration_lets_pass())
-    cut(context);
-  else
+  if (!state->program_waits && ration_lets_pass()) {
     set_timer(ration_next_gate());
+    return;
+  }
+  state->was_cut = true;
+  if (!this_run.by_reset) SYS(exit_group, 0);
+  reset_cut_run();
 }
 
 void cutoff_prepare(void) {
@@ -49,7 +38,6 @@ void cutoff_prepare(void) {
 
 void cutoff_begin_run(enum executor executor, bool is_first) {
   if (!enabled) return;
-  shared->cutoff.tries = 0;
   if (is_first) shared->cutoff.timer = -1;
   ration_begin_run(executor, is_first);
 }

@@ -28,7 +28,8 @@ enum { EDGE_WORDS = 4096 };
 
 static struct ration {
   uint64_t usual, usual_start; /* of runs that have finished, and of runners' first runs */
-  uint64_t seed_time, seed_runs;
+  uint64_t seeds, seeds_time;  /* the sum of each one's best */
+  uint64_t best_time;          /* of the current seed; 0 until it is repeated */
   unsigned new_in_a_row;
   uint64_t input_hash, last_end;
   long credit[GATES];
@@ -56,7 +57,7 @@ static uint64_t hash_of_input(void) {
 static bool is_fuzzing(void) { return ration->new_in_a_row == END_OF_SEEDS; }
 
 static uint64_t choose_first_gate(enum executor executor) {
-  uint64_t seed = ration->seed_time / greater(ration->seed_runs, 1);
+  uint64_t seed = ration->seeds_time / greater(ration->seeds, 1);
   uint64_t gate = greater(TIMES_THE_USUAL * ration->usual, TIMES_A_SEED * seed);
   /* To cut a loop's run short costs its runner. */
   return greater(gate, greater(EARLIEST_GATE, executor == BY_LOOP ? ration->usual_start : 0));
@@ -68,6 +69,7 @@ void ration_begin_run(enum executor executor, bool is_first) {
   uint64_t hash = hash_of_input();
   ration->is_repeat = hash == ration->input_hash;
   ration->input_hash = hash;
+  if (!ration->is_repeat) ration->best_time = 0;
   if (!is_fuzzing()) ration->new_in_a_row = ration->is_repeat ? 0 : ration->new_in_a_row + 1;
   ration->is_first = is_first;
   ration->first_gate = executor == BY_FORK ? 0 : choose_first_gate(executor);
@@ -82,6 +84,8 @@ static uint64_t time_of(unsigned gate) {
   while (gate--) time *= TIMES_THE_GATE_BEFORE;
   return time + (ration->is_first ? TIMES_A_START * ration->usual_start : 0);
 }
+
+uint64_t ration_usual_limit(void) { return ration ? ration->first_gate : 0; }
 
 uint64_t ration_next_gate(void) {
   while (ration->gate < GATES && ration->credit[ration->gate] >= 0) ration->gate++;
@@ -115,17 +119,23 @@ static void settle_shares(uint64_t time, uint64_t fuzzers_time) {
   }
 }
 
+/* A seed's earlier runs are slowed by page faults. */
+static void time_seed(uint64_t time) {
+  uint64_t best = ration->best_time ? lesser(time, ration->best_time) : time;
+  ration->seeds += !ration->best_time;
+  ration->seeds_time += best - ration->best_time;
+  ration->best_time = best;
+}
+
 void ration_end_run(bool was_cut) {
   uint64_t now = sys_now(), time = now - ration->began;
   if (is_fuzzing() && ration->first_gate) settle_shares(time, ration->began - ration->last_end);
   ration->last_end = now;
-  if (!ration->first_gate) return;
+  if (!ration->first_gate || was_cut) return;
   if (ration->is_first) {
     follow_median(&ration->usual_start, time, 8);
-  } else if (!was_cut) {
-    follow_median(&ration->usual, time, 64);
-    if (is_fuzzing() || !ration->is_repeat) return;
-    ration->seed_time += time;
-    ration->seed_runs++;
+    return;
   }
+  follow_median(&ration->usual, time, 64);
+  if (!is_fuzzing() && ration->is_repeat) time_seed(time);
 }

@@ -16,6 +16,9 @@ bool ration_prepare(void);
 void ration_begin_run(enum executor executor, bool is_first);
 void ration_end_run(bool was_cut);
 
+/* How long the last run could have taken before the first gate; 0 if it had none. */
+uint64_t ration_usual_limit(void);
+
 /* When the run next comes to a gate whose share is used up, in the nanoseconds of sys_now. 0 if it
  * may go on to its end. */
 uint64_t ration_next_gate(void);

@@ -1,6 +1,5 @@
 #include "executor/reset.h"
 
-#include "arch/x86_64/context.h"
 #include "arch/x86_64/ticks.h"
 #include "base/process.h"
 #include "coverage/map.h"
@@ -15,7 +14,6 @@
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
-#include "report/symbols.h"
 #include "rettoken-abi.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
@@ -51,27 +49,26 @@ static long take_call(struct call *call) {
   run_calls_unfinished++;
   long result = shortcuts_take_call(call);
   run_calls_unfinished--;
-  if (result != CALL_REFUSED) return result;
-  result = run_take_call(call);
-  if (UNLIKELY(result == CALL_ENDS_RUN)) finish(W_EXITCODE((int)call->argument[0] & 0xff, 0));
-  copies_mend_times(call, result);
+  if (result == CALL_REFUSED && LIKELY(!run.is_cut)) {
+    result = run_take_call(call);
+    if (UNLIKELY(result == CALL_ENDS_RUN)) finish(W_EXITCODE((int)call->argument[0] & 0xff, 0));
+    copies_mend_times(call, result);
+  }
+  if (UNLIKELY(run.is_cut)) reset_cut_run();
   return result;
-}
-
-/* Whether the run can be undone although it has not come to its end. */
-static bool can_end_early(void) {
-  return !run.retired && !run.has_had_threads && !run_calls_unfinished;
 }
 
 static void end_by_signal(int number) {
   struct rlimit core;
   bool dumps_core = SYS(getrlimit, RLIMIT_CORE, &core) != 0 || core.rlim_cur;
-  if (!dumps_core && can_end_early()) finish(W_EXITCODE(0, number));
+  if (!dumps_core && !run.retired && !run.has_had_threads && !run_calls_unfinished)
+    finish(W_EXITCODE(0, number));
 }
 
-/* The runtime may be between a system call of its own and its note of that. */
-void reset_cut_run(const ucontext_t *context) {
-  if (can_end_early() && !symbols_in_runtime(context_pc(context))) finish(0);
+void reset_cut_run(void) {
+  if (run.retired || run.has_had_threads) SYS(exit_group, 0);
+  run.is_cut = true;
+  if (!run_calls_unfinished) finish(0);
 }
 
 static void survey_signals(void) {
@@ -155,15 +152,15 @@ static bool measure_usage(void) {
 
 /* An audit runs the input again, so the run must have left nothing that the second could see. */
 static bool can_be_audited(void) {
-  return !has_crashed() && !shared->cutoff.was_cut && !run.has_effects &&
-         !traits.has_shared_memory && !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
+  return !has_crashed() && !run.is_cut && !run.has_effects && !traits.has_shared_memory &&
+         !(traits.unit_flags & RETTOKEN_UNIT_INPUT);
 }
 
 static void end_runner(void) { SYS(exit_group, 0); }
 
 static long answer_and_reset(void *last_mask) {
-  /* The heap of mode uninit opens a file by unwatched calls, so no rule would close that. */
-  bool undone = run_undo() && (!process.fills || descriptors_close_new());
+  /* No rule would close a file that the runtime has open, as the heap of mode uninit has. */
+  bool undone = run_undo() && (!(process.fills || run.is_cut) || descriptors_close_new());
   /* A report may have closed stdin, to have a descriptor to spare. */
   if (has_crashed()) undone = undone && descriptors_restore(descriptors_bit(0));
   uint64_t ticks = ticks_now() - runner->began;
@@ -181,7 +178,7 @@ static long answer_and_reset(void *last_mask) {
   restore_signals((uint64_t)last_mask);
   watch_patch_sites();
   bool had_effects = run.has_effects;
-  long restored = pages_restore(measure_usage());
+  long restored = pages_restore(measure_usage(), run.is_cut);
   if (restored < 0 || policy_wants_new_runner(&runner->growth, restored)) end_runner();
 
   runner_take_request(BY_RESET, had_effects);

@@ -5,8 +5,6 @@
 #ifndef RETTOKEN_EXECUTOR_RESET_H
 #define RETTOKEN_EXECUTOR_RESET_H
 
-#include <ucontext.h>
-
 /* In the server, at the snapshot, with the program's signal mask. `resume` has been filled by
  * __builtin_setjmp. Returns NULL, or why the program cannot be reset. */
 const char *reset_prepare(void **resume);
@@ -17,7 +15,8 @@ void reset_begin(void);
 /* Ends the current run with an exit code, and jumps to `resume` for the next if it can. */
 void reset_end_run(int exit_code) __attribute__((noreturn));
 
-/* Call in a signal handler. Ends the run there, as a success, unless it could not be reset. */
-void reset_cut_run(const ucontext_t *context);
+/* Ends the run as a success, wherever a signal has interrupted it. If a system call is under way,
+ * this returns, and the run ends with that call. */
+void reset_cut_run(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "executor/observer.h"
 #include "executor/policy.h"
+#include "executor/ration.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
 
@@ -90,6 +91,7 @@ void stats_write(void) {
     text_add(&text, "branches: %lu\nbranches_unpatched: %lu\n", process.branches,
              process.branches_unpatched);
   add_times(&text);
+  if (ration_usual_limit()) text_add(&text, "slow_after_us: %lu\n", ration_usual_limit() / 1000);
   add_causes(&text);
   if (observer) observer->add_stats(&text);
   SYS(pwrite64, file, buffer, text.length, 0);

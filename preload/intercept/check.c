@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "base/window.h"
 #include "heap/damage.h"
+#include "poison/fake_frames.h"
 #include "poison/globals.h"
 #include "pools/pools.h"
 #include "pools/vectors.h"
@@ -108,6 +109,8 @@ static uintptr_t mapped_until(uintptr_t address) {
     uintptr_t heap_end = window_open_until(address);
     if (heap_end) return heap_end;
     if (range_has(globals_of_executable, address)) return globals_of_executable.end;
+    uintptr_t frames_end = fake_frames_area_holding(address).end;
+    if (frames_end) return frames_end;
   }
   return sys_readable(address) ? align_down(address, PAGE_BYTES) + PAGE_BYTES : 0;
 }

@@ -80,8 +80,7 @@ struct shared_state {
   } policy;
 
   struct cutoff_state {
-    int timer;      /* the runner's; -1 until it needs one */
-    unsigned tries; /* to cut the current run short */
+    int timer; /* the runner's; -1 until it needs one */
     bool is_armed, was_cut;
     bool program_waits; /* the timer has interrupted a sleep or the like */
   } cutoff;

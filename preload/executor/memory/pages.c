@@ -212,29 +212,29 @@ static long restore_listed(const uintptr_t open_end[AREA_COUNT], uintptr_t mark,
 }
 
 /* Closes what the run has opened of the window, but for the slack. */
-static bool close_window(const uintptr_t open_end[AREA_COUNT], uintptr_t slack_end) {
+static bool close_window(const uintptr_t open_end[AREA_COUNT], uintptr_t slack_end, bool was_cut) {
   for (int area = 0; area < AREA_COUNT; area++) {
     uintptr_t end = area == AREA_SMALL ? slack_end : saved->open_end[area];
-    if (end < open_end[area] && SYS(mprotect, end, open_end[area] - end, PROT_NONE) != 0)
-      return false;
+    uintptr_t opened = was_cut ? window.area[area].end : open_end[area];
+    if (end < opened && SYS(mprotect, end, opened - end, PROT_NONE) != 0) return false;
     /* A store that changes nothing would still cost every later reset a page. */
     if (window.open_end[area] != end) window.open_end[area] = end;
   }
   return true;
 }
 
-long pages_restore(bool faulted) {
+long pages_restore(bool faulted, bool was_cut) {
   if (saved->overflowed || (faulted && !for_each_page(PAGES_EXCLUSIVE, list_page))) return -1;
   uintptr_t open_end[AREA_COUNT];
   memcpy(open_end, window.open_end, sizeof open_end);
   /* A stray write may have hit the mark, so it only serves as advice. */
   uintptr_t mark =
       greater(align_down(window.marks->mark[AREA_SMALL], PAGE_BYTES), saved->small_mark);
-  uintptr_t slack_end = slack_to_keep(mark);
+  uintptr_t slack_end = was_cut ? saved->open_end[AREA_SMALL] : slack_to_keep(mark);
   /* The kernel keeps the current CPU's number in the thread's descriptor. */
   char rseq[RSEQ_BYTES], *rseq_area = (char *)__builtin_thread_pointer() + __rseq_offset;
   if (__rseq_size) __builtin_memcpy(rseq, rseq_area, sizeof rseq);
   long restored = restore_listed(open_end, mark, slack_end);
   if (__rseq_size) __builtin_memcpy(rseq_area, rseq, sizeof rseq);
-  return close_window(open_end, slack_end) ? restored : -1;
+  return close_window(open_end, slack_end, was_cut) ? restored : -1;
 }

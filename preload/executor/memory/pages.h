@@ -26,8 +26,9 @@ void pages_note_dropped(struct range range);
 
 /* `faulted` tells whether the run took a page fault. Returns the number of pages that were put
  * back, or -1 if the runner cannot go on. Must not run on a stack of the program's, and comes
- * after the run's changes of protection have been undone. */
-long pages_restore(bool faulted);
+ * after the run's changes of protection have been undone. A run that `was_cut` short may
+ * have been opening a part of the window, which is then neither noted nor poisoned. */
+long pages_restore(bool faulted, bool was_cut);
 
 /* How many pages the runner is known to have written, in any run. */
 size_t pages_listed(void);

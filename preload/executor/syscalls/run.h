@@ -13,6 +13,7 @@ struct run {
   bool has_effects;    /* it has changed something outside the process, such as a file */
   bool may_get_signal; /* it has set a timer or sent a signal */
   bool has_had_threads;
+  bool is_cut; /* it is ended early, perhaps in the middle of the runtime's work */
   int process_id;
 };
 extern struct run run;

@@ -66,7 +66,10 @@ static void on_sigsys(int number, siginfo_t *info, void *context) {
   if (!this_run.by_reset || !syscall_site_is_in_libc(pc) || info->si_syscall == SYS_rt_sigreturn)
     return;
   note_site(pc, info->si_syscall);
-  if (traps % MANY_TRAPS == 0 && __libc_single_threaded) watch_patch_sites();
+  if (traps % MANY_TRAPS != 0 || !__libc_single_threaded) return;
+  run_calls_unfinished++; /* a run must not be cut short with a site half patched */
+  watch_patch_sites();
+  run_calls_unfinished--;
 }
 
 /* A signal stack spares small coroutine stacks the signal's frame. But a program's own may be too
