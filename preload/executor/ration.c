@@ -9,8 +9,8 @@
 enum {
   GATES = 2,
   EARLIEST_GATE = 250000,
-  TIMES_THE_USUAL = 8, /* for the first gate */
-  TIMES_A_SEED = 3,    /* likewise, since the seeds show what work is normal */
+  TIMES_THE_USUAL = 4, /* for the first gate */
+  TIMES_A_SEED = 2,    /* likewise, since the seeds show what work is normal */
   TIMES_THE_GATE_BEFORE = 8,
   TIMES_A_START = 4, /* what a runner's first run gets on top, for its page faults */
   MOST_CREDIT = 1000000000,
