@@ -41,6 +41,25 @@ def test_calls_answer_as_in_a_fork(build: Builder, tmp_path: Path, arguments: li
     assert int(read_stats(tmp_path / "reset/stats")["resets"]) > 1200
 
 
+def test_buffered_files_are_as_in_a_fork(build: Builder, tmp_path: Path) -> None:
+    dice = random.Random(1)
+    scripts = [dice.randbytes(dice.choice([60, 300, 600])) for _ in range(800)]
+    results = {}
+    for executor in ("fork", "reset"):
+        folder = tmp_path / executor
+        with serve([build("scripted_writes.c"), "@@"], folder, executor) as fuzzer:
+            results[executor] = [
+                (
+                    (result := fuzzer.run(script)).crashed or result.output,
+                    [hash((folder / name).read_bytes()) for name in ("a", "b", "kept")],
+                )
+                for script in scripts
+            ]
+    for script, forked, reset in zip(scripts, results["fork"], results["reset"], strict=True):
+        assert forked[0] and forked == reset, script
+    assert int(read_stats(tmp_path / "reset/stats")["resets"]) > 700
+
+
 def test_input_file_is_written_only_when_needed(build: Builder, tmp_path: Path) -> None:
     read, duplicate = b"\x03\0\x05", b"\x0f\0\0"
     with serve([build("scripted_reads.c"), "trace", "@@"], tmp_path, capture="null") as fuzzer:

@@ -32,23 +32,23 @@ static void on_timer(ucontext_t *context) {
 
 void cutoff_prepare(void) {
   enabled = options.slow_runs == SLOW_RUNS_RATION && shared->shared_input && !layers_in_use() &&
-            ration_prepare();
+            !traits.may_have_filter && ration_prepare();
   if (enabled) watchdog_set_handler(TIMER_FOR_CUTOFF, on_timer);
 }
 
 void cutoff_begin_run(enum executor executor, bool is_first) {
-  if (!enabled) return;
-  if (is_first) shared->cutoff.timer = -1;
-  ration_begin_run(executor, is_first);
+  if (enabled) ration_begin_run(executor, is_first);
+}
+
+void cutoff_begin_runner(void) {
+  if (enabled)
+    shared->cutoff.timer = watchdog_create(TIMER_FOR_CUTOFF, CLOCK_MONOTONIC, SYS(gettid, 0));
 }
 
 void cutoff_start_timer(void) {
   struct cutoff_state *state = &shared->cutoff;
   uint64_t when = enabled && !state->program_waits ? ration_next_gate() : 0;
-  if (LIKELY(!when) || traits.may_have_filter) return;
-  if (state->timer < 0)
-    state->timer = watchdog_create(TIMER_FOR_CUTOFF, CLOCK_MONOTONIC, SYS(gettid, 0));
-  if (state->timer >= 0) set_timer(when);
+  if (UNLIKELY(when) && !traits.may_have_filter) set_timer(when);
 }
 
 void cutoff_stop_timer(void) {

@@ -11,6 +11,9 @@ void cutoff_prepare(void);
 /* Call once the input is there. `is_first` says that the run needs a new runner. */
 void cutoff_begin_run(enum executor executor, bool is_first);
 
+/* Call in a new runner. */
+void cutoff_begin_runner(void);
+
 /* Call in the runner, around the program's part of a run. */
 void cutoff_start_timer(void);
 void cutoff_stop_timer(void);

@@ -14,6 +14,7 @@ runtime_sources += \
 	preload/executor/shortcuts/files.c preload/executor/shortcuts/files.h \
 	preload/executor/shortcuts/null.c preload/executor/shortcuts/null.h \
 	preload/executor/shortcuts/shortcuts.c preload/executor/shortcuts/shortcuts.h \
+	preload/executor/shortcuts/streams.c preload/executor/shortcuts/streams.h \
 	preload/executor/snapshot.c preload/executor/snapshot.h \
 	preload/executor/stats.c preload/executor/stats.h \
 	preload/executor/supervisor.c preload/executor/supervisor.h \

@@ -10,10 +10,12 @@
 #include "executor/runner.h"
 #include "executor/shortcuts/copies.h"
 #include "executor/shortcuts/shortcuts.h"
+#include "executor/shortcuts/streams.h"
 #include "executor/syscalls/layer.h"
 #include "executor/syscalls/rules/usage.h"
 #include "executor/syscalls/run.h"
 #include "executor/syscalls/watch.h"
+#include "report/report.h"
 #include "rettoken-abi.h"
 #include "server/descriptors.h"
 #include "server/shared.h"
@@ -89,6 +91,7 @@ const char *reset_prepare(void **resume_at) {
   if (!runner || pagemap_slot < 0 || !descriptors_keep_spares() || !shortcuts_prepare())
     return "no memory or descriptors for the snapshot";
   earlier_usage = &runner->usage;
+  report_add_preparation(streams_close); /* the report may end the runner */
   survey_signals();
   watch_prepare(layers_above(take_call));
   return pages_snapshot();
@@ -101,6 +104,7 @@ static void begin_run(bool files_may_have_changed) {
   this_run.end_by_signal = end_by_signal;
   run.process_id = runner->process_id;
   runner->began = ticks_now();
+  cutoff_start_timer();
 }
 
 void reset_begin(void) {

@@ -72,5 +72,4 @@ void runner_take_request(enum executor executor, bool deliver_input) {
   if (executor == BY_LOOP) verdict_ignored_errors = 0;
   sampling_begin_run();
   cutoff_begin_run(executor, false);
-  cutoff_start_timer();
 }

@@ -97,7 +97,8 @@ static long run_server(void *resume) {
   if (chosen == BY_FORK)
     descriptors_close_own();
   else
-    cutoff_start_timer();
+    cutoff_begin_runner();
+  if (chosen == BY_LOOP) cutoff_start_timer();
   if (chosen == BY_RESET)
     reset_begin();
   else
@@ -224,5 +225,6 @@ ENTRY(int, __rettoken_loop, unsigned most_iterations) {
   if (!goes_on) SYS(exit_group, 0);
   reuse_before_input();
   runner_take_request(BY_LOOP, true);
+  cutoff_start_timer();
   return 1;
 }

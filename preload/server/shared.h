@@ -80,7 +80,7 @@ struct shared_state {
   } policy;
 
   struct cutoff_state {
-    int timer; /* the runner's; -1 until it needs one */
+    int timer; /* the runner's */
     bool is_armed, was_cut;
     bool program_waits; /* the timer has interrupted a sleep or the like */
   } cutoff;

@@ -5,6 +5,7 @@
 #include "executor/shortcuts/copies.h"
 #include "executor/shortcuts/files.h"
 #include "executor/shortcuts/null.h"
+#include "executor/shortcuts/streams.h"
 #include "executor/syscalls/layer.h"
 #include "executor/syscalls/run.h"
 #include "server/input.h"
@@ -18,7 +19,7 @@ bool shortcuts_prepare(void) {
   actions_prepare();
   null_prepare();
   files_prepare();
-  return copies_prepare();
+  return copies_prepare() && streams_prepare();
 }
 
 static void catch_up(void) {
@@ -72,5 +73,7 @@ long shortcuts_take_call(struct call *call) {
     result = call->number == SYS_rt_sigaction ? actions_take_call(call) : files_take_call(call);
   if (result == CALL_REFUSED && !run.retired && !run.has_had_threads) result = null_take_call(call);
   if (result == CALL_REFUSED && lagging && !ignores_lag(call)) catch_up();
+  if (result == CALL_REFUSED) result = streams_take_call(call);
+  if (result == CALL_REFUSED && streams_are_open() && !ignores_lag(call)) streams_close();
   return result;
 }

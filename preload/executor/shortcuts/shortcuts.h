@@ -5,7 +5,7 @@
  *
  * At the first call that might notice, the runner *catches up*: it writes the input file, and
  * really opens and sets what the program has opened and set. The rest of that run goes to the
- * kernel. */
+ * kernel, but for what streams.h buffers. */
 #ifndef RETTOKEN_EXECUTOR_SHORTCUTS_SHORTCUTS_H
 #define RETTOKEN_EXECUTOR_SHORTCUTS_SHORTCUTS_H
 
