@@ -26,6 +26,7 @@ from bench.suites import (
     reach,
     replay,
     servers,
+    shares,
     soak,
     survey,
     throughput,
@@ -37,6 +38,7 @@ SUITES = {
     suite.__name__: suite
     for suite in (
         bugs.bugs,
+        shares.shares,
         throughput.fuzz,
         throughput.harness,
         throughput.fixed,
