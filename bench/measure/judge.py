@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure.confinement import confined_in_memory
+from bench.programs.faulty import Faulty
 from bench.programs.toolchains import RIVAL_LLVM
 
 REPLAY_SECONDS = 5
@@ -24,8 +25,8 @@ FOREIGN_FILE = re.compile(r"^\?|compiler-rt|/usr/|aflpp_driver|preload/")
 @dataclass(frozen=True)
 class Error:
     kind: str
-    functions: tuple[str, ...]  # The program's own, from the innermost.
-    line: str  # The file and line of the innermost.
+    function: str  # The innermost of the program's own, but for its helpers.
+    line: str  # With its file.
     asan_sees: bool
 
 
@@ -35,16 +36,17 @@ class Judge:
 
     asan: Path
     rettoken: Path
-    arguments: str
+    faulty: Faulty
 
     def errors(self, inputs: list[bytes]) -> list[Error | None]:
         """Call it in a new worker, which loses its privileges."""
         with confined_in_memory():
-            return [self._run(self.asan, data) or self._run(self.rettoken, data) for data in inputs]
+            errors = (self._run(self.asan, d) or self._run(self.rettoken, d) for d in inputs)
+            return [error if error and error.kind not in NOT_BUGS else None for error in errors]
 
     def _run(self, program: Path, data: bytes) -> Error | None:
         Path("input").write_bytes(data)
-        arguments = (self.arguments or "@@").replace("@@", "input").split()
+        arguments = (self.faulty.arguments or "@@").replace("@@", "input").split()
         with tempfile.TemporaryFile() as errors:
             try:
                 subprocess.run(
@@ -59,19 +61,18 @@ class Judge:
             except subprocess.TimeoutExpired:
                 return None
             errors.seek(0)
-            return _read_report(errors.read().decode(errors="replace"), program, self.asan)
+            return self._read_report(errors.read().decode(errors="replace"), program)
 
-
-def _read_report(output: str, program: Path, asan: Path) -> Error | None:
-    _, _, report = output.partition("ERROR: AddressSanitizer: ")
-    kind = re.search(r"^SUMMARY: AddressSanitizer: ([\w-]+)", report, re.MULTILINE)
-    if not kind or kind[1] in NOT_BUGS:
-        return None
-    stack = report[report.find("#0 ") :].partition("\n\n")[0]
-    offsets = re.findall(rf"{program.name}\+(0x[0-9a-f]+)\)", stack)
-    frames = [frame for offset in offsets for frame in _frames(program, offset)]
-    functions = tuple(function for function, _ in frames) or ("?",)
-    return Error(kind[1], functions, frames[0][1] if frames else "?", program == asan)
+    def _read_report(self, output: str, program: Path) -> Error | None:
+        _, _, report = output.partition("ERROR: AddressSanitizer: ")
+        kind = re.search(r"^SUMMARY: AddressSanitizer: ([\w-]+)", report, re.MULTILINE)
+        if not kind:
+            return None
+        stack = report[report.find("#0 ") :].partition("\n\n")[0]
+        offsets = re.findall(rf"{program.name}\+(0x[0-9a-f]+)\)", stack)
+        frames = (frame for offset in offsets for frame in _frames(program, offset))
+        function, line = next((f for f in frames if f[0] not in self.faulty.helpers), ("?", "?"))
+        return Error(kind[1], function, line, program == self.asan)
 
 
 @functools.cache

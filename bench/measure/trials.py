@@ -71,7 +71,7 @@ def cores_for(target: str, count: int) -> list[int]:
 def judge_of(settings: Settings, target: str) -> Judge:
     asan = "rival-libfuzzer" if FAULTY[target].is_harness else "rival-asan"
     programs = (sides.program(settings, target, chain) for chain in (asan, "rettoken"))
-    return Judge(next(programs), next(programs), FAULTY[target].arguments)
+    return Judge(next(programs), next(programs), FAULTY[target])
 
 
 def keep(catch: Catch, errors: list[Error | None], folder: Path) -> Trial:

@@ -42,7 +42,7 @@ def name_bugs(settings: Settings, target: str, trials: list[dict[str, Trial]]) -
     for index, trial in enumerate(trials):
         for side, result in trial.items():
             for when, error in result.errors:
-                name = FAULTY[target].bug_in(error.functions[0])
+                name = FAULTY[target].bug_at(error.function, error.line)
                 of_bug = times.setdefault(name, {each: [MISSED] * len(trials) for each in trial})
                 of_bug[side][index] = min(of_bug[side][index], when)
                 if error.asan_sees:
