@@ -92,7 +92,12 @@ def _family(pid: int) -> list[int]:
 
 def _findings(scratch: Path) -> Iterator[Path]:
     """Yield what AFL++, libFuzzer and rettoken's runtime have saved as a crash."""
-    for pattern in ("out/*/crashes/id:*", "out/*/crashes/crash-*", "crash-*", "out/reports/*.input"):
+    for pattern in (
+        "out/*/crashes/id:*",
+        "out/*/crashes/crash-*",
+        "crash-*",
+        "out/reports/*.input",
+    ):
         yield from scratch.glob(f"*/{pattern}")
 
 

@@ -14,5 +14,6 @@ core_sources += \
 	preload/base/sys.c preload/base/sys.h \
 	preload/base/thread.c preload/base/thread.h \
 	preload/base/unwind.c preload/base/unwind.h \
+	preload/base/watchdog.c preload/base/watchdog.h \
 	preload/base/window.c preload/base/window.h \
 	preload/base/zone.c preload/base/zone.h

@@ -1,12 +1,12 @@
 #include "executor/cutoff.h"
 
 #include "arch/x86_64/context.h"
+#include "base/watchdog.h"
 #include "common/options.h"
 #include "coverage/map.h"
 #include "executor/ration.h"
 #include "executor/reset.h"
 #include "executor/syscalls/layer.h"
-#include "limits/watchdog.h"
 
 static bool enabled;
 

@@ -1,6 +1,7 @@
 /* Numbers each thread, records its stack, and leaves that stack free of tokens for the next. */
 #include "base/process.h"
 #include "base/thread.h"
+#include "base/watchdog.h"
 #include "common/options.h"
 #include "heap/demand.h"
 #include "heap/heap.h"
@@ -9,7 +10,6 @@
 #include "intercept/signal_stack.h"
 #include "leaks/leaks.h"
 #include "limits/memory.h"
-#include "limits/watchdog.h"
 #include "poison/fake_frames.h"
 #include "poison/stack.h"
 #include "poison/thread_locals.h"

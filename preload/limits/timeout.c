@@ -2,10 +2,10 @@
 
 #include "arch/x86_64/context.h"
 #include "base/thread.h"
+#include "base/watchdog.h"
 #include "common/options.h"
 #include "limits/spin.h"
 #include "limits/tasks.h"
-#include "limits/watchdog.h"
 #include "report/output.h"
 #include "report/writer.h"
 

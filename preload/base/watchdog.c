@@ -1,4 +1,4 @@
-#include "limits/watchdog.h"
+#include "base/watchdog.h"
 
 #include "base/process.h"
 

@@ -1,7 +1,7 @@
 /* Timers that the program cannot get in the way of. Their signal is the one that glibc keeps for
  * cancelling threads, and its functions let no program block, await or handle that. */
-#ifndef RETTOKEN_LIMITS_WATCHDOG_H
-#define RETTOKEN_LIMITS_WATCHDOG_H
+#ifndef RETTOKEN_BASE_WATCHDOG_H
+#define RETTOKEN_BASE_WATCHDOG_H
 
 #include "base/signal_action.h"
 
