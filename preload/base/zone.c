@@ -36,6 +36,12 @@ static struct range range_of(enum zone zone) {
   return (struct range){start, start + ZONE_BYTES};
 }
 
+struct range zone_of_huge_blocks(void) {
+  uintptr_t base = zone_window_base();
+  uintptr_t start = base < 128 * GB ? base + 16 * GB : base - 40 * GB - ZONE_HUGE_BYTES;
+  return (struct range){start, start + ZONE_HUGE_BYTES};
+}
+
 static long map_at(uintptr_t start, const struct source *source, bool replace) {
   if (!source->flags) return SYS(shmat, source->handle, start, replace ? SHM_REMAP : 0);
   return SYS(mmap, start, source->size, PROT_READ | PROT_WRITE,

@@ -1,6 +1,6 @@
 /* The zones that hold the runtime's own mappings, where no stray write of a run reaches them.
  *
- *   | the fuzzer's memory | 4 GB | the runtime's memory | 8 GB | window | executable
+ *   huge blocks | 12 GB | the fuzzer's | 4 GB | the runtime's | 8 GB | window | executable
  *
  * The kernel puts the program's mappings far from here, so the unmapped holes between ours guard
  * them, and cost a fork nothing. The fuzzer's memory has a zone of its own because a program may
@@ -15,6 +15,10 @@ enum zone { ZONE_RUNTIME, ZONE_FUZZER, ZONE_COUNT };
 
 /* The address at which the window would like to lie. The zones are below it. */
 uintptr_t zone_window_base(void);
+
+/* Where the heap maps its huge blocks. It lies above the window if there is no room below. */
+#define ZONE_HUGE_BYTES ((size_t)64 << 30)
+struct range zone_of_huge_blocks(void);
 
 /* These map a file and a System V segment, shared and writable. They return the kernel's result. */
 long zone_map_file(enum zone zone, long fd, size_t size);

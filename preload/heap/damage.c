@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/window.h"
 #include "heap/arena.h"
+#include "heap/huge.h"
 #include "heap/quarantine.h"
 #include "heap/slot.h"
 
@@ -118,7 +119,9 @@ static bool save_large_block(uintptr_t start, struct range written) {
 }
 
 static bool save_blocks(struct range written) {
-  if (!window_open_until(written.start) && !arena_holds(written.start)) return true;
+  if (!window_open_until(written.start) && !arena_holds(written.start) &&
+      !huge_holding(written.start))
+    return true;
   uintptr_t large = large_holding(written.start) ?: large_holding(written.end - 1);
   if (large) return save_large_block(large, written);
   struct block block;

@@ -6,8 +6,10 @@
 #include "heap/damage.h"
 #include "heap/demand.h"
 #include "heap/fill.h"
+#include "heap/huge.h"
 #include "heap/nursery.h"
 #include "heap/quarantine.h"
+#include "heap/reuse.h"
 #include "heap/slot.h"
 
 #include <string.h>
@@ -82,7 +84,7 @@ static inline size_t slot_size_of(size_t left, size_t size) {
 static inline uintptr_t place_block(const struct request *request, size_t filled,
                                     union block_info *info) {
   size_t size = request->size, left = greater(request->alignment, HEADER_BYTES);
-  if (UNLIKELY(size >= LARGE_BLOCK || left > PAGE_BYTES / 2))
+  if (UNLIKELY(size >= reuse_smallest_large || left > PAGE_BYTES / 2))
     return large_allocate(size, left, request->zeroed);
   size_t slot_size = slot_size_of(left, size);
   info->size = size;
@@ -149,6 +151,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   if (UNLIKELY(!ready)) heap_init();
   size_t size = request->size;
   if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return refuse(size);
+  if (UNLIKELY(size >= HUGE_BLOCK) && large_is_hopeless(size)) return NULL;
   if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
   /* Whole words are quicker; the padding is written after them. */
   size_t filled = request->zeroed ? 0 : lesser(align_up(size, 8), options.max_malloc_fill_size);
@@ -175,7 +178,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
 }
 
 static inline bool is_in_heap(uintptr_t address) {
-  return LIKELY(window_open_until(address)) || arena_holds(address);
+  return LIKELY(window_open_until(address)) || huge_has_header_at(address) || arena_holds(address);
 }
 
 static inline bool read_header(uintptr_t start, struct block *block) {
@@ -295,6 +298,9 @@ size_t heap_total_bytes(void) {
   for (int area = 0; area < AREA_COUNT; area++)
     total += window.open_end[area] - window.area[area].start;
   for (size_t i = 0; (part = arena_outside(i)).start; i++) total += part.end - part.start;
+  lock_take(&window.marks->large_lock);
+  for (const struct large *huge = NULL; (huge = huge_after(huge));) total += huge->memory_size;
+  lock_release(&window.marks->large_lock);
   return total;
 }
 

@@ -1,4 +1,5 @@
-/* The heap: blocks between redzones, from the nursery or the arena, through the quarantine.
+/* The heap: blocks between redzones, from a nursery, the arena or a mapping, through the
+ * quarantine.
  *
  * block  The bytes that the program asked for.
  * slot   A block with its header and redzones:
@@ -22,7 +23,11 @@ enum family {
   FAMILY_FREED = RETTOKEN_HEAD_FREED,
 };
 
-enum { HEAP_ALIGNMENT = 16 };
+enum {
+  HEAP_ALIGNMENT = 16,
+  /* From this size on, a block may get a mapping of its own; see huge.h. */
+  HUGE_BLOCK = 1 << 20,
+};
 #define SIZE_UNKNOWN ((size_t)-1)
 
 struct block {
@@ -84,6 +89,12 @@ void heap_change_stack_id(void *pointer, uint32_t allocated_by);
  * `guarded`, a redzone follows it. Bytes that it gains read as zero if they were poisoned. */
 void heap_resize_large(void *pointer, size_t size, bool guarded);
 
+/* These two are for HUGE_BLOCK bytes or more, and leave untouched pages so. */
+/* Zeroes a range if it is in a block and that pays. Otherwise it does nothing and returns false. */
+bool heap_clear_sparsely(void *start, size_t size);
+/* Fills a new block with the first bytes of one that is about to be freed, which may lose them. */
+void heap_move_sparsely(void *to, void *from, size_t size);
+
 /* The bytes in live blocks. They are counted from the first call on, which walks the heap. */
 size_t heap_live_bytes(void);
 /* The bytes that the heap has taken from the kernel. */
@@ -91,6 +102,9 @@ size_t heap_total_bytes(void);
 
 /* Visits the live blocks by rising address. No other thread may be running. It takes no lock. */
 void heap_for_each_live(void (*visit)(const struct block *));
+
+/* Visits the memory that may hold live blocks. Parts of it may be inaccessible. */
+void heap_for_each_part(void (*visit)(struct range));
 
 /* The block that holds `address`, or has it in a redzone. It is slow. */
 bool heap_block_near(uintptr_t address, struct block *block);

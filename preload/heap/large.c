@@ -5,6 +5,7 @@
 #include "heap/arena.h"
 #include "heap/demand.h"
 #include "heap/fill.h"
+#include "heap/huge.h"
 #include "heap/reuse.h"
 #include "heap/slot.h"
 
@@ -14,10 +15,15 @@
 
 enum {
   /* Each protected block costs two mappings, of which a process may have 65,530. */
-  MOST_QUARANTINED = 4096,
+  MOST_QUARANTINED = 11 << 10,
+  /* A runner keeps the nursery's pages, which pays for a block that each run fills. But a reset
+   * looks at all of them, so larger blocks than this stay out. */
+  LARGEST_IN_NURSERY = 8 << 20,
+  /* Ends a huge block's mapping, and so any string that has run through its redzone. */
+  TERMINATOR_BYTES = 16,
   /* Below this size, tokens cost less than protection if the memory stays in the cache. */
   WORTH_PROTECTING = 288 << 10,
-  /* heap_covers searches only this many of the newest blocks. */
+  /* large_covering searches only this many of the newest blocks. */
   MOST_SEARCHED = 64,
   /* What stays in memory of a protected block: the pages that hold its redzones. */
   EDGE_BYTES = 3 * PAGE_BYTES,
@@ -27,11 +33,6 @@ enum {
 static struct large *oldest_freed, *newest_freed;
 static size_t freed_bytes, freed_count, recent_count;
 
-static struct range whole_pages(const struct large *large) {
-  uintptr_t block = block_of_large(large), start = align_up(block, PAGE_BYTES);
-  return (struct range){start, greater(start, align_down(block + large->size, PAGE_BYTES))};
-}
-
 static bool protect(struct range pages, int protection) {
   int error = errno;
   bool done = mprotect((void *)pages.start, pages.end - pages.start, protection) == 0;
@@ -39,17 +40,16 @@ static bool protect(struct range pages, int protection) {
   return done;
 }
 
-/* Fails on locked pages. */
-static bool discard(struct range pages) {
+bool large_discard(struct range pages) {
   int error = errno;
   bool done = madvise((void *)pages.start, pages.end - pages.start, MADV_DONTNEED) == 0;
   errno = error;
   return done;
 }
 
-static bool replace(struct range pages) {
+static bool replace(struct range pages, int protection) {
   int error = errno;
-  bool done = mmap((void *)pages.start, pages.end - pages.start, PROT_READ | PROT_WRITE,
+  bool done = mmap((void *)pages.start, pages.end - pages.start, protection,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
   errno = error;
   return done;
@@ -68,28 +68,76 @@ static bool move_nursery_tail(uintptr_t old_mark, uintptr_t last_slot_end) {
   return true;
 }
 
+/* Without MAP_NORESERVE the kernel refuses what it would refuse glibc's malloc. Less than the
+ * window holds is always granted. */
+bool large_is_hopeless(size_t size) {
+  if (size < (size_t)4 << 30) return false;
+  long start = SYS(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (!sys_failed(start)) SYS(munmap, start, size);
+  return sys_failed(start);
+}
+
+static uintptr_t block_in(uintptr_t memory, size_t alignment) {
+  return align_up(memory + sizeof(struct large) + WIDEST_REDZONE, alignment);
+}
+
+/* Each of these three finds memory for the block that `draft` describes, and notes it there. */
+
+static bool take_from_nursery(struct large *draft, size_t alignment) {
+  lock_take(&window.marks->large_lock);
+  uintptr_t old_mark = window.marks->mark[AREA_LARGE];
+  draft->memory = window_take(AREA_LARGE, draft->memory_size, _Alignof(struct large));
+  bool taken =
+      draft->memory &&
+      move_nursery_tail(old_mark, slot_end(block_in(draft->memory, alignment), draft->size));
+  lock_release(&window.marks->large_lock);
+  return taken;
+}
+
+/* Not with a poison map, which would need room for ever new addresses, nor in mode uninit, which
+ * maps the fill over the block. */
+static bool take_mapping(struct large *draft, size_t alignment) {
+  if (draft->size < HUGE_BLOCK || alignment > PAGE_BYTES || poison_map || process.fills)
+    return false;
+  size_t used = slot_end(block_in(0, alignment), draft->size);
+  size_t size = align_up(used + TERMINATOR_BYTES, PAGE_BYTES);
+  lock_take(&window.marks->large_lock);
+  uintptr_t memory = huge_map(size);
+  lock_release(&window.marks->large_lock);
+  if (!memory) return false;
+  if (used % PAGE_BYTES)
+    poison_fill(memory + used, memory + size - TERMINATOR_BYTES, RETTOKEN_HEAP);
+  draft->memory = memory;
+  draft->memory_size = size;
+  return draft->is_huge = true;
+}
+
+static bool take_from_arena(struct large *draft) {
+  return (draft->memory = arena_allocate_large(draft->memory_size)) != 0;
+}
+
 CLEARS_REGISTERS uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed) {
   struct window_marks *marks = window.marks;
   alignment = greater(alignment, _Alignof(struct large));
-  size_t before = sizeof(struct large) + WIDEST_REDZONE;
-  size_t memory_size = align_up(slot_end(before, size) + alignment, _Alignof(struct large));
-  lock_take(&marks->large_lock);
-  uintptr_t old_mark = marks->mark[AREA_LARGE];
-  uintptr_t memory = zeroed && fill_spares_nursery(size)
-                         ? 0
-                         : window_take(AREA_LARGE, memory_size, _Alignof(struct large));
-  bool failed =
-      memory && !move_nursery_tail(old_mark, slot_end(align_up(memory + before, alignment), size));
-  lock_release(&marks->large_lock);
-  if (failed) return 0;
-  if (!memory && !(memory = arena_allocate_large(memory_size))) return 0;
-  if (!range_has(window.area[AREA_LARGE], memory)) arena_note_use((intptr_t)size);
+  struct large draft = {
+      .memory_size = align_up(slot_end(block_in(0, 1), size) + alignment, _Alignof(struct large)),
+      .size = size,
+      .is_of_runner = this_run.by_reset};
+  /* The nursery's memory is never used again, so it is wasted on a loop. */
+  bool may_nurse = !reuse_has_begun && !(zeroed && fill_spares_nursery(size));
+  bool nurses_first = may_nurse && size < LARGEST_IN_NURSERY;
+  if (!(nurses_first && take_from_nursery(&draft, alignment)) && !take_mapping(&draft, alignment) &&
+      !(may_nurse && !nurses_first && take_from_nursery(&draft, alignment)) &&
+      !take_from_arena(&draft))
+    return 0;
+  if (!range_has(window.area[AREA_LARGE], draft.memory)) arena_note_use((intptr_t)size);
 
-  uintptr_t block = align_up(memory + before, alignment);
+  uintptr_t block = block_in(draft.memory, alignment);
   struct large *large = large_of(block);
   lock_take(&marks->large_lock);
-  *large = (struct large){
-      .next = marks->large_blocks, .memory = memory, .memory_size = memory_size, .size = size};
+  *large = draft;
+  large->next = marks->large_blocks;
+  if (large->is_huge) huge_add(large);
   if (large->next) large->next->previous = large;
   marks->large_blocks = large;
   lock_release(&marks->large_lock);
@@ -107,13 +155,22 @@ static void give_back(struct large *large) {
   struct range pages = whole_pages(large);
   uintptr_t block = block_of_large(large), end = slot_end(block, freed.size);
   demand_note_kept(-resident_bytes(large));
+  if (freed.is_huge) {
+    if (poison_map) poison_map->clear(freed.memory, freed.memory + freed.memory_size);
+    huge_unmap(large);
+    return;
+  }
   /* Pages that stay inaccessible must not be used again. */
   if (freed.is_protected && !protect(pages, PROT_READ | PROT_WRITE)) return;
-  if (freed.is_mapped && !replace(pages)) return;
-  if (freed.is_mapped || freed.is_discarded || (freed.is_protected && discard(pages))) {
+  if (freed.is_mapped && !replace(pages, PROT_READ | PROT_WRITE)) return;
+  /* jemalloc gives a slot that is worth protecting pages of its own. If those at its edges stayed
+   * in memory, then in time most of the arena's would. */
+  struct range own_pages = {align_down(freed.memory, PAGE_BYTES), align_up(end, PAGE_BYTES)};
+  bool is_zero = freed.is_protected && large_discard(own_pages);
+  if (!is_zero && (freed.is_mapped || freed.is_discarded)) {
     memset(large, 0, pages.start - (uintptr_t)large);
     memset((void *)pages.end, 0, end - pages.end);
-  } else {
+  } else if (!is_zero) {
     memset(large, 0, end - (uintptr_t)large);
   }
   if (poison_map) poison_map->clear(freed.memory, freed.memory + freed.memory_size);
@@ -128,7 +185,7 @@ static void shrink_quarantine(size_t bytes, size_t count) {
     struct large *large = oldest_freed;
     if (large && (freed_count > count || (freed_bytes > bytes && freed_count > 1))) {
       if (!(oldest_freed = large->freed_after)) newest_freed = NULL;
-      freed_bytes -= large->memory_size;
+      freed_bytes -= large->size;
       freed_count--;
       *(large->previous ? &large->previous->next : &window.marks->large_blocks) = large->next;
       if (large->next) large->next->previous = large->previous;
@@ -141,19 +198,27 @@ static void shrink_quarantine(size_t bytes, size_t count) {
   }
 }
 
+bool large_may_remap(const struct large *large) {
+  return large->is_huge && large->is_of_runner == this_run.by_reset;
+}
+
 void large_free(uintptr_t block) {
   struct large *large = large_of(block);
   struct range pages = whole_pages(large);
   uintptr_t end = align_up(block + large->size, 8);
   bool in_nursery = range_has(window.area[AREA_LARGE], block);
   demand_note_release(large->size);
-  size_t smallest_protected = reuse_is_quick && !large->is_mapped ? WORTH_PROTECTING : LARGE_BLOCK;
-  large->is_protected = large->size >= smallest_protected && protect(pages, PROT_NONE);
+  size_t smallest_protected =
+      reuse_is_quick && !large->is_mapped ? WORTH_PROTECTING : reuse_smallest_large;
+  large->is_discarded = large_may_remap(large) && replace(pages, PROT_NONE);
+  large->is_protected =
+      large->is_discarded || (large->size >= smallest_protected && protect(pages, PROT_NONE));
   if (large->is_protected) {
     poison_freed(block, pages.start);
     poison_freed(pages.end, end);
     /* Under a fuzzer the nursery's pages are kept: the run ends soon, and the next may use them. */
-    if (!in_nursery || !process.fuzzed) large->is_discarded = discard(pages);
+    if (!large->is_discarded && (!in_nursery || !process.fuzzed))
+      large->is_discarded = large_discard(pages);
   } else {
     poison_freed(block, end);
   }
@@ -163,7 +228,7 @@ void large_free(uintptr_t block) {
   lock_take(&window.marks->large_lock);
   *(newest_freed ? &newest_freed->freed_after : &oldest_freed) = large;
   newest_freed = large;
-  freed_bytes += large->memory_size;
+  freed_bytes += large->size;
   freed_count++;
   recent_count++;
   lock_release(&window.marks->large_lock);
@@ -215,12 +280,14 @@ bool large_open_freed_page(uintptr_t page) {
   return true;
 }
 
-bool heap_covers(uintptr_t start, size_t size) {
-  if (!window.marks || !lock_try(&window.marks->large_lock)) return false;
-  struct large *large = search(start, MOST_SEARCHED);
+struct large *large_covering(uintptr_t start, size_t size) {
+  if (!window.marks || !lock_try(&window.marks->large_lock)) return NULL;
+  struct large *large = huge_holding(start) ?: search(start, MOST_SEARCHED);
   uintptr_t block = large ? block_of_large(large) : 0;
   bool covered = large && range_covers((struct range){block, block + large->size}, start, size) &&
                  !token_is(block - 8, FAMILY_FREED);
   lock_release(&window.marks->large_lock);
-  return covered;
+  return covered ? large : NULL;
 }
+
+bool heap_covers(uintptr_t start, size_t size) { return large_covering(start, size) != NULL; }

@@ -74,7 +74,10 @@ struct large {
   struct large *freed_after;     /* in the quarantine */
   uintptr_t memory;
   size_t memory_size, size;
+  uintptr_t cleared_until;         /* by heap_clear_sparsely */
   bool is_protected, is_discarded; /* its whole pages, after it is freed */
+  bool is_huge;                    /* its memory is a mapping of its own; see huge.h */
+  bool is_of_runner;               /* a runner has allocated it, so a reset will take it away */
   bool is_mapped;                  /* its whole pages come from the file of fill.h */
 } __attribute__((aligned(64)));
 
@@ -85,11 +88,24 @@ static inline uintptr_t block_of_large(const struct large *large) {
   return (uintptr_t)(large + 1) + WIDEST_REDZONE;
 }
 
+static inline struct range whole_pages(const struct large *large) {
+  uintptr_t block = block_of_large(large), start = align_up(block, PAGE_BYTES);
+  return (struct range){start, greater(start, align_down(block + large->size, PAGE_BYTES))};
+}
+
+/* Whether a request is so large that the machine could never grant it. */
+bool large_is_hopeless(size_t size);
 /* Returns the block, with no poison yet, or 0. */
 uintptr_t large_allocate(size_t size, size_t alignment, bool zeroed);
 void large_free(uintptr_t block);
 /* The start of the large block whose slot holds `address`, or 0. */
 uintptr_t large_holding(uintptr_t address);
+/* A live large block that is known to hold all of a range, or NULL. */
+struct large *large_covering(uintptr_t start, size_t size);
+/* Whether a block's pages may be mapped anew. A reset could not undo that for the snapshot's. */
+bool large_may_remap(const struct large *large);
+/* Gives pages back to the kernel, after which they read as zero. It fails on locked ones. */
+bool large_discard(struct range pages);
 /* Keeps the blocks that were freed since the last call, and only so many of the rest. */
 void large_keep_recent(size_t older_count);
 void large_empty_quarantine(void);

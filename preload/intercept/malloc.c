@@ -32,9 +32,15 @@ IN_CALLER void *reallocate(void *old, size_t size) {
     moved = allocate_for_program(&(struct request){size, 0, FAMILY_MALLOC, false, claim.stack_id});
     if (!moved) return fail(size);
     pools_release(block.start, block.size);
-    memcpy(moved, old, lesser(size, block.size));
   }
   if (UNLIKELY(hooks_in_use)) hooks_note_free(old);
+  if (moved) {
+    size_t kept = lesser(size, block.size);
+    if (LIKELY(kept < HUGE_BLOCK))
+      memcpy(moved, old, kept);
+    else
+      heap_move_sparsely(moved, old, kept);
+  }
   enum free_error error = heap_free(old, &claim);
   if (LIKELY(!error)) return moved;
   release_failed(error, old, &claim);

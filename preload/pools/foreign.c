@@ -5,8 +5,7 @@
 #include "base/segments.h"
 #include "base/thread.h"
 #include "base/unwind.h"
-#include "base/window.h"
-#include "heap/arena.h"
+#include "heap/heap.h"
 #include "poison/fake_frames.h"
 
 #include <errno.h>
@@ -104,14 +103,12 @@ bool foreign_has_grown(const struct block *block, uintptr_t byte) {
   search = (struct search){block, byte, false};
   uintptr_t sp = 0;
   unwind_slowly(find_programs_frame, &sp);
-  struct range stack = this_thread.stack, part;
+  struct range stack = this_thread.stack;
   search_range((struct range){range_has(stack, sp) ? sp : stack.start, stack.end});
   poison_for_each_fake_frame(search_range);
   fake_frames_for_each_live(search_range);
   dl_iterate_phdr(search_image, NULL);
-  for (int area = 0; area < AREA_COUNT; area++)
-    search_range((struct range){window.area[area].start, window.marks->mark[area]});
-  for (size_t i = 0; (part = arena_outside(i)).start; i++) search_range(part);
+  heap_for_each_part(search_range);
   thread_for_each(search_stack);
   errno = error;
   return search.found;

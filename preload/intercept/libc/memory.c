@@ -1,5 +1,6 @@
 /* The five functions that the compiler and the runtime itself call by name. In this file those
  * names are the interceptors, so nothing here may call them. */
+#include "heap/heap.h"
 #include "intercept/libc/ranges.h"
 
 INTERCEPT(void *, memcpy, void *to, const void *from, size_t size) {
@@ -18,6 +19,7 @@ INTERCEPT(void *, memmove, void *to, const void *from, size_t size) {
 
 INTERCEPT(void *, memset, void *to, int byte, size_t size) {
   check_write(to, size);
+  if (UNLIKELY(size >= HUGE_BLOCK) && byte == 0 && heap_clear_sparsely(to, size)) return to;
   return REAL(memset)(to, byte, size);
 }
 

@@ -1,0 +1,95 @@
+/* Clears and moves the contents of big blocks without touching the pages that the program has left
+ * alone. A decoder often sizes a buffer by a field of its input, clears or grows it, and then finds
+ * that the input has ended. */
+#include "base/process.h"
+#include "heap/demand.h"
+#include "heap/slot.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* Reading an untouched page gives it no memory, and leaves it clean for a reset. */
+static bool is_zero(uintptr_t page) {
+  static const uint64_t zeros[64];
+  for (uintptr_t at = page; at < page + PAGE_BYTES; at += sizeof zeros)
+    if (memcmp((const void *)at, zeros, sizeof zeros) != 0) return false;
+  return true;
+}
+
+static void clear_pages(const struct large *large, struct range pages) {
+  /* A runner has the heap's other pages from earlier runs, and would have to fault them in. */
+  if ((large->is_huge || !this_run.by_reset) && large_discard(pages)) return;
+  for (uintptr_t page = pages.start; page < pages.end; page += PAGE_BYTES)
+    if (!is_zero(page)) memset((void *)page, 0, PAGE_BYTES);
+}
+
+bool heap_clear_sparsely(void *pointer, size_t size) {
+  /* Wherever memory may be held to a limit, the program must get to use what it would. */
+  if (!process.fuzzed || demand_is_watched || process.fills) return false;
+  uintptr_t start = (uintptr_t)pointer, end = start + size;
+  struct large *large = large_covering(start, size);
+  /* A buffer that is cleared again is in use, and its pages are worth keeping. */
+  if (!large || start < __atomic_load_n(&large->cleared_until, __ATOMIC_RELAXED)) return false;
+  __atomic_store_n(&large->cleared_until, end, __ATOMIC_RELAXED);
+  struct range pages = {align_up(start, PAGE_BYTES), align_down(end, PAGE_BYTES)};
+  memset(pointer, 0, pages.start - start);
+  clear_pages(large, pages);
+  memset((void *)pages.end, 0, end - pages.end);
+  return true;
+}
+
+static void copy(uintptr_t to, uintptr_t from, size_t first, size_t end) {
+  if (first < end) memcpy((void *)(to + first), (const void *)(from + first), end - first);
+}
+
+/* The new block is zero but for the fill at its start. */
+static void copy_sparsely(uintptr_t to, uintptr_t from, size_t size) {
+  size_t done = 0, filled = align_up(options.max_malloc_fill_size, 8);
+  for (size_t at = align_up(from + filled, PAGE_BYTES) - from; at + PAGE_BYTES <= size;
+       at += PAGE_BYTES) {
+    if (!is_zero(from + at)) continue;
+    copy(to, from, done, at);
+    done = at + PAGE_BYTES;
+  }
+  copy(to, from, done, size);
+}
+
+/* Puts zero pages in the place of whatever is in part of a huge block's mapping, or of nothing. */
+static void renew(struct range pages) {
+  size_t size = pages.end - pages.start;
+  if (sys_failed(SYS(mmap, pages.start, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0)))
+    sys_fatal("cannot map the memory of a block again");
+}
+
+/* Has the kernel move the whole pages, and copies the rest. The executor does not see those calls.
+ * It need not, since a reset unmaps all of both blocks if the run has made them. */
+static bool move_pages(const struct large *new, const struct large *old, size_t size) {
+  uintptr_t to = block_of_large(new), from = block_of_large(old);
+  if (!large_may_remap(new) || !large_may_remap(old) || (to - from) % PAGE_BYTES) return false;
+  struct range source = whole_pages(old), target = whole_pages(new);
+  size_t head = source.start - from, tail = align_down(from + size, PAGE_BYTES) - from;
+  /* The pages that a shrinking block loses hold the new one's last bytes. */
+  bool shrinks = target.end - target.start <= source.end - source.start;
+  if (shrinks) copy(to, from, tail, size);
+  long result = SYS(mremap, source.start, source.end - source.start, target.end - target.start,
+                    MREMAP_MAYMOVE | MREMAP_FIXED, target.start);
+  if (sys_failed(result)) {
+    /* The program has split the mapping. The kernel may have unmapped some pages already. */
+    renew(target);
+    if (tail < source.end - from) renew((struct range){from + tail, source.end});
+    copy_sparsely(to, from, shrinks ? tail : size);
+    return true;
+  }
+  renew(source);
+  copy(to, from, 0, head);
+  if (!shrinks) copy(to, from, tail, size);
+  return true;
+}
+
+void heap_move_sparsely(void *to, void *from, size_t size) {
+  if (process.fills)
+    memcpy(to, from, size);
+  else if (!move_pages(large_of((uintptr_t)to), large_of((uintptr_t)from), size))
+    copy_sparsely((uintptr_t)to, (uintptr_t)from, size);
+}
