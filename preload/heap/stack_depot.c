@@ -11,15 +11,21 @@
 
 enum { BUCKETS = 1 << 16, GUESSES = 1 << 12, WAYS = 4, CHUNK_BYTES = 1 << 20 };
 
+/* Frames are compared so many at a time. Copies of the first fill up a stored trace's last group.
+ */
+enum { GROUP = 4 };
+
 /* Entries are only added, under the lock, and published with release stores. */
 static struct depot {
-  const struct stack_trace *by_id[1 << STACK_ID_BITS];
+  struct stack_trace *by_id[1 << STACK_ID_BITS];
   uint32_t buckets[BUCKETS];
   uint32_t guesses[GUESSES][WAYS]; /* the last ids for a caller and a stack pointer */
   uint32_t count;
   struct range room;
 } * depot;
 static struct lock lock;
+static struct stack_trace none; /* it matches no stack, and has no followers */
+static THREAD_LOCAL struct stack_trace *latest = &none;
 static THREAD_LOCAL uintptr_t outermost; /* see stack_depot_stop_at */
 
 struct draft {
@@ -46,14 +52,19 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 /* Whether the stack now holds the same return addresses, at the same places, as when this stack
  * trace was taken. That takes a few independent loads, where unwinding is a chain of dependent
  * ones. */
-static bool still_on_stack(const struct stack_trace *stack_trace, uintptr_t entry,
-                           uintptr_t first) {
+static inline __attribute__((always_inline)) bool
+still_on_stack(const struct stack_trace *stack_trace, uintptr_t entry, uintptr_t first) {
   if (!stack_trace || stack_trace->entry != entry || stack_trace->owner != this_thread.owner ||
       !stack_trace->reach || !range_covers(this_thread.stack, first, stack_trace->reach))
     return false;
-  for (uint32_t i = 0; i < stack_trace->depth; i++)
-    if (*(const uintptr_t *)(first + stack_trace->frames[i].offset) != stack_trace->frames[i].pc)
-      return false;
+  const struct stack_trace_frame *group = stack_trace->frames, *end = group + stack_trace->depth;
+  do {
+    uintptr_t difference = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < GROUP; i++)
+      difference |= *(const uintptr_t *)(first + group[i].offset) ^ group[i].pc;
+    if (UNLIKELY(difference)) return false;
+  } while ((group += GROUP) < end);
   return true;
 }
 
@@ -94,8 +105,8 @@ static bool same(const struct stack_trace *stack_trace, const struct draft *draf
 }
 
 static uint32_t insert(uint32_t *bucket, const struct draft *draft) {
-  size_t frames = draft->stack_trace.depth * sizeof *draft->frames,
-         size = sizeof(struct stack_trace) + frames;
+  size_t depth = draft->stack_trace.depth, stored = align_up(depth, GROUP);
+  size_t size = sizeof(struct stack_trace) + stored * sizeof *draft->frames;
   if (depot->count + 1 == COUNT_OF(depot->by_id)) return 0;
   if (depot->room.end - depot->room.start < size) {
     uintptr_t chunk = (uintptr_t)map(CHUNK_BYTES);
@@ -106,8 +117,9 @@ static uint32_t insert(uint32_t *bucket, const struct draft *draft) {
   depot->room.start += size;
   *stack_trace = draft->stack_trace;
   stack_trace->next_in_bucket = *bucket;
-  memcpy(stack_trace->frames, draft->frames, frames);
-  depot->by_id[++depot->count] = stack_trace;
+  for (size_t i = 0; i < stored; i++) stack_trace->frames[i] = draft->frames[i < depth ? i : 0];
+  stack_trace->id = ++depot->count;
+  depot->by_id[stack_trace->id] = stack_trace;
   __atomic_store_n(bucket, depot->count, __ATOMIC_RELEASE);
   return depot->count;
 }
@@ -133,13 +145,9 @@ __attribute__((noinline)) static uint32_t unwind_and_store(const struct frame_re
   return draft.stack_trace.depth ? find_or_insert(&draft) : 0;
 }
 
-uint32_t stack_depot_record(const struct frame_record *frame) {
-  if (UNLIKELY(!depot)) {
-    /* The first allocation comes before any thread. */
-    if (!process.ready || !(depot = map(sizeof *depot))) return 0;
-  }
-  uintptr_t first = (uintptr_t)&frame->return_address,
-            entry = (uintptr_t)__builtin_return_address(0);
+/* Tries the last few stack traces of this caller at this stack pointer, before it unwinds. */
+static uint32_t guess_or_unwind(const struct frame_record *frame, uintptr_t entry) {
+  uintptr_t first = (uintptr_t)&frame->return_address;
   uint32_t *guesses = depot->guesses[(mix(frame->return_address, first << 16) >> 32) % GUESSES];
   for (int way = 0; way < WAYS; way++) {
     uint32_t guess = __atomic_load_n(&guesses[way], __ATOMIC_ACQUIRE);
@@ -154,6 +162,32 @@ uint32_t stack_depot_record(const struct frame_record *frame) {
   return id;
 }
 
+__attribute__((noinline)) static uint32_t record_unforeseen(const struct frame_record *frame,
+                                                            uintptr_t entry, size_t follower) {
+  /* The first allocation comes before any thread. */
+  if (UNLIKELY(!depot) && (!process.ready || !(depot = map(sizeof *depot)))) return 0;
+  uint32_t id = guess_or_unwind(frame, entry);
+  if (!id) return 0;
+  if (latest != &none)
+    __atomic_store_n(&latest->followers[follower], depot->by_id[id], __ATOMIC_RELEASE);
+  latest = depot->by_id[id];
+  return id;
+}
+
+/* Programs repeat themselves, so the first guess is what came after the latest stack trace before.
+ */
+uint32_t stack_depot_record(const struct frame_record *frame) {
+  uintptr_t first = (uintptr_t)&frame->return_address,
+            entry = (uintptr_t)__builtin_return_address(0);
+  size_t follower =
+      mix(0, frame->return_address + first) / (UINT64_MAX / STACK_TRACE_FOLLOWERS + 1);
+  struct stack_trace *expected = __atomic_load_n(&latest->followers[follower], __ATOMIC_ACQUIRE);
+  if (UNLIKELY(!still_on_stack(expected, entry, first)))
+    return record_unforeseen(frame, entry, follower);
+  latest = expected;
+  return expected->id;
+}
+
 void stack_depot_stop_at(const void *frame) { outermost = (uintptr_t)frame; }
 
 size_t stack_depot_pcs(uint32_t id, uintptr_t pcs[STACK_TRACE_MOST_PCS]) {
@@ -166,8 +200,10 @@ size_t stack_depot_pcs(uint32_t id, uintptr_t pcs[STACK_TRACE_MOST_PCS]) {
 uint32_t stack_depot_exempted(uint32_t id) {
   const struct stack_trace *stack_trace = stack_depot_get(id);
   if (!stack_trace) return 0;
-  struct draft draft = {.stack_trace = *stack_trace};
-  draft.stack_trace.owner |= THREAD_EXEMPT;
+  struct draft draft = {.stack_trace = {.entry = stack_trace->entry,
+                                        .owner = stack_trace->owner | THREAD_EXEMPT,
+                                        .depth = stack_trace->depth,
+                                        .reach = stack_trace->reach}};
   memcpy(draft.frames, stack_trace->frames, stack_trace->depth * sizeof *draft.frames);
   return find_or_insert(&draft);
 }

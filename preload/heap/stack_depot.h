@@ -9,16 +9,20 @@
 
 enum {
   STACK_ID_BITS = 18,
+  STACK_TRACE_FOLLOWERS = 4,
   STACK_TRACE_DEEPEST = 64,
   STACK_TRACE_MOST_PCS = 1 + STACK_TRACE_DEEPEST
 };
 
 struct stack_trace {
-  uintptr_t entry;         /* in the function that the program called */
+  uintptr_t entry; /* in the function that the program called */
+  uint32_t id;
   uint32_t next_in_bucket; /* in the same hash bucket */
   uint32_t owner;          /* as in struct thread */
   uint32_t depth;
   uint32_t reach; /* bytes of stack that hold the return addresses; 0 if they cannot be found */
+  /* What its thread has recorded right after it, by a hash of the caller. It may be outdated. */
+  struct stack_trace *followers[STACK_TRACE_FOLLOWERS];
   struct stack_trace_frame {
     uintptr_t pc;
     uintptr_t offset; /* of the return address, from the first one */
