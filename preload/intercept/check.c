@@ -92,14 +92,18 @@ bool check_closely(uintptr_t start, size_t size, bool write) {
   return true;
 }
 
-CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
-  uintptr_t start = (uintptr_t)range;
+CLEARS_REGISTERS __attribute__((noinline)) static void search_range(uintptr_t start, size_t size,
+                                                                    bool write) {
   if (UNLIKELY(damage_is_fresh)) damage_mend_recent();
-  if (poison_plainly_follows(start, size)) return;
   if (UNLIKELY((intptr_t)size < 0 && start + size < start)) report_negative_size(start, size);
   if (inside_one_object(start, size)) return;
   if (UNLIKELY(poison_find(start, lesser(size, -start - 8))))
     report_if_poisoned(start, size, write);
+}
+
+CLEARS_REGISTERS void check_range(const void *range, size_t size, bool write) {
+  if (damage_is_fresh || !poison_plainly_follows((uintptr_t)range, size))
+    search_range((uintptr_t)range, size, write);
 }
 
 /* The end of the memory at `address` that is sure to be mapped, or 0 if that page is not. */

@@ -57,8 +57,9 @@ void check_overlap_failed(const char *function, const void *to, size_t to_size, 
                           size_t from_size) __attribute__((cold));
 static inline void check_apart(const char *function, const void *to, size_t to_size,
                                const void *from, size_t from_size) {
-  if (to_size && from_size && (const char *)to < (const char *)from + from_size &&
-      (const char *)from < (const char *)to + to_size)
+  /* It does not ask which comes first, since the processor could not foresee the answer. */
+  uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+  if (UNLIKELY(distance < from_size || -distance < to_size) && to_size && from_size)
     check_overlap_failed(function, to, to_size, from, from_size);
 }
 

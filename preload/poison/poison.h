@@ -93,12 +93,12 @@ static inline bool poison_plainly_absent(const void *range, size_t size) {
   return !marked(start + size / 2) && !marked(start + size / 4) && !marked(last - size / 4);
 }
 
-/* The second look at a range of a few bytes. Strings often end in their object's last, partial
+/* The second look at a short range. Strings often end in their object's last, partial
  * word, which has the mark. */
 static inline bool poison_plainly_follows(uintptr_t start, size_t size) {
   uintptr_t last = start + size - 1, word = align_down(last, 8);
-  if (size - 1 >= RETTOKEN_PROBE_STRIDE || poison_map || (word + 8) % PAGE_BYTES == 0 ||
-      (start < word && marked(start)))
+  if (size - 1 >= 4UL * RETTOKEN_PROBE_STRIDE || poison_map || (word + 8) % PAGE_BYTES == 0 ||
+      (start < word && !poison_plainly_absent((const void *)start, word - start)))
     return false;
   uint64_t tag = tag_at(word + 8);
   return tag < tag_of(RETTOKEN_HEAD_MALLOC, 0) && last % 8 < boundary_of(tag) &&
