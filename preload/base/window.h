@@ -40,11 +40,14 @@ extern struct window window;
 
 void window_init(void);
 
+static inline bool window_has_open(enum area area, uintptr_t address) {
+  return range_has((struct range){window.area[area].start, window.open_end[area]}, address);
+}
+
 /* The end of the open part of the heap that holds `address`, or 0 if none does. */
 static inline uintptr_t window_open_until(uintptr_t address) {
   for (int area = 0; area < AREA_COUNT; area++)
-    if (range_has((struct range){window.area[area].start, window.open_end[area]}, address))
-      return window.open_end[area];
+    if (window_has_open(area, address)) return window.open_end[area];
   return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "heap/arena.h"
 
 #include "base/process.h"
+#include "base/thread.h"
 #include "base/window.h"
 #include "common/options.h"
 #include "heap/demand.h"
@@ -9,8 +10,10 @@
 
 #include <errno.h>
 #include <jemalloc/jemalloc.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
+void *jemalloc_malloc(size_t size);
 void *jemalloc_mallocx(size_t size, int flags);
 void jemalloc_sdallocx(void *memory, size_t size, int flags);
 
@@ -24,6 +27,9 @@ const char *arena_configuration =
 /* Small slots and large blocks have an arena each, since only the latter are given back zeroed. */
 static unsigned small_arena, large_arena;
 static bool started;
+static THREAD_LOCAL bool is_bound;  /* the thread's plain malloc takes from the small arena */
+static THREAD_LOCAL bool has_ended; /* jemalloc has dropped its data of the thread */
+static void (*end_thread)(void *);
 static struct range unpopulated; /* of the small arena's newest extent */
 static struct lock start_lock, extent_lock;
 static struct { void (*before)(void), (*in_parent)(void), (*in_child)(void); } fork_handlers;
@@ -48,6 +54,19 @@ int arena_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)
   fork_handlers.in_parent = in_parent;
   fork_handlers.in_child = in_child;
   return 0;
+}
+
+static void on_thread_end(void *data) {
+  has_ended = true;
+  is_bound = false;
+  end_thread(data);
+}
+
+/* jemalloc's pthread_key_create, by which the heap learns when it lets go of a thread. */
+int arena_key_create(pthread_key_t *key, void (*destructor)(void *));
+int arena_key_create(pthread_key_t *key, void (*destructor)(void *)) {
+  end_thread = destructor;
+  return pthread_key_create(key, on_thread_end);
 }
 
 /* Only jemalloc's profiler calls these, and it is off. Linking libm would make each fork dearer. */
@@ -110,10 +129,11 @@ static bool allow_merge(extent_hooks_t *hooks, void *first, size_t first_size, v
   return false;
 }
 
+static extent_hooks_t heap_hooks = {
+    .alloc = allocate_extent, .split = allow_split, .merge = allow_merge};
+
 static bool create_arena(unsigned *index) {
-  static extent_hooks_t hooks = {
-      .alloc = allocate_extent, .split = allow_split, .merge = allow_merge};
-  extent_hooks_t *pointer = &hooks;
+  extent_hooks_t *pointer = &heap_hooks;
   size_t size = sizeof *index;
   return *index || mallctl("arenas.create", index, &size, (void *)&pointer, sizeof(void *)) == 0;
 }
@@ -142,7 +162,7 @@ static inline bool running(void) {
 /* Faults in the next pages of the newest extent with one system call, which costs less than a fault
  * for each. jemalloc uses an extent from its start on, so they are needed soon. Threads may race
  * here, and at worst repeat a step. */
-static void populate_ahead(uintptr_t slot) {
+__attribute__((noinline)) static void populate_ahead(uintptr_t slot) {
   enum { STEP = 256 << 10 };
   uintptr_t start = align_down(slot, PAGE_BYTES);
   uintptr_t end = __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED);
@@ -153,8 +173,30 @@ static void populate_ahead(uintptr_t slot) {
   if (!this_run.by_reset && start < end) sys_populate(start, next);
 }
 
+/* The program's destructors may run after jemalloc's, which from then on serves the thread from
+ * arena 0 whatever it is told. So that arena must take its extents from the heap too. What is left
+ * of its first ones is passed over. */
+__attribute__((cold)) static uintptr_t allocate_after_end(size_t size, int flags) {
+  extent_hooks_t *pointer = &heap_hooks;
+  if (mallctl("arena.0.extent_hooks", NULL, NULL, (void *)&pointer, sizeof(void *)) != 0) return 0;
+  for (;;) {
+    uintptr_t memory = (uintptr_t)jemalloc_mallocx(size, flags);
+    if (!memory || window_has_open(AREA_ARENA, memory) || arena_holds(memory)) return memory;
+  }
+}
+
+/* jemalloc's malloc is several times as fast as its mallocx, but cannot be told an arena. */
+__attribute__((noinline)) static uintptr_t bind_and_allocate(size_t size) {
+  if (has_ended) return allocate_after_end(size, 0);
+  is_bound =
+      running() && mallctl("thread.arena", NULL, NULL, &small_arena, sizeof small_arena) == 0;
+  return is_bound ? (uintptr_t)jemalloc_malloc(size) : 0;
+}
+
 uintptr_t arena_allocate(size_t size) {
-  uintptr_t slot = running() ? (uintptr_t)jemalloc_mallocx(size, MALLOCX_ARENA(small_arena)) : 0;
+  uintptr_t slot = LIKELY(is_bound) ? (uintptr_t)jemalloc_malloc(size) : bind_and_allocate(size);
+  /* Slots of one size mostly come in order, and are not in the cache. */
+  __builtin_prefetch((const void *)(slot + 2 * size), 1);
   if (UNLIKELY(slot >= __atomic_load_n(&unpopulated.start, __ATOMIC_RELAXED) &&
                slot < __atomic_load_n(&unpopulated.end, __ATOMIC_RELAXED)))
     populate_ahead(slot);
@@ -162,6 +204,7 @@ uintptr_t arena_allocate(size_t size) {
 }
 
 uintptr_t arena_allocate_large(size_t size) {
+  if (UNLIKELY(has_ended)) return allocate_after_end(size, MALLOCX_ZERO);
   return running()
              ? (uintptr_t)jemalloc_mallocx(size, MALLOCX_ARENA(large_arena) | MALLOCX_TCACHE_NONE)
              : 0;

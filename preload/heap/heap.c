@@ -11,8 +11,11 @@
 #include "heap/quarantine.h"
 #include "heap/reuse.h"
 #include "heap/slot.h"
+#include "poison/pairs.h"
 
 #include <string.h>
+
+#define EACH_BYTE 0x0101010101010101UL
 
 void (*heap_before_free)(const struct block *block);
 
@@ -52,7 +55,8 @@ static unsigned alignment_class(size_t alignment) {
 
 /* Takes a slot from the small nursery, or returns 0 if that is used up. The nursery hands out
  * memory once, in order, so a short run touches neither jemalloc's metadata nor the quarantine. */
-static inline uintptr_t from_nursery(size_t slot_size, size_t alignment, size_t size) {
+static inline __attribute__((always_inline)) uintptr_t from_nursery(size_t slot_size,
+                                                                    size_t alignment, size_t size) {
   struct window_marks *marks = window.marks;
   uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
   if (__atomic_load_n(&marks->small_next, __ATOMIC_RELAXED) >= limit) return 0;
@@ -111,7 +115,6 @@ static bool within_limit(size_t size) {
 /* Writes the padding and the redzone after a new block. It does what poison_after does, but faster:
  * the contents of the block's last word are known, so it can be written whole. */
 static inline void end_block(uintptr_t block, size_t size, size_t filled) {
-  const uint64_t each_byte = 0x0101010101010101;
   uintptr_t first = align_up(block + size, 8);
   unsigned boundary = poison_exact ? size % 8 : 0;
   if (UNLIKELY(filled % 8)) {
@@ -122,8 +125,8 @@ static inline void end_block(uintptr_t block, size_t size, size_t filled) {
   *word_at(first) = token_for(first, tag_of(RETTOKEN_HEAP, boundary));
   if (!boundary) return;
   uint64_t padding = UINT64_MAX << boundary * 8;
-  uint64_t contents = filled > size ? each_byte * options.malloc_fill_byte : 0;
-  *word_at(first - 8) = (contents & ~padding) | (each_byte * RETTOKEN_MARK & padding);
+  uint64_t contents = filled > size ? EACH_BYTE * options.malloc_fill_byte : 0;
+  *word_at(first - 8) = (contents & ~padding) | (EACH_BYTE * RETTOKEN_MARK & padding);
 }
 
 /* Tells the poison map of a new block, with as few changes as it can. All of the small nursery is
@@ -147,7 +150,8 @@ __attribute__((cold)) static void *refuse(size_t size) {
   return NULL;
 }
 
-CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
+CLEARS_REGISTERS __attribute__((noinline)) static void *
+allocate_any(const struct request *request) {
   if (UNLIKELY(!ready)) heap_init();
   size_t size = request->size;
   if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return refuse(size);
@@ -174,6 +178,49 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
   end_block(block, size, filled);
   if (UNLIKELY(poison_map)) add_to_map(block, size, info);
   if (UNLIKELY(process.fills)) fill_block(block, size, filled, request->zeroed);
+  return (void *)block;
+}
+
+/* Most blocks are short, have the usual alignment, and meet no option or mode that adds to the
+ * work. For those, malloc and free have a short cut each, which makes no calls to write or compare.
+ */
+enum { LONGEST_SHORT = 448, PLAIN_LEFT_LOG = 4 };
+
+static inline bool heap_is_plain(void) {
+  return !(heap_limit | (uintptr_t)poison_map | demand_is_watched);
+}
+
+/* The bytes of a block's last word that are padding, given its boundary. */
+static inline uint64_t padding_mask(unsigned boundary) {
+  return ~(UINT64_MAX >> -boundary * 8 % 64);
+}
+
+CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
+  size_t size = request->size;
+  if (UNLIKELY(size > LONGEST_SHORT || request->alignment || !ready || !heap_is_plain() ||
+               process.fills || options.max_malloc_fill_size < LONGEST_SHORT))
+    return allocate_any(request);
+  size_t slot_size = slot_end(HEADER_BYTES, size);
+  uintptr_t slot = from_nursery(slot_size, HEADER_BYTES, size) ?: arena_allocate(slot_size);
+  if (UNLIKELY(!slot)) return allocate_any(request);
+  uintptr_t block = slot + HEADER_BYTES, first = align_up(block + size, 8);
+  uint64_t contents = request->zeroed ? 0 : EACH_BYTE * options.malloc_fill_byte;
+  /* What this writes beyond the block is overwritten next. */
+  for (uintptr_t at = block; at < first; at += sizeof(word_pair)) {
+    *pair_at(at) = (word_pair){contents, contents};
+    __asm__("" : "+r"(at)); /* or the compiler makes a call of the loop */
+  }
+  unsigned boundary = poison_exact ? size % 8 : 0;
+  uint64_t padding = padding_mask(boundary);
+  *word_at(first - 8) = (contents & ~padding) | (EACH_BYTE * RETTOKEN_MARK & padding);
+  pairs_fill(first, slot + slot_size, RETTOKEN_HEAP);
+  *word_at(first) = token_for(first, tag_of(RETTOKEN_HEAP, boundary));
+  *word_at(slot) = (union block_info){.size = size,
+                                      .left_log = PLAIN_LEFT_LOG,
+                                      .allocated_by = request->stack_id,
+                                      .mark = RETTOKEN_MARK}
+                       .word;
+  *word_at(block - 8) = token_for(block - 8, tag_of(request->family, 0));
   return (void *)block;
 }
 
@@ -207,7 +254,7 @@ static inline uintptr_t find_damage(const struct block *block) {
   if (UNLIKELY(tag >> RETTOKEN_KIND_SHIFT != RETTOKEN_HEAP)) return end;
   /* A vector's annotation may have moved the boundary, and overwritten the padding. */
   if (boundary_of(tag) && boundary_of(tag) == end % 8) {
-    uint64_t changed = (*word_at(first - 8) ^ 0x0101010101010101UL * RETTOKEN_MARK) >> end % 8 * 8;
+    uint64_t changed = (*word_at(first - 8) ^ EACH_BYTE * RETTOKEN_MARK) >> end % 8 * 8;
     if (UNLIKELY(changed)) return end + __builtin_ctzl(changed) / 8;
   }
   uintptr_t damaged = poison_first_damaged(first + 8, slot_end(start, block->size), RETTOKEN_HEAP);
@@ -316,23 +363,30 @@ static inline enum free_error check_free(const struct block *block, const struct
   return find_damage(block) ? FREE_REDZONE_DAMAGED : FREE_OK;
 }
 
-CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *claim) {
+/* Returns false if another thread has just freed the block. */
+static inline bool mark_freed(uintptr_t start, union block_info info, uint32_t stack_id) {
+  uint64_t freed = token_for(start - 8, tag_of(FAMILY_FREED, 0));
+  if (LIKELY(__libc_single_threaded))
+    *word_at(start - 8) = freed;
+  else if (__atomic_exchange_n(word_at(start - 8), freed, __ATOMIC_ACQ_REL) == freed)
+    return false;
+  info.freed_by = stack_id;
+  *word_at(start - HEADER_BYTES) = info.word;
+  return true;
+}
+
+CLEARS_REGISTERS __attribute__((noinline)) static enum free_error
+free_any(void *pointer, const struct claim *claim) {
   struct block block;
-  uintptr_t start = (uintptr_t)pointer, head = start - 8;
+  uintptr_t start = (uintptr_t)pointer;
   if (UNLIKELY(!read_header(start, &block)))
     return has_damaged_head_token(start) ? FREE_REDZONE_DAMAGED : FREE_NOT_A_BLOCK;
   if (UNLIKELY(heap_before_free) && block.family != FAMILY_FREED) heap_before_free(&block);
   enum free_error error = check_free(&block, claim);
   if (error) return error;
   if (UNLIKELY(damage_exists)) damage_forget_block(start);
-  uint64_t freed = token_for(head, tag_of(FAMILY_FREED, 0));
-  if (__libc_single_threaded)
-    *word_at(head) = freed;
-  else if (__atomic_exchange_n(word_at(head), freed, __ATOMIC_ACQ_REL) == freed)
-    return FREE_TWICE;
   union block_info info = info_of(start);
-  info.freed_by = claim->stack_id;
-  *word_at(start - HEADER_BYTES) = info.word;
+  if (!mark_freed(start, info, claim->stack_id)) return FREE_TWICE;
   if (UNLIKELY(heap_limit)) __atomic_sub_fetch(&live_bytes, block.size, __ATOMIC_RELAXED);
   if (UNLIKELY(!info.left_log)) {
     large_free(start);
@@ -343,6 +397,41 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
   size_t slot_size = slot_size_of(left_side(info), block.size);
   quarantine_put(start - left_side(info), slot_size);
   if (demand_is_watched) demand_note_slot(slot_size, false);
+  return FREE_OK;
+}
+
+/* Whether a short block's padding and redzone are as they were made. A vector's annotation may have
+ * moved the boundary, which find_damage allows too. */
+static inline bool has_intact_end(uintptr_t end, uintptr_t limit) {
+  uintptr_t first = align_up(end, 8);
+  uint64_t tag = tag_at(first);
+  uint64_t padding = padding_mask(end % 8) & -(uint64_t)(boundary_of(tag) == end % 8);
+  return tag >> RETTOKEN_KIND_SHIFT == RETTOKEN_HEAP &&
+         !((*word_at(first - 8) ^ EACH_BYTE * RETTOKEN_MARK) & padding) &&
+         tag_at(first + 8) == tag_of(RETTOKEN_HEAP, 0) &&
+         pairs_are_tokens(align_down(first, 16) + 16, limit, RETTOKEN_HEAP);
+}
+
+/* Anything unusual, and so every error, is left to free_any. */
+CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *claim) {
+  uintptr_t start = (uintptr_t)pointer, slot = start - HEADER_BYTES;
+  bool in_nursery = window_has_open(AREA_SMALL, slot);
+  if (UNLIKELY(start % HEAP_ALIGNMENT || !(in_nursery || window_has_open(AREA_ARENA, slot)) ||
+               !heap_is_plain() || damage_exists || heap_before_free || claim->alignment ||
+               tag_at(start - 8) != tag_of(claim->family, 0)))
+    return free_any(pointer, claim);
+  union block_info info = info_of(start);
+  size_t size = info.size, slot_size = slot_end(HEADER_BYTES, size);
+  if (UNLIKELY(info.mark != RETTOKEN_MARK || info.left_log != PLAIN_LEFT_LOG ||
+               size > LONGEST_SHORT || (claim->size != SIZE_UNKNOWN && claim->size != size) ||
+               !has_intact_end(start + size, slot + slot_size)))
+    return free_any(pointer, claim);
+  if (!mark_freed(start, info, claim->stack_id)) return FREE_TWICE;
+  if (size > 8)
+    pairs_fill(start, align_up(start + size, 8), RETTOKEN_FREED);
+  else if (size)
+    *word_at(start) = token_for(start, tag_of(RETTOKEN_FREED, 0));
+  if (!in_nursery) quarantine_put(slot, slot_size);
   return FREE_OK;
 }
 

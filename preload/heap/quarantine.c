@@ -34,8 +34,12 @@ static bool keeps_apart;
 void quarantine_keep_apart(void) { keeps_apart = true; }
 
 static void recycle(struct batch *batch) {
-  for (size_t i = 0; i < batch->count; i++)
-    arena_free(batch->entries[i].slot, (size_t)batch->entries[i].units * SIZE_UNIT);
+  for (size_t i = 0; i < batch->count; i++) {
+    struct entry entry = batch->entries[i];
+    /* It has long left the cache, and is among the next to be handed out. */
+    __builtin_prefetch((const void *)(uintptr_t)entry.slot, 1);
+    arena_free(entry.slot, (size_t)entry.units * SIZE_UNIT);
+  }
   if (UNLIKELY(batch->is_apart))
     arena_free_large((uintptr_t)memset(batch, 0, sizeof *batch), sizeof *batch);
   else
@@ -76,19 +80,20 @@ static void on_thread_end(void *unused) {
 
 void quarantine_init(void) { pthread_key_create(&thread_end, on_thread_end); }
 
+__attribute__((noinline)) static struct batch *begin_batch(void) {
+  if (!watched) pthread_setspecific(thread_end, &watched);
+  watched = true;
+  uintptr_t memory = (keeps_apart ? arena_allocate_large : arena_allocate)(sizeof(struct batch));
+  if (memory)
+    *(struct batch *)memory =
+        (struct batch){.is_apart = keeps_apart, .bytes = sizeof(struct batch)};
+  return filling = (struct batch *)memory;
+}
+
 void quarantine_put(uintptr_t slot, size_t size) {
-  struct batch *batch = filling;
-  if (UNLIKELY(!batch)) {
-    if (!watched) pthread_setspecific(thread_end, &watched);
-    watched = true;
-    /* With no memory for a batch, the slot stays poisoned for good. */
-    uintptr_t memory = (keeps_apart ? arena_allocate_large : arena_allocate)(sizeof *batch);
-    if (!(batch = filling = (struct batch *)memory)) return;
-    batch->is_apart = keeps_apart;
-    batch->next = NULL;
-    batch->count = 0;
-    batch->bytes = sizeof *batch;
-  }
+  struct batch *batch = LIKELY(filling) ? filling : begin_batch();
+  /* With no memory for a batch, the slot stays poisoned for good. */
+  if (UNLIKELY(!batch)) return;
   batch->entries[batch->count++] = (struct entry){slot, size / SIZE_UNIT};
   /* jemalloc rounds sizes above 128 bytes up, by an eighth on average. */
   batch->bytes += size > 128 ? size + size / 8 : size;

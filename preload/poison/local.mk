@@ -4,6 +4,7 @@ core_sources += \
 	preload/poison/globals.c preload/poison/globals.h \
 	preload/poison/liveness.c \
 	preload/poison/map.h \
+	preload/poison/pairs.h \
 	preload/poison/poison.c preload/poison/poison.h \
 	preload/poison/shadow.c preload/poison/shadow.h \
 	preload/poison/shadow_frames.c \
