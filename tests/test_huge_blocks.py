@@ -62,10 +62,33 @@ def test_errors_are_found(build: Builder, tmp_path: Path, executor: str) -> None
 
 @pytest.mark.parametrize(
     "action, kind",
-    [("far", "SEGV"), ("inside", "bad-free"), ("leak", f"{GB} byte(s) leaked")],
+    [("far", "SEGV"), ("inside", "bad-free"), ("leak", f"{16 * MB} byte(s) leaked")],
 )
 def test_reports(build: Builder, tmp_path: Path, action: str, kind: str) -> None:
-    (tmp_path / "input").write_text(f"{action} {GB}")
+    (tmp_path / "input").write_text(f"{action} {16 * MB}")
     env = {"RETTOKEN_OPTIONS": "detect_leaks=1:symbolize=0"}
     outcome = run(build("huge.c", "-DPROGRAM"), tmp_path / "input", env=env)
     assert outcome.status != 0 and f"SUMMARY: AddressSanitizer: {kind}" in outcome.stderr
+
+
+def test_a_loop_uses_its_pages_again_and_hides_nothing(build: Builder, tmp_path: Path) -> None:
+    """The quarantine of a harness keeps its full size for 2,048 inputs, and shrinks after them."""
+    with serve(build, tmp_path, "loop") as fuzzer:
+        for _ in range(2100):
+            assert fuzzer.run(b"nothing 1").status == 0
+        for size in (400_000, 3 * MB, 2 * MB, 5 * MB + 1) * 3:
+            result = fuzzer.run(f"soil {size}".encode())
+            assert (result.status, result.output) == (0, b""), size
+        result = fuzzer.run(f"middle {3 * MB}".encode())
+        assert result.crashed and b"heap-use-after-free" in result.output
+
+
+def test_a_full_quarantine_of_middling_blocks_takes_less_memory(
+    build: Builder, tmp_path: Path
+) -> None:
+    with serve(build, tmp_path, "loop") as fuzzer:
+        for _ in range(70):  # 220 MB
+            assert fuzzer.run(b"many 32768").status == 0
+        assert int(fuzzer.run(b"peak 0").output) < 200
+        result = fuzzer.run(b"stale 0")
+        assert result.crashed and b"heap-use-after-free" in result.output

@@ -108,6 +108,7 @@ void quarantine_keep_recent(size_t older_bytes) {
   __atomic_store_n(&recent_bytes, 0, __ATOMIC_RELAXED);
 }
 
+size_t quarantine_bytes(void) { return __atomic_load_n(&held_bytes, __ATOMIC_RELAXED); }
 void quarantine_empty(void) { flush(0); }
 void quarantine_lock(void) { lock_take(&lock); }
 void quarantine_unlock(void) { lock_release(&lock); }

@@ -8,6 +8,7 @@
 void quarantine_init(void);
 void quarantine_put(uintptr_t slot, size_t size);
 void quarantine_empty(void);
+size_t quarantine_bytes(void);
 /* Keeps what was freed since the last call, and of the rest only about so many bytes. */
 void quarantine_keep_recent(size_t older_bytes);
 

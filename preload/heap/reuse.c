@@ -13,11 +13,12 @@ enum { USUAL_QUARANTINE_MB = 256 };
  * its full size for the first inputs of each period. */
 enum { PERIOD = 1 << 16, INPUTS_IN_FULL = 1 << 11 };
 
-/* Meanwhile blocks of this size count as large, so that their pages take no memory once they are
- * freed. Tokens would make all of each resident, however little of it the harness has touched. */
-enum { LARGE_IN_FULL = 24 << 10 };
+/* Tokens make all of a freed block resident, however little of it the harness has touched. So once
+ * the quarantine holds much, blocks of middling size count as large, and lose their pages instead.
+ * That takes several system calls for each. */
+enum { MUCH_BYTES = 80 << 20, MIDDLING_BLOCK = 24 << 10 };
 
-bool reuse_has_begun, reuse_is_quick;
+bool reuse_has_begun, reuse_is_quick, reuse_has_moved_huge;
 size_t reuse_smallest_large = LARGE_BLOCK;
 
 void reuse_before_input(void) {
@@ -25,8 +26,10 @@ void reuse_before_input(void) {
   bool wants_more = options.quarantine_size_mb > USUAL_QUARANTINE_MB;
   reuse_is_quick = inputs++ % PERIOD >= INPUTS_IN_FULL && !wants_more;
   reuse_has_begun = true;
-  reuse_smallest_large = reuse_is_quick || wants_more ? LARGE_BLOCK : LARGE_IN_FULL;
   const size_t all = SIZE_MAX / 2;
   quarantine_keep_recent(reuse_is_quick ? OLDER_BYTES : all);
   large_keep_recent(reuse_is_quick ? OLDER_LARGE_BLOCKS : all);
+  bool holds_much =
+      !reuse_is_quick && !wants_more && quarantine_bytes() + large_freed_bytes() > MUCH_BYTES;
+  reuse_smallest_large = holds_much ? MIDDLING_BLOCK : LARGE_BLOCK;
 }

@@ -13,6 +13,8 @@ void reuse_before_input(void);
 extern bool reuse_has_begun;
 /* Whether what the current input frees will be used again soon. */
 extern bool reuse_is_quick;
+/* Whether realloc has had to read through a huge block, since it had no mapping of its own. */
+extern bool reuse_has_moved_huge;
 /* The size from which a new block is a large one. */
 extern size_t reuse_smallest_large;
 

@@ -74,11 +74,12 @@ struct large {
   struct large *freed_after;     /* in the quarantine */
   uintptr_t memory;
   size_t memory_size, size;
-  uintptr_t cleared_until;         /* by heap_clear_sparsely */
   bool is_protected, is_discarded; /* its whole pages, after it is freed */
   bool is_huge;                    /* its memory is a mapping of its own; see huge.h */
-  bool is_of_runner;               /* a runner has allocated it, so a reset will take it away */
-  bool is_mapped;                  /* its whole pages come from the file of fill.h */
+  bool is_warm;      /* it is protected, but keeps its pages for the next block there */
+  bool was_cleared;  /* by heap_clear_sparsely */
+  bool is_of_runner; /* a runner has allocated it, so a reset will take it away */
+  bool is_mapped;    /* its whole pages come from the file of fill.h */
 } __attribute__((aligned(64)));
 
 static inline struct large *large_of(uintptr_t block) {
@@ -102,6 +103,8 @@ void large_free(uintptr_t block);
 uintptr_t large_holding(uintptr_t address);
 /* A live large block that is known to hold all of a range, or NULL. */
 struct large *large_covering(uintptr_t start, size_t size);
+/* Whether a freed block of this size may keep its pages for the next input of a loop. */
+bool large_may_stay_warm(size_t size);
 /* Whether a block's pages may be mapped anew. A reset could not undo that for the snapshot's. */
 bool large_may_remap(const struct large *large);
 /* Gives pages back to the kernel, after which they read as zero. It fails on locked ones. */
@@ -109,6 +112,8 @@ bool large_discard(struct range pages);
 /* Keeps the blocks that were freed since the last call, and only so many of the rest. */
 void large_keep_recent(size_t older_count);
 void large_empty_quarantine(void);
+/* The bytes of the blocks in the quarantine. */
+size_t large_freed_bytes(void);
 /* Makes a freed block's page accessible, and full of tokens. False for any other page. */
 bool large_open_freed_page(uintptr_t page);
 

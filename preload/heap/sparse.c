@@ -1,8 +1,11 @@
 /* Clears and moves the contents of big blocks without touching the pages that the program has left
  * alone. A decoder often sizes a buffer by a field of its input, clears or grows it, and then finds
  * that the input has ended. */
+#include "heap/sparse.h"
+
 #include "base/process.h"
 #include "heap/demand.h"
+#include "heap/reuse.h"
 #include "heap/slot.h"
 
 #include <string.h>
@@ -16,11 +19,33 @@ static bool is_zero(uintptr_t page) {
   return true;
 }
 
-static void clear_pages(const struct large *large, struct range pages) {
-  /* A runner has the heap's other pages from earlier runs, and would have to fault them in. */
-  if ((large->is_huge || !this_run.by_reset) && large_discard(pages)) return;
-  for (uintptr_t page = pages.start; page < pages.end; page += PAGE_BYTES)
-    if (!is_zero(page)) memset((void *)page, 0, PAGE_BYTES);
+/* A page that is not in memory may be in the swap, so it is dropped even so. */
+static void drop(struct range pages) {
+  if (pages.start < pages.end && !large_discard(pages))
+    memset((void *)pages.start, 0, pages.end - pages.start);
+}
+
+void sparse_wipe(struct range pages, size_t most_idle) {
+  unsigned char resident[512];
+  uintptr_t done = pages.start;
+  for (uintptr_t page = pages.start; page < pages.end && !traits.may_have_filter;) {
+    size_t count = lesser(sizeof resident, (pages.end - page) / PAGE_BYTES);
+    if (SYS(mincore, page, count * PAGE_BYTES, resident) != 0) break;
+    for (size_t i = 0; i < count; i++, page += PAGE_BYTES) {
+      if (!(resident[i] & 1)) continue;
+      if (!is_zero(page)) {
+        memset((void *)page, 0, PAGE_BYTES);
+        most_idle++;
+      } else if (most_idle) {
+        most_idle--;
+      } else {
+        continue;
+      }
+      drop((struct range){done, page});
+      done = page + PAGE_BYTES;
+    }
+  }
+  drop((struct range){done, pages.end});
 }
 
 bool heap_clear_sparsely(void *pointer, size_t size) {
@@ -28,12 +53,15 @@ bool heap_clear_sparsely(void *pointer, size_t size) {
   if (!process.fuzzed || demand_is_watched || process.fills) return false;
   uintptr_t start = (uintptr_t)pointer, end = start + size;
   struct large *large = large_covering(start, size);
-  /* A buffer that is cleared again is in use, and its pages are worth keeping. */
-  if (!large || start < __atomic_load_n(&large->cleared_until, __ATOMIC_RELAXED)) return false;
-  __atomic_store_n(&large->cleared_until, end, __ATOMIC_RELAXED);
+  if (!large) return false;
   struct range pages = {align_up(start, PAGE_BYTES), align_down(end, PAGE_BYTES)};
   memset(pointer, 0, pages.start - start);
-  clear_pages(large, pages);
+  /* A buffer that is cleared again is in use, and its pages are worth keeping. So are those that
+   * the rest of the heap has from earlier inputs. */
+  if (large->is_huge && !__atomic_exchange_n(&large->was_cleared, true, __ATOMIC_RELAXED))
+    drop(pages);
+  else
+    sparse_wipe(pages, size / PAGE_BYTES);
   memset((void *)pages.end, 0, end - pages.end);
   return true;
 }
@@ -88,6 +116,8 @@ static bool move_pages(const struct large *new, const struct large *old, size_t 
 }
 
 void heap_move_sparsely(void *to, void *from, size_t size) {
+  if (!large_of((uintptr_t)from)->is_huge)
+    __atomic_store_n(&reuse_has_moved_huge, true, __ATOMIC_RELAXED);
   if (process.fills)
     memcpy(to, from, size);
   else if (!move_pages(large_of((uintptr_t)to), large_of((uintptr_t)from), size))

@@ -24,9 +24,8 @@ static struct depot {
   struct range room;
 } * depot;
 static struct lock lock;
-static struct stack_trace none; /* it matches no stack, and has no followers */
-static THREAD_LOCAL struct stack_trace *latest = &none;
-static THREAD_LOCAL uintptr_t outermost; /* see stack_depot_stop_at */
+static THREAD_LOCAL struct stack_trace *latest; /* that the thread has recorded */
+static THREAD_LOCAL uintptr_t outermost;        /* see stack_depot_stop_at */
 
 struct draft {
   struct stack_trace stack_trace;
@@ -168,8 +167,7 @@ __attribute__((noinline)) static uint32_t record_unforeseen(const struct frame_r
   if (UNLIKELY(!depot) && (!process.ready || !(depot = map(sizeof *depot)))) return 0;
   uint32_t id = guess_or_unwind(frame, entry);
   if (!id) return 0;
-  if (latest != &none)
-    __atomic_store_n(&latest->followers[follower], depot->by_id[id], __ATOMIC_RELEASE);
+  if (latest) __atomic_store_n(&latest->followers[follower], depot->by_id[id], __ATOMIC_RELEASE);
   latest = depot->by_id[id];
   return id;
 }
@@ -181,7 +179,8 @@ uint32_t stack_depot_record(const struct frame_record *frame) {
             entry = (uintptr_t)__builtin_return_address(0);
   size_t follower =
       mix(0, frame->return_address + first) / (UINT64_MAX / STACK_TRACE_FOLLOWERS + 1);
-  struct stack_trace *expected = __atomic_load_n(&latest->followers[follower], __ATOMIC_ACQUIRE);
+  struct stack_trace *expected =
+      LIKELY(latest) ? __atomic_load_n(&latest->followers[follower], __ATOMIC_ACQUIRE) : NULL;
   if (UNLIKELY(!still_on_stack(expected, entry, first)))
     return record_unforeseen(frame, entry, follower);
   latest = expected;

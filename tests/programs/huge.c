@@ -63,6 +63,25 @@ static void resize_split(long size, long new_size) {
   resize(block, size, new_size);
 }
 
+static char *first_churned;
+
+static void churn(long size) {
+  for (int i = 0; i < 100; i++) {
+    char *block = unknown(malloc(size));
+    block[0] = block[size - 1] = 1;
+    if (!first_churned) first_churned = block + size / 2;
+    free(unknown(block));
+  }
+}
+
+/* Finds a new block clean, and leaves some of its pages dirty. */
+static void soil(long size) {
+  char *block = unknown(calloc(1, size));
+  EXPECT(block[0] == 0 && memcmp(block, block + 1, size - 1) == 0);
+  for (long at = size % 777; at < size; at += at < size / 2 ? 1000 : 9 * PAGE) block[at] = 1;
+  free(unknown(block));
+}
+
 static long peak_mb(void) {
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
@@ -85,8 +104,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
     EXPECT(early[0] == 0 && early[10 * MB] == 0);
     resize(early, 20 * MB, size);
   }
-  if (!strcmp(action, "many"))
-    for (int i = 0; i < 100; i++) free(marked(unknown(malloc(size)), size));
+  if (!strcmp(action, "many")) churn(size);
+  if (!strcmp(action, "stale")) return *first_churned;
+  if (!strcmp(action, "soil")) soil(size);
+  if (!strcmp(action, "peak")) dprintf(STDOUT_FILENO, "%ld\n", peak);
   if (!strcmp(action, "over")) block[size] = 1;
   if (!strcmp(action, "under")) block[-1] = 1;
   if (!strcmp(action, "far")) block[size + MB / 2] = 1;

@@ -1,0 +1,11 @@
+/* Work on big blocks that passes over their untouched pages. heap.h declares the rest. */
+#ifndef RETTOKEN_HEAP_SPARSE_H
+#define RETTOKEN_HEAP_SPARSE_H
+
+#include "base/sys.h"
+
+/* Zeroes whole pages. Those that held data stay in memory, which costs less than to fault them in
+ * again. So do as many that were zero already, and `most_idle` more. */
+void sparse_wipe(struct range pages, size_t most_idle);
+
+#endif
