@@ -1,4 +1,5 @@
 /* String comparisons. They read up to the first difference, and libc does not say where that is. */
+#include "arch/x86_64/bytes.h"
 #include "intercept/libc/ranges.h"
 
 INLINE size_t match_length(const void *a, const void *b, size_t limit, size_t unit) {
@@ -7,6 +8,24 @@ INLINE size_t match_length(const void *a, const void *b, size_t limit, size_t un
          char_at(a, index, unit))
     index++;
   return index;
+}
+
+INLINE bool step_stays_in_page(const char *text) {
+  return (uintptr_t)text % PAGE_BYTES <= PAGE_BYTES - BYTES_AT_ONCE;
+}
+
+/* It reads past the end of the match, but never into another page. Memcheck would object even so.
+ */
+INLINE size_t narrow_match_length(const char *a, const char *b, size_t limit) {
+  if (UNLIKELY(process.under_memcheck)) return match_length(a, b, limit, NARROW);
+  for (size_t index = 0; index < limit; index += BYTES_AT_ONCE) {
+    size_t length =
+        LIKELY(step_stays_in_page(a + index) && step_stays_in_page(b + index))
+            ? (size_t)__builtin_ctz(bytes_ending_match(a + index, b + index) | 1U << BYTES_AT_ONCE)
+            : match_length(a + index, b + index, smaller(limit - index, BYTES_AT_ONCE), NARROW);
+    if (length < BYTES_AT_ONCE) return smaller(index + length, limit);
+  }
+  return limit;
 }
 
 INLINE void check_match(const void *a, const void *b, size_t length, size_t limit, size_t unit) {
@@ -22,7 +41,7 @@ INLINE void check_match(const void *a, const void *b, size_t length, size_t limi
 
 /* Returns what glibc does: the difference of the first two bytes that differ. */
 INLINE int compare_narrow(const char *a, const char *b, size_t limit) {
-  size_t length = match_length(a, b, limit, NARROW);
+  size_t length = narrow_match_length(a, b, limit);
   check_match(a, b, length, limit, NARROW);
   return length == limit ? 0 : (int)char_at(a, length, NARROW) - (int)char_at(b, length, NARROW);
 }
