@@ -13,10 +13,10 @@
 
 /* Reading an untouched page gives it no memory, and leaves it clean for a reset. */
 static bool is_zero(uintptr_t page) {
-  static const uint64_t zeros[64];
-  for (uintptr_t at = page; at < page + PAGE_BYTES; at += sizeof zeros)
-    if (memcmp((const void *)at, zeros, sizeof zeros) != 0) return false;
-  return true;
+  enum { LINE = 64 };
+  static const char zeros[LINE];
+  const char *bytes = (const char *)page;
+  return memcmp(bytes, zeros, LINE) == 0 && memcmp(bytes, bytes + LINE, PAGE_BYTES - LINE) == 0;
 }
 
 /* A page that is not in memory may be in the swap, so it is dropped even so. */
