@@ -40,7 +40,7 @@ uintptr_t huge_map(size_t size) {
   void *wanted = (void *)(zone.start + first * PLOT_BYTES);
   void *memory = mmap(wanted, size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  /* Valgrind and old kernels take the address for a hint. */
+  /* Old kernels take the address for a hint. */
   if (memory != wanted && memory != MAP_FAILED) munmap(memory, size);
   errno = error;
   if (memory != wanted) return 0;

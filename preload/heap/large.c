@@ -9,6 +9,7 @@
 #include "heap/slot.h"
 
 #include <sys/mman.h>
+#include <valgrind/valgrind.h>
 
 enum {
   /* A smaller block gets memory that keeps its pages from one input to the next: the nursery's in a
@@ -59,10 +60,11 @@ static bool take_from_nursery(struct large *draft, size_t alignment) {
   return taken;
 }
 
-/* Not with a poison map, which would need room for ever new addresses, nor in mode uninit, which
- * maps the fill over the block. */
+/* Not with a poison map or under Valgrind, which would need room for ever new addresses, nor in
+ * mode uninit, which maps the fill over the block. */
 static bool take_mapping(struct large *draft, size_t alignment) {
-  if (draft->size < HUGE_BLOCK || alignment > PAGE_BYTES || poison_map || process.fills)
+  if (draft->size < HUGE_BLOCK || alignment > PAGE_BYTES || poison_map || process.fills ||
+      RUNNING_ON_VALGRIND)
     return false;
   size_t used = slot_end(block_in(0, alignment), draft->size);
   size_t size = align_up(used + TERMINATOR_BYTES, PAGE_BYTES);
