@@ -174,3 +174,8 @@ def test_mappings_that_a_fork_treats_specially(
         results = [fuzzer.run(b"L") for _ in range(6)]
     assert [(result.exit_code, result.output) for result in results] == [(0, seen)] * 6
     assert count(tmp_path, f"{executor}s") >= 4
+
+
+def test_a_string_at_the_end_of_the_nursery_is_an_overflow(build: Builder) -> None:
+    env = {"RETTOKEN_OPTIONS": "symbolize=0"}
+    run(build("last_string.c"), env=env).assert_reports("heap-buffer-overflow")

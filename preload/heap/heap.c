@@ -58,7 +58,7 @@ static unsigned alignment_class(size_t alignment) {
 static inline __attribute__((always_inline)) uintptr_t from_nursery(size_t slot_size,
                                                                     size_t alignment, size_t size) {
   struct window_marks *marks = window.marks;
-  uintptr_t limit = window.area[AREA_SMALL].end - POISON_AHEAD;
+  uintptr_t limit = nursery_end() - POISON_AHEAD;
   if (__atomic_load_n(&marks->small_next, __ATOMIC_RELAXED) >= limit) return 0;
   lock_take(&marks->small_lock);
   /* The block before may have a narrower redzone than this one needs on its left. */

@@ -22,7 +22,7 @@ static uintptr_t inherited_end;
 /* Opens the nursery up to `end`. All that is new becomes tokens, but for the bytes of `slot`. */
 static bool open_until(uintptr_t end, struct range slot) {
   uintptr_t old = window.open_end[AREA_SMALL], first = greater(old, slot.end);
-  end = lesser(align_up(end, PAGE_BYTES), window.area[AREA_SMALL].end);
+  end = lesser(align_up(end, PAGE_BYTES), nursery_end());
   if (end <= old) return true;
   if (!window_open(AREA_SMALL, end)) return false;
   if (!this_run.by_reset) sys_populate(align_down(first, PAGE_BYTES), end);

@@ -8,10 +8,13 @@
 #ifndef RETTOKEN_HEAP_NURSERY_H
 #define RETTOKEN_HEAP_NURSERY_H
 
-#include "base/sys.h"
+#include "base/window.h"
 
 /* At least this many bytes after the last slot are poisoned and below the mark. */
 enum { POISON_AHEAD = 256 };
+
+/* The area's last page is kept for ending a string that runs through all the tokens before it. */
+static inline uintptr_t nursery_end(void) { return window.area[AREA_SMALL].end - PAGE_BYTES; }
 
 /* Moves the mark past a new slot, whose bytes from the old mark on are then zero. Returns false if
  * there is no memory. The caller holds the small lock. */
