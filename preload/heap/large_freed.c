@@ -20,10 +20,8 @@ enum {
   WORTH_PROTECTING = 288 << 10,
   /* What stays in memory of a protected block: the pages that hold its redzones. */
   EDGE_BYTES = 3 * PAGE_BYTES,
-  /* What a loop may keep for later blocks: of those in the quarantine, and of one's unused pages.
-   */
+  /* How much of the quarantine of a loop may keep its pages for later blocks. */
   MOST_WARM_BYTES = 32 << 20,
-  MOST_IDLE_PAGES = 128,
 };
 
 /* All under the large lock. */
@@ -68,7 +66,7 @@ static void clear_slot(struct large *large) {
   struct range own_pages = {align_down(large->memory, PAGE_BYTES), align_up(end, PAGE_BYTES)};
   if (large->is_warm) {
     __atomic_sub_fetch(&warm_bytes, large->size, __ATOMIC_RELAXED);
-    sparse_wipe(own_pages, MOST_IDLE_PAGES);
+    sparse_wipe(own_pages, false);
     return;
   }
   if (large->is_protected && large_discard(own_pages)) return;

@@ -25,7 +25,11 @@ static void drop(struct range pages) {
     memset((void *)pages.start, 0, pages.end - pages.start);
 }
 
-void sparse_wipe(struct range pages, size_t most_idle) {
+/* Of the pages that are zero already, `most_idle` are kept, and one more for each that held data.
+ * But one that follows a gap would cost a system call of its own, and is kept only with
+ * `keeps_all`. */
+void sparse_wipe(struct range pages, bool keeps_all) {
+  size_t most_idle = 128;
   unsigned char resident[512];
   uintptr_t done = pages.start;
   for (uintptr_t page = pages.start; page < pages.end && !traits.may_have_filter;) {
@@ -36,9 +40,9 @@ void sparse_wipe(struct range pages, size_t most_idle) {
       if (!is_zero(page)) {
         memset((void *)page, 0, PAGE_BYTES);
         most_idle++;
-      } else if (most_idle) {
+      } else if (most_idle && page == done) {
         most_idle--;
-      } else {
+      } else if (!keeps_all) {
         continue;
       }
       drop((struct range){done, page});
@@ -61,7 +65,7 @@ bool heap_clear_sparsely(void *pointer, size_t size) {
   if (large->is_huge && !__atomic_exchange_n(&large->was_cleared, true, __ATOMIC_RELAXED))
     drop(pages);
   else
-    sparse_wipe(pages, size / PAGE_BYTES);
+    sparse_wipe(pages, true);
   memset((void *)pages.end, 0, end - pages.end);
   return true;
 }

@@ -5,7 +5,7 @@
 #include "base/sys.h"
 
 /* Zeroes whole pages. Those that held data stay in memory, which costs less than to fault them in
- * again. So do as many that were zero already, and `most_idle` more. */
-void sparse_wipe(struct range pages, size_t most_idle);
+ * again. So do some that were zero already, or all of those with `keeps_all`. */
+void sparse_wipe(struct range pages, bool keeps_all);
 
 #endif
