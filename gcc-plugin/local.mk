@@ -7,6 +7,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
 	gcc-plugin/unit.cc \
 	gcc-plugin/arch/x86_64/asm.cc gcc-plugin/arch/x86_64/asm.h \
+	gcc-plugin/arch/x86_64/check_code.cc gcc-plugin/arch/x86_64/check_code.h \
 	gcc-plugin/arch/x86_64/comparison_sites.cc gcc-plugin/arch/x86_64/comparison_sites.h \
 	gcc-plugin/arch/x86_64/frame_code.cc gcc-plugin/arch/x86_64/frame_code.h \
 	gcc-plugin/arch/x86_64/instructions.cc gcc-plugin/arch/x86_64/instructions.h \
@@ -38,7 +39,10 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/checks/checks.cc gcc-plugin/checks/checks.h \
 	gcc-plugin/checks/lanes.cc \
 	gcc-plugin/checks/library.cc gcc-plugin/checks/library.h \
+	gcc-plugin/checks/loops.cc \
+	gcc-plugin/checks/probes.cc gcc-plugin/checks/probes.h \
 	gcc-plugin/checks/redundancy.cc gcc-plugin/checks/redundancy.h \
+	gcc-plugin/checks/sweeps.cc gcc-plugin/checks/sweeps.h \
 	gcc-plugin/coverage/code_hash.cc \
 	gcc-plugin/coverage/compares.cc gcc-plugin/coverage/compares.h \
 	gcc-plugin/coverage/coverage.h \

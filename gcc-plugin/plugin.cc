@@ -122,6 +122,7 @@ struct EarlyPass : gimple_opt_pass {
       probe_unset_values(fn);
     }
     if (covered && settings.compares) add_memcmp_sites(fn);
+    if (checked) hoist_loop_checks(fn);
     return finish_changes(fn);
   }
 };

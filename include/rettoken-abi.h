@@ -51,6 +51,7 @@
  *   __rettoken_slow                               see below
  *   __rettoken_outside                            see below
  *   __rettoken_compared                           see below
+ *   __rettoken_clean                              see below
  *   __rettoken_member_range (address, size, member, its size, flags, name)    after a call of libc
  *   __rettoken_block_size (pointer)               ~size of the live block that starts there, or 0
  *   __rettoken_read, _write (address, size)       check a range
@@ -90,6 +91,7 @@
  *                                            jmp   back            (5 bytes)
  *                                            test  $access, %eax   (5 bytes, never run)
  *
+ * An access that should be aligned may also go to a cold half by `jne`, if it is not.
  * __rettoken_slow puts %r11 back, and keeps all else but the flags. `access` is made of: */
 #define RETTOKEN_ACCESS_SIZE_MASK 0xff
 #define RETTOKEN_ACCESS_OFFSET_SHIFT 8 /* of the probed byte in the access; 8 bits */
@@ -98,6 +100,11 @@
   0x20000 /* in a function without checks: only unpoison a pool's word */
 /* For __rettoken_lanes, whose size is that of a lane: the enabled ones lie side by side. */
 #define RETTOKEN_ACCESS_PACKED 0x40000
+
+/* Before a loop, __rettoken_clean is asked whether no inline check of the bytes from %rax to %rdx,
+ * inclusive, would find anything. It returns 1 in %eax if that is sure, and otherwise 0; it never
+ * reports. It changes only %rax, %rcx, %rdx, the flags and the first 16 vector registers. */
+#define RETTOKEN_CLEAN_SHORTEST 32 /* it does not look at fewer bytes */
 
 /* The comparison with a bound. `index` counts units from the start of an object of `room` bytes.
  *

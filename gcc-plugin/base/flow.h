@@ -20,14 +20,14 @@ public:
     at_end_[ENTRY_BLOCK] = BITMAP_ALLOC(&memory_);
     std::vector<int> order(n_basic_blocks_for_fn(fn));
     order.resize(pre_and_rev_post_order_compute_fn(fn, nullptr, order.data(), false));
+    for (int index : order) blocks_.push_back(BASIC_BLOCK_FOR_FN(fn, index));
     auto_bitmap facts;
     for (bool changed = true; changed;) {
       changed = false;
-      for (int index : order) {
-        basic_block block = BASIC_BLOCK_FOR_FN(fn, index);
+      for (basic_block block : blocks_) {
         at_start(block, facts);
         transfer(block, facts);
-        bitmap &known = at_end_[index];
+        bitmap &known = at_end_[block->index];
         if (known && bitmap_equal_p(known, facts)) continue;
         if (!known) known = BITMAP_ALLOC(&memory_);
         bitmap_copy(known, facts);
@@ -38,6 +38,9 @@ public:
   ForwardFlow(const ForwardFlow &) = delete;
   ForwardFlow &operator=(const ForwardFlow &) = delete;
   ~ForwardFlow() { bitmap_obstack_release(&memory_); }
+
+  // The blocks that can be reached, each after those that dominate it.
+  const std::vector<basic_block> &blocks() const { return blocks_; }
 
   void at_start(basic_block block, bitmap facts) const {
     bitmap_clear(facts);
@@ -55,6 +58,7 @@ public:
 
 private:
   Paths paths_;
+  std::vector<basic_block> blocks_;
   bitmap_obstack memory_;
   std::vector<bitmap> at_end_; // null until the block has been reached
 };

@@ -1,6 +1,6 @@
 #include "gcc-plugin/bounds/markers.h"
 
-#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/check_code.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/base/values.h"
 #include "gcc-plugin/bounds/bounds.h"
@@ -71,8 +71,8 @@ gimple_seq index_check(gimple *marker, const Site &site) {
   Bound bound = {flags_of(site), site.array.unit, site.size ? site.size : site.array.unit,
                  site.array.name};
   tree byte = byte_at(address_of_bytes(gimple_call_arg(marker, element_argument), &steps), 0);
-  gimple_seq_add_stmt(&steps, bound_check(bound, byte, gimple_call_arg(marker, index_argument),
-                                          size_int(limit_of(site)), size_int(site.array.size),
+  Comparison comparison = {gimple_call_arg(marker, index_argument), size_int(limit_of(site))};
+  gimple_seq_add_stmt(&steps, bound_check(bound, byte, comparison, size_int(site.array.size),
                                           gimple_location(marker)));
   return steps;
 }
@@ -87,6 +87,25 @@ gimple_seq range_check(gimple *marker, const Site &site) {
                        size_int(site.array.unit << RETTOKEN_BOUND_UNIT_SHIFT | flags),
                        build_string_literal(name.size() + 1, name.c_str())},
                       gimple_location(marker));
+}
+
+// The index markers that have been made checks, by the name that holds their index.
+using Compared = std::map<tree, std::vector<std::pair<basic_block, const Site *>>>;
+
+// Whether an index has been compared with as low a limit on every path here, as in `s->a[i]++`. If
+// not, this notes that it is about to be. The runtime lets some indices of an open-ended array
+// pass.
+bool is_repeated(gimple *marker, const Site &site, Compared *compared) {
+  tree index = gimple_call_arg(marker, index_argument);
+  if (site.is_range || site.array.open_ended || TREE_CODE(index) != SSA_NAME) return false;
+  calculate_dominance_info(CDI_DOMINATORS);
+  auto &earlier = (*compared)[index];
+  for (auto [block, other] : earlier)
+    if (other->array.name == site.array.name && limit_of(*other) <= limit_of(site) &&
+        dominated_by_p(CDI_DOMINATORS, gimple_bb(marker), block))
+      return true;
+  earlier.emplace_back(gimple_bb(marker), &site);
+  return false;
 }
 
 } // namespace
@@ -119,10 +138,12 @@ bool prune_member_markers(function *fn) {
 }
 
 void lower_member_markers(function *fn, bool checked) {
+  Compared compared;
   edit_statements(fn, [&](gimple_stmt_iterator &at) {
     gimple *statement = gsi_stmt(at);
     const Site *site = site_of(statement);
-    if (site && checked && !is_needless(statement, *site))
+    if (site && checked && !is_needless(statement, *site) &&
+        !is_repeated(statement, *site, &compared))
       insert_before(statement, (site->is_range ? range_check : index_check)(statement, *site));
     return !site;
   });

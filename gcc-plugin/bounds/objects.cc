@@ -1,5 +1,5 @@
 // Compares an access with the size of the object that its pointer was computed from.
-#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/check_code.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/base/values.h"
@@ -118,6 +118,29 @@ bool is_inside(tree offset, HOST_WIDE_INT size, tree room) {
          upper_bound(offset) + size <= tree_to_uhwi(room);
 }
 
+// Whether the value was widened from 32 bits or fewer, so that scaling it cannot overflow.
+bool was_narrow(tree value) {
+  while (TYPE_PRECISION(TREE_TYPE(value)) > 32) {
+    gassign *definition = definition_of(value);
+    if (CONVERT_EXPR_P(value))
+      value = TREE_OPERAND(value, 0);
+    else if (definition && gimple_assign_cast_p(definition))
+      value = gimple_assign_rhs1(definition);
+    else
+      return upper_bound(value) != unbounded;
+    if (!INTEGRAL_TYPE_P(TREE_TYPE(value))) return false;
+  }
+  return true;
+}
+
+// Turns a comparison of `index * 8` into one of `index`. The access itself scales for free.
+Comparison in_elements(const Comparison &bytes) {
+  if (TREE_CODE(bytes.index) != MULT_EXPR || !tree_fits_shwi_p(bytes.limit)) return bytes;
+  tree index = TREE_OPERAND(bytes.index, 0), scale = TREE_OPERAND(bytes.index, 1);
+  if (!integer_pow2p(scale) || upper_bound(scale) == unbounded || !was_narrow(index)) return bytes;
+  return {index, size_binop(CEIL_DIV_EXPR, bytes.limit, scale), tree_log2(scale)};
+}
+
 // With `count`, nothing is accessed if that is 0.
 ObjectCheck check(function *fn, const BoundedAccess &access, unsigned flags, tree count) {
   if (place_is_exempt(fn, access.where)) return {};
@@ -149,10 +172,11 @@ ObjectCheck check(function *fn, const BoundedAccess &access, unsigned flags, tre
       size_binop(MINUS_EXPR, access.size ? size_binop(MAX_EXPR, size, overhang) : size, overhang);
   Bound bound = {object->flags | flags | (access.write ? RETTOKEN_BOUND_WRITE : 0), 1,
                  std::max<HOST_WIDE_INT>(access.size, 1), object->name};
-  offset = value_of(offset, steps);
-  limit = value_of(limit, steps);
+  Comparison comparison = in_elements({offset, limit});
+  comparison.index = value_of(comparison.index, steps);
+  comparison.limit = value_of(comparison.limit, steps);
   gimple_seq_add_stmt(steps,
-                      bound_check(bound, byte_at(address, 0), offset, limit, size, access.where));
+                      bound_check(bound, byte_at(address, 0), comparison, size, access.where));
   return result;
 }
 

@@ -65,6 +65,15 @@ bool may_straddle(const Access &access, tree reference) {
          tree_ctz(gimple_assign_rhs2(definition)) < static_cast<unsigned>(exact_log2(size));
 }
 
+// Whether the access is to a whole scalar, through a pointer to one of its size.
+bool is_typed_scalar(const Access &access, tree reference) {
+  HOST_WIDE_INT size = access.high - access.low;
+  tree target = TREE_TYPE(TREE_TYPE(access.pointer));
+  return size <= 8 && pow2p_hwi(size) && access.low % size == 0 && !access.index &&
+         get_object_alignment(reference) / BITS_PER_UNIT >= size && COMPLETE_TYPE_P(target) &&
+         TYPE_ALIGN_UNIT(target) >= size;
+}
+
 void add_reference(gimple *statement, tree reference, bool write, const EndedScopes &ended,
                    std::vector<Access> *into) {
   if (!reference || is_gimple_reg(reference) ||
@@ -103,6 +112,7 @@ void add_reference(gimple *statement, tree reference, bool write, const EndedSco
     return;
   }
   access.straddles = may_straddle(access, reference);
+  access.should_be_aligned = access.straddles && is_typed_scalar(access, reference);
   into->push_back(access);
 }
 

@@ -15,16 +15,14 @@ struct Access {
   tree index; // a byte offset, or null
   HOST_WIDE_INT low, high;
   bool write;
-  bool straddles;               // it may lie in two words, so one probe is not enough
-  bool may_follow_scope = true; // the variable that its pointer leads back to may be out of scope
-  bool unknown_to_gcc = false;  // GCC's own checks, in mode shadow, leave it out
+  bool straddles;                 // it may lie in two words, so one probe is not enough
+  bool should_be_aligned = false; // it straddles only if its pointer is not what its type says
+  bool may_follow_scope = true;   // the variable that its pointer leads back to may be out of scope
+  bool unknown_to_gcc = false;    // GCC's own checks, in mode shadow, leave it out
 };
 
 // An access of `size` bytes that the statement makes at `pointer`.
 Access access_at(gimple *statement, tree pointer, HOST_WIDE_INT size, bool write);
-
-// The statements that look for poison in its bytes.
-gimple_seq check_of(const Access &access);
 
 void collect_accesses(gimple *statement, const EndedScopes &ended, std::vector<Access> *into);
 

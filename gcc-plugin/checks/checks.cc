@@ -4,35 +4,16 @@
 // control-flow graph and writes no memory, so it costs the optimisers little time and freedom.
 #include "gcc-plugin/checks/checks.h"
 
-#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/check_code.h"
 #include "gcc-plugin/arch/x86_64/sections.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/bounds/bounds.h"
+#include "gcc-plugin/checks/probes.h"
 #include "gcc-plugin/checks/redundancy.h"
 
 namespace rettoken {
 namespace {
-
-// The widest access that is checked in line. Wider ones call the runtime, as all do in mode tree.
-const HOST_WIDE_INT widest_inline = 64;
-
-// Adds an inline check of the byte at `offset` in the access. It looks at the top byte of that
-// byte's word. Whole words are kept out of that address, as a displacement, so that GCC can work it
-// out once for fields that lie a multiple of 8 bytes apart.
-void add_probe(const Access &access, tree address, HOST_WIDE_INT offset, gimple_seq *steps) {
-  HOST_WIDE_INT place = access.low + offset;
-  HOST_WIDE_INT words = IN_RANGE(place, INT_MIN, INT_MAX) ? ROUND_DOWN(place, 8) : 0;
-  tree integer = pointer_sized_int_node;
-  tree sum = fold_build2(PLUS_EXPR, integer, fold_convert(integer, address),
-                         build_int_cst(integer, place - words));
-  tree mark = value_of(fold_build2(BIT_IOR_EXPR, integer, sum, build_int_cst(integer, 7)), steps);
-
-  long description = (access.high - access.low) | offset << RETTOKEN_ACCESS_OFFSET_SHIFT |
-                     (access.write ? RETTOKEN_ACCESS_WRITE : 0);
-  gimple_seq_add_stmt(steps,
-                      token_check(byte_at(address, place), mark, words, description, access.where));
-}
 
 // Whether an access that stays within a declared object could still meet poison.
 bool may_hold_poison(tree object, const Access &access) {
@@ -68,29 +49,11 @@ void make_opaque(gcall *call) {
 
 } // namespace
 
-gimple_seq check_of(const Access &access) {
-  gimple_seq steps = nullptr;
-  tree address = access.pointer;
-  if (access.index) address = fold_build_pointer_plus(address, access.index);
-  HOST_WIDE_INT size = access.high - access.low;
-  if (size > widest_inline || settings.mode->checks != CHECKS_TOKENS) {
-    tree start = value_of(fold_build_pointer_plus_hwi(address, access.low), &steps);
-    gimple_seq_add_stmt(&steps,
-                        runtime_call(access.write ? "write" : "read",
-                                     {start, build_int_cst(size_type_node, size)}, access.where));
-    return steps;
-  }
-  address = address_of_bytes(address, &steps);
-  if (access.straddles)
-    for (HOST_WIDE_INT offset = 0; offset < size - 1; offset += RETTOKEN_PROBE_STRIDE)
-      add_probe(access, address, offset, &steps);
-  add_probe(access, address, size - 1, &steps);
-  return steps;
-}
-
 void add_checks(function *fn) {
   bool probes = settings.mode->checks != CHECKS_ASAN;
-  for (const Access &access : accesses_to_check(fn)) {
+  Prober prober;
+  for (const Needed &needed : accesses_to_check(fn)) {
+    const Access &access = needed.access;
     tree offset =
         size_binop(PLUS_EXPR, access.index ? access.index : size_zero_node, size_int(access.low));
     ObjectCheck bounds = check_object_bounds(
@@ -98,7 +61,7 @@ void add_checks(function *fn) {
     gimple_seq steps = bounds.steps;
     if ((probes || access.unknown_to_gcc) &&
         (!bounds.object || may_hold_poison(bounds.object, access)))
-      gimple_seq_add_seq(&steps, check_of(access));
+      gimple_seq_add_seq(&steps, prober.check(needed));
     if (access.statement) {
       insert_before(access.statement, steps);
     } else {
@@ -120,8 +83,8 @@ void count_checks(function *fn) {
   for_each_statement(fn, [&](gimple *statement) {
     tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
     std::string name = callee && is_opaque_function(callee) ? symbol_of(callee) : "";
-    if (is_inline_check(statement) || name == "__rettoken_read" || name == "__rettoken_write" ||
-        gimple_call_internal_p(statement, IFN_ASAN_CHECK))
+    if (probed_byte(statement) || comparison_of(statement) || name == "__rettoken_read" ||
+        name == "__rettoken_write" || gimple_call_internal_p(statement, IFN_ASAN_CHECK))
       count++;
   });
   if (count) write_check_count(fn, count);

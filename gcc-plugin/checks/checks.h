@@ -13,6 +13,10 @@ void add_checks(function *fn);
 void check_lanes(function *fn);
 void check_extraction_targets(function *fn);
 
+// After all else that goes into a checked function: gives its counted loops a version without
+// checks, which runs if a test in front of the loop shows that they would all pass.
+void hoist_loop_checks(function *fn);
+
 // For each function, just before it is expanded to RTL.
 
 // Records how many checks have survived the optimisers, for `rettoken doctor`.

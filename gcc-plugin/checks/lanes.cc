@@ -3,6 +3,7 @@
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/checks/accesses.h"
 #include "gcc-plugin/checks/checks.h"
+#include "gcc-plugin/checks/probes.h"
 
 namespace rettoken {
 namespace {

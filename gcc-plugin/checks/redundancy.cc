@@ -57,25 +57,9 @@ bool invariant_in(class loop *cycle, Access access) {
          !walk_tree(&access.index, find_varying, cycle, nullptr);
 }
 
-// Whether an iteration may poison memory, or leave the loop anywhere but at an exit edge.
-bool prevents_hoisting(const std::vector<basic_block> &body) {
-  for (basic_block block : body) {
-    if (block->flags & BB_IRREDUCIBLE_LOOP) return true;
-    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
-      gimple *statement = gsi_stmt(at);
-      if (may_poison(statement) || marked_variable(statement) ||
-          (is_gimple_call(statement) && gimple_has_side_effects(statement)))
-        return true;
-    }
-  }
-  return false;
-}
-
 // Copies to the preheader each loop-invariant access that the first iteration is sure to make.
 void hoist_from(class loop *cycle, Events *events) {
-  basic_block *blocks = get_loop_body_in_dom_order(cycle);
-  std::vector<basic_block> body(blocks, blocks + cycle->num_nodes);
-  free(blocks);
+  std::vector<basic_block> body = body_of(cycle);
   basic_block preheader = loop_preheader_edge(cycle)->src;
   gimple *last = gsi_stmt(gsi_last_nondebug_bb(preheader));
   if (prevents_hoisting(body) || !single_succ_p(preheader) || (last && stmt_ends_bb_p(last)))
@@ -126,6 +110,20 @@ public:
     return good_above - good_below < RETTOKEN_PROBE_STRIDE;
   }
 
+  Needed describe(bitmap checked, const Event &event) const {
+    Needed needed = {event.access, event.fact, {}, std::nullopt};
+    for (unsigned fact : by_address_.at(hash_of(event.access))) {
+      const Access &known = ranges_[fact];
+      if (!bitmap_bit_p(checked, static_cast<int>(fact)) || !same_address(known, event.access))
+        continue;
+      needed.neighbours.push_back(fact);
+      HOST_WIDE_INT probed = known.straddles ? known.low : known.high - 1;
+      if (probed >= event.access.high)
+        needed.next_good = std::min(probed, needed.next_good.value_or(probed));
+    }
+    return needed;
+  }
+
 private:
   static hashval_t hash_of(const Access &access) {
     return iterative_hash_expr(access.pointer,
@@ -149,7 +147,27 @@ void apply(const Event &event, bitmap checked) {
 
 } // namespace
 
-std::vector<Access> accesses_to_check(function *fn) {
+bool prevents_hoisting(const std::vector<basic_block> &body) {
+  for (basic_block block : body) {
+    if (block->flags & BB_IRREDUCIBLE_LOOP) return true;
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      gimple *statement = gsi_stmt(at);
+      if (may_poison(statement) || marked_variable(statement) ||
+          (is_gimple_call(statement) && gimple_has_side_effects(statement)))
+        return true;
+    }
+  }
+  return false;
+}
+
+std::vector<basic_block> body_of(class loop *cycle) {
+  basic_block *blocks = get_loop_body_in_dom_order(cycle);
+  std::vector<basic_block> body(blocks, blocks + cycle->num_nodes);
+  free(blocks);
+  return body;
+}
+
+std::vector<Needed> accesses_to_check(function *fn) {
   bool hoisting = optimize && !optimize_debug && !fn->can_throw_non_call_exceptions;
   if (hoisting) {
     loop_optimizer_init(LOOPS_NORMAL | LOOPS_HAVE_RECORDED_EXITS);
@@ -169,13 +187,13 @@ std::vector<Access> accesses_to_check(function *fn) {
     for (const Event &event : events[block->index]) apply(event, checked);
   });
 
-  std::vector<Access> needed;
+  std::vector<Needed> needed;
   auto_bitmap checked;
-  basic_block block;
-  FOR_EACH_BB_FN(block, fn) {
+  for (basic_block block : flow.blocks()) {
     flow.at_start(block, checked);
     for (const Event &event : events[block->index]) {
-      if (!event.poisons && !facts.imply(checked, event.access)) needed.push_back(event.access);
+      if (!event.poisons && !facts.imply(checked, event.access))
+        needed.push_back(facts.describe(checked, event));
       apply(event, checked);
     }
   }

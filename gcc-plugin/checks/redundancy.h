@@ -6,8 +6,24 @@
 
 namespace rettoken {
 
-// May add loop preheaders to the function.
-std::vector<Access> accesses_to_check(function *fn);
+// An access that needs a check, and what is known when it is made.
+struct Needed {
+  Access access;
+  unsigned range; // a number that it shares with all accesses of the same bytes
+  // The ranges from the same pointer and index that are known to be good.
+  std::vector<unsigned> neighbours;
+  // The nearest byte after it that one of those has probed.
+  std::optional<HOST_WIDE_INT> next_good;
+};
+
+// Each comes after those that dominate it. May add loop preheaders to the function.
+std::vector<Needed> accesses_to_check(function *fn);
+
+// Whether an iteration may poison memory, or leave the loop anywhere but at an exit edge.
+bool prevents_hoisting(const std::vector<basic_block> &body);
+
+// The loop's blocks, each after those that dominate it.
+std::vector<basic_block> body_of(class loop *cycle);
 
 } // namespace rettoken
 

@@ -3,7 +3,7 @@
 // probes too. They report nothing: the runtime only puts the contents back.
 #include "gcc-plugin/pools/pools.h"
 
-#include "gcc-plugin/arch/x86_64/instructions.h"
+#include "gcc-plugin/arch/x86_64/check_code.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/checks/accesses.h"
 
@@ -13,12 +13,7 @@ namespace {
 const HOST_WIDE_INT widest_probed = 32;
 
 void add_probe(tree address, HOST_WIDE_INT offset, location_t where, gimple_seq *steps) {
-  tree integer = pointer_sized_int_node;
-  tree sum = fold_build2(PLUS_EXPR, integer, fold_convert(integer, address),
-                         build_int_cst(integer, offset));
-  tree mark = value_of(fold_build2(BIT_IOR_EXPR, integer, sum, build_int_cst(integer, 7)), steps);
-  gimple_seq_add_stmt(
-      steps, token_check(byte_at(address, offset), mark, 0, RETTOKEN_ACCESS_EXEMPT, where));
+  gimple_seq_add_stmt(steps, token_check(byte_at(address, offset), RETTOKEN_ACCESS_EXEMPT, where));
 }
 
 void add_call(tree start, tree size, location_t where, gimple_seq *steps) {

@@ -35,6 +35,10 @@ Asm &Asm::scratch(const char *constraint, tree type) {
   return *this;
 }
 
+Asm &Asm::tied_input(unsigned output, tree value) {
+  return input(std::to_string(output).c_str(), value);
+}
+
 Asm &Asm::input(const char *constraint, tree value) {
   vec_safe_push(inputs_, operand(constraint, value));
   return *this;

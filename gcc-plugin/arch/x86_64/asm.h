@@ -17,6 +17,8 @@ public:
   // Operands are numbered in order of addition, scratch registers first.
   Asm &scratch(const char *constraint, tree type);
   Asm &input(const char *constraint, tree value);
+  // An input that arrives in the register of the scratch operand `output`.
+  Asm &tied_input(unsigned output, tree value);
   Asm &clobber(const char *what);
   gasm *build(location_t where);
   // Builds the statement as an inline check, as rettoken-abi.h draws it. The lines so far are the

@@ -79,31 +79,6 @@ gasm *record_prefix(tree order, tree size, tree other_size, unsigned most, Count
   return code.line("lea " + operand_of(first) + ", %1").line("movb $1, (%1,%0)").build(where);
 }
 
-gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
-                  location_t where) {
-  Asm code;
-  code.input("m", byte).input("r", mark);
-  code.line(format("cmpb $%d, %ld(%%1)", RETTOKEN_MARK, displacement));
-  return code.build_check("__rettoken_slow", "%0", description, where);
-}
-
-gasm *bound_check(const Bound &bound, tree byte, tree index, tree limit, tree room,
-                  location_t where) {
-  std::string label = write_bound(bound.flags, bound.unit, bound.access_size, bound.name);
-  Asm code;
-  code.input("m", byte).input("r", index).input("re", limit).input("re", room);
-  code.portable_line("cmp {%2, %1|%1, %2}").line("jae .Lrettoken_cold%=");
-  return code.build_cold_path(
-      {"mov {%1, -24(%%rsp)|[rsp-24], %1}", "mov{q %3, -32(%%rsp)| qword ptr [rsp-32], %3}"},
-      "__rettoken_outside", "%0", label + " - .", where);
-}
-
-bool is_inline_check(gimple *statement) {
-  gasm *assembly = dyn_cast<gasm *>(statement);
-  return assembly && (strstr(gimple_asm_string(assembly), "__rettoken_slow") ||
-                      strstr(gimple_asm_string(assembly), "__rettoken_outside"));
-}
-
 gasm *fill_probe(tree byte, unsigned mask, int kind, location_t where) {
   Asm code;
   code.scratch("=&q", unsigned_type_node).input("m", byte);

@@ -1,5 +1,5 @@
 // The asm statements that the passes put into functions. Those for stack frames are in
-// frame_code.h.
+// frame_code.h, and those that check accesses in check_code.h.
 #ifndef RETTOKEN_PLUGIN_ARCH_INSTRUCTIONS_H
 #define RETTOKEN_PLUGIN_ARCH_INSTRUCTIONS_H
 
@@ -27,25 +27,6 @@ gasm *record_equal_text(tree address, std::string text, bool any_case, Counter f
 const unsigned size_orders = 3;
 gasm *record_prefix(tree order, tree size, tree other_size, unsigned most, Counter first,
                     location_t where);
-
-// The inline check of rettoken-abi.h for the memory reference `byte`. The top byte of its word is
-// at the address `mark` + `displacement`, and `description` is the ABI's `access`.
-gasm *token_check(tree byte, tree mark, HOST_WIDE_INT displacement, long description,
-                  location_t where);
-
-// The fields of a rettoken_bound, and the name after it.
-struct Bound {
-  unsigned flags;
-  HOST_WIDE_INT unit, access_size;
-  std::string name;
-};
-// The comparison of rettoken-abi.h, which fails unless `index` is below `limit`. `room` is the
-// size of the object, and `byte` the first that is accessed.
-gasm *bound_check(const Bound &bound, tree byte, tree index, tree limit, tree room,
-                  location_t where);
-
-// Whether the statement is either of those.
-bool is_inline_check(gimple *statement);
 
 // The probes of mode uninit. Each calls __rettoken_suspect if its condition holds.
 

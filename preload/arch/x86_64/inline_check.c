@@ -19,6 +19,7 @@ enum {
   CALL = 0xe8,
 };
 enum { GROUP_1_CMP = 7 };
+enum { NEGATED = 1 }; /* this bit makes a `je` a `jne` */
 enum { JE_SHORT_BYTES = 2, JE_NEAR_BYTES = 6, SHORTEST_LEA = 3, LONGEST_LEA = 10, LONGEST = 15 };
 
 /* Every cold half starts with  mov %r11, -16(%rsp). */
@@ -27,6 +28,9 @@ static const uint8_t cold_start[] = {0x4c, 0x89, 0x5c, 0x24, 0xf0};
 /* In slow_path.S. */
 extern const char slow_path_load[] __attribute__((visibility("hidden")));
 extern const char slow_path_call_check[] __attribute__((visibility("hidden")));
+/* In clean_range.S. */
+extern const char clean_range_start[] __attribute__((visibility("hidden")));
+extern const char clean_range_refuse[] __attribute__((visibility("hidden")));
 
 bool slow_path_has_xsave; /* for vectors.inc */
 
@@ -37,8 +41,13 @@ void slow_path_init(void) {
 }
 
 bool slow_path_recover(ucontext_t *context) {
-  if (context_pc(context) != (uintptr_t)slow_path_load) return false;
-  context_set_pc(context, (uintptr_t)slow_path_call_check);
+  uintptr_t pc = context_pc(context);
+  if (pc == (uintptr_t)slow_path_load)
+    context_set_pc(context, (uintptr_t)slow_path_call_check);
+  else if (pc >= (uintptr_t)clean_range_start && pc < (uintptr_t)clean_range_refuse)
+    context_set_pc(context, (uintptr_t)clean_range_refuse);
+  else
+    return false;
   return true;
 }
 
@@ -46,10 +55,10 @@ static bool starts_cold_half(uintptr_t address) {
   return memcmp((const void *)address, cold_start, sizeof cold_start) == 0;
 }
 
-/* Returns whether the instruction is a `je`. */
+/* Returns whether the instruction is a `je` or a `jne`. */
 static bool decode_branch(const uint8_t *branch, struct check_exits *exits) {
-  bool is_short = branch[0] == JE_SHORT;
-  if (!is_short && (branch[0] != ESCAPE || branch[1] != JE_NEAR)) return false;
+  bool is_short = (branch[0] & ~NEGATED) == JE_SHORT;
+  if (!is_short && (branch[0] != ESCAPE || (branch[1] & ~NEGATED) != JE_NEAR)) return false;
   exits->back = (uintptr_t)branch + (is_short ? JE_SHORT_BYTES : JE_NEAR_BYTES);
   exits->cold =
       exits->back + (is_short ? (int8_t)branch[1] : displacement_at((uintptr_t)branch + 2));
@@ -88,7 +97,7 @@ static struct range branch_to(uintptr_t cold, struct range code) {
                  short_form = {back - JE_SHORT_BYTES, back};
     if (!range_covers(code, near_form.start, JE_NEAR_BYTES)) continue;
     if (is_branch_to(cold, near_form)) return near_form;
-    if (*(const uint8_t *)short_form.start == JE_SHORT && is_branch_to(cold, short_form))
+    if (*(const uint8_t *)short_form.start != ESCAPE && is_branch_to(cold, short_form))
       return short_form;
   }
   return (struct range){0, 0};

@@ -15,7 +15,8 @@ void slow_path_init(void);
 void check_byte(uintptr_t byte, unsigned description);
 
 /* For a SIGSEGV handler. If the slow path has faulted on the word that it examines, this sends the
- * thread on to check_byte and returns true. */
+ * thread on to check_byte and returns true. So it does for the search of clean_range.S, which then
+ * answers no. */
 bool slow_path_recover(ucontext_t *context);
 
 /* Where a check goes on: `cold` if it has seen the mark, and otherwise `back`. */

@@ -1,0 +1,147 @@
+#include "gcc-plugin/checks/sweeps.h"
+
+#include "gcc-plugin/arch/x86_64/check_code.h"
+#include "gcc-plugin/base/values.h"
+#include "gcc-plugin/checks/redundancy.h"
+
+namespace rettoken {
+namespace {
+
+// With a wider step, looking at all the bytes in between takes longer than the probes.
+const unsigned HOST_WIDE_INT widest_step = 32;
+// Probes that are further apart than this are not taken for one sweep.
+const HOST_WIDE_INT widest_sweep = 64;
+const int deepest_limit = 4;
+
+tree find_obstacle(tree *node, int *, void *) {
+  switch (TREE_CODE(*node)) {
+  case SSA_NAME: return SSA_NAME_OCCURS_IN_ABNORMAL_PHI(*node) ? *node : NULL_TREE;
+  case TRUNC_DIV_EXPR:
+  case FLOOR_DIV_EXPR:
+  case EXACT_DIV_EXPR:
+  case TRUNC_MOD_EXPR:
+  case FLOOR_MOD_EXPR: return TREE_CODE(TREE_OPERAND(*node, 1)) == INTEGER_CST ? NULL_TREE : *node;
+  case CALL_EXPR:
+  case COND_EXPR:
+  case TRUTH_ANDIF_EXPR:
+  case TRUTH_ORIF_EXPR: return *node;
+  default: return NULL_TREE;
+  }
+}
+
+// Whether a few statements can work the expression out, with no branch, call or trap.
+bool is_plain(tree expression) { return !walk_tree(&expression, find_obstacle, nullptr, nullptr); }
+
+std::optional<Series> series_of(class loop *cycle, tree value) {
+  affine_iv series;
+  if (TYPE_PRECISION(TREE_TYPE(value)) > 64 || !simple_iv(cycle, cycle, value, &series, false) ||
+      TREE_CODE(series.step) != INTEGER_CST || !is_plain(series.base) ||
+      absu_hwi(int_cst_value(series.step)) >= bound_limit)
+    return std::nullopt;
+  return Series{fold_convert(TREE_TYPE(value), series.base), int_cst_value(series.step)};
+}
+
+// A bound's limit in terms of values from outside the loop, or null. Its check works it out anew.
+tree limit_outside(class loop *cycle, tree limit, int depth = 0) {
+  basic_block home = TREE_CODE(limit) == SSA_NAME ? gimple_bb(SSA_NAME_DEF_STMT(limit)) : nullptr;
+  if (!home || !flow_bb_inside_loop_p(cycle, home)) return is_plain(limit) ? limit : NULL_TREE;
+  gassign *definition = definition_of(limit);
+  if (!definition || depth == deepest_limit) return NULL_TREE;
+  tree_code code = gimple_assign_rhs_code(definition);
+  bool converts = CONVERT_EXPR_CODE_P(code);
+  if (!converts && code != PLUS_EXPR && code != MINUS_EXPR && code != MULT_EXPR && code != MAX_EXPR)
+    return NULL_TREE;
+  tree left = limit_outside(cycle, gimple_assign_rhs1(definition), depth + 1);
+  if (!left || converts) return left ? fold_convert(TREE_TYPE(limit), left) : NULL_TREE;
+  tree right = limit_outside(cycle, gimple_assign_rhs2(definition), depth + 1);
+  return right ? fold_build2(code, TREE_TYPE(limit), left, right) : NULL_TREE;
+}
+
+// `to` less `from`, if that is a small constant.
+std::optional<HOST_WIDE_INT> distance(tree from, tree to) {
+  aff_tree difference, subtrahend;
+  tree_to_aff_combination(fold_convert(sizetype, to), sizetype, &difference);
+  tree_to_aff_combination(fold_convert(sizetype, from), sizetype, &subtrahend);
+  aff_combination_scale(&subtrahend, -1);
+  aff_combination_add(&difference, &subtrahend);
+  if (difference.n) return std::nullopt;
+  HOST_WIDE_INT bytes = difference.offset.force_shwi().to_constant();
+  return absu_hwi(bytes) < bound_limit ? std::optional(bytes) : std::nullopt;
+}
+
+void add_probe(gasm *probe, Sweeps *sweeps) {
+  tree byte = probed_byte(probe);
+  auto address = series_of(sweeps->cycle, TREE_OPERAND(byte, 0));
+  HOST_WIDE_INT offset = int_cst_value(TREE_OPERAND(byte, 1));
+  if (!address || !address->step || absu_hwi(address->step) > widest_step ||
+      absu_hwi(offset) >= bound_limit)
+    return;
+  sweeps->probes.push_back(probe);
+  for (ProbeSweep &sweep : sweeps->probe_sweeps) {
+    auto apart = distance(sweep.address.first, address->first);
+    if (!apart || sweep.address.step != address->step) continue;
+    HOST_WIDE_INT low = std::min(sweep.low, *apart + offset);
+    HOST_WIDE_INT high = std::max(sweep.high, *apart + offset);
+    if (high - low > widest_sweep) continue;
+    sweep = {sweep.address, low, high};
+    return;
+  }
+  sweeps->probe_sweeps.push_back({*address, offset, offset});
+}
+
+void add_comparison(gasm *check, const Comparison &comparison, Sweeps *sweeps) {
+  auto index = series_of(sweeps->cycle, comparison.index);
+  tree limit = limit_outside(sweeps->cycle, comparison.limit);
+  if (!index || !limit) return;
+  index->first = fold_convert(sizetype, index->first);
+  sweeps->comparisons.push_back(check);
+  sweeps->bound_sweeps.push_back({*index, fold_convert(sizetype, limit)});
+}
+
+std::optional<Sweeps> count_of(class loop *cycle, edge exit) {
+  gcond *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(exit->src)));
+  tree_niter_desc count;
+  if (!test || !number_of_iterations_exit(cycle, exit, &count, false) || !is_plain(count.niter) ||
+      !is_plain(count.may_be_zero))
+    return std::nullopt;
+  auto left = series_of(cycle, gimple_cond_lhs(test));
+  auto right = series_of(cycle, gimple_cond_rhs(test));
+  if (!left || !right) return std::nullopt;
+  tree_code relation = gimple_cond_code(test);
+  if (exit->flags & EDGE_FALSE_VALUE) relation = invert_tree_comparison(relation, false);
+  tree repeats = fold_convert(sizetype, count.niter);
+  return Sweeps{cycle, repeats, count.may_be_zero, relation, *left, *right, {}, {}, {}, {}, 0};
+}
+
+} // namespace
+
+tree Series::after(tree turns) const {
+  tree moved = size_binop(MULT_EXPR, turns, size_int(step));
+  return fold_convert(TREE_TYPE(first),
+                      size_binop(PLUS_EXPR, fold_convert(sizetype, first), moved));
+}
+
+std::optional<Sweeps> sweeps_of(class loop *cycle) {
+  edge exit = single_exit(cycle);
+  std::vector<basic_block> body = body_of(cycle);
+  if (!exit || prevents_hoisting(body)) return std::nullopt;
+  std::optional<Sweeps> sweeps = count_of(cycle, exit);
+  if (!sweeps) return std::nullopt;
+  for (basic_block block : body) {
+    bool in_every_turn = dominated_by_p(CDI_DOMINATORS, exit->src, block);
+    for (gimple_stmt_iterator at = gsi_start_nondebug_bb(block); !gsi_end_p(at);
+         gsi_next_nondebug(&at)) {
+      gimple *statement = gsi_stmt(at);
+      // Reading a device's memory ahead of the loop could change it.
+      if (gimple_has_volatile_ops(statement)) return std::nullopt;
+      sweeps->statements++;
+      if (!in_every_turn) continue;
+      if (probed_byte(statement)) add_probe(as_a<gasm *>(statement), &*sweeps);
+      if (auto comparison = comparison_of(statement))
+        add_comparison(as_a<gasm *>(statement), *comparison, &*sweeps);
+    }
+  }
+  return sweeps;
+}
+
+} // namespace rettoken
