@@ -6,6 +6,7 @@ lib_rettoken_so_SOURCES = \
 	gcc-plugin/macros.cc \
 	gcc-plugin/plugin.cc gcc-plugin/plugin.h \
 	gcc-plugin/unit.cc \
+	gcc-plugin/arch/x86_64/addressing.cc gcc-plugin/arch/x86_64/addressing.h \
 	gcc-plugin/arch/x86_64/asm.cc gcc-plugin/arch/x86_64/asm.h \
 	gcc-plugin/arch/x86_64/check_code.cc gcc-plugin/arch/x86_64/check_code.h \
 	gcc-plugin/arch/x86_64/comparison_sites.cc gcc-plugin/arch/x86_64/comparison_sites.h \

@@ -7,6 +7,7 @@
 // -fdump-tree-all shows the result in the dumps named rettoken and rettoken_stack.
 #include "gcc-plugin/plugin.h"
 
+#include "gcc-plugin/arch/x86_64/addressing.h"
 #include "gcc-plugin/arch/x86_64/machine.h"
 #include "gcc-plugin/base/scopes.h"
 #include "gcc-plugin/base/settings.h"
@@ -142,6 +143,7 @@ struct StackPass : gimple_opt_pass {
       remove_scope_marks(fn);
       disable_gcc_stack_poisoning(fn->decl);
     }
+    if (checked) index_check_operands(fn);
     instrumented = NULL_TREE;
     return finish_changes(fn);
   }

@@ -43,6 +43,27 @@ void fold_constant_steps(Access *access) {
   }
 }
 
+// Returns a byte offset without the constant that it adds, which goes to `constant`. GCC mixes the
+// places of members into the offsets of elements, so s->a[i] and s->b[i] would seem unrelated.
+tree without_constant(tree offset, HOST_WIDE_INT *constant) {
+  tree_code code = TREE_CODE(offset);
+  if (code != PLUS_EXPR && code != MULT_EXPR) return offset;
+  tree left = TREE_OPERAND(offset, 0), right = TREE_OPERAND(offset, 1);
+  bool is_small = TREE_CODE(right) == INTEGER_CST && absu_hwi(int_cst_value(right)) < bound_limit;
+  if (code == MULT_EXPR && !is_small) return offset;
+  HOST_WIDE_INT inner = 0;
+  left = without_constant(left, &inner);
+  if (code == MULT_EXPR)
+    inner *= int_cst_value(right);
+  else if (is_small)
+    inner += int_cst_value(right);
+  else
+    right = without_constant(right, &inner);
+  if (!inner || absu_hwi(*constant + inner) >= bound_limit) return offset;
+  *constant += inner;
+  return code == PLUS_EXPR && is_small ? left : fold_build2(code, TREE_TYPE(offset), left, right);
+}
+
 // Whether the access may be misaligned, and so lie in two words. Its last byte is always checked;
 // this decides whether its first is too. Parsers cast byte pointers to wider types, so the type of
 // the access alone proves nothing.
@@ -113,6 +134,10 @@ void add_reference(gimple *statement, tree reference, bool write, const EndedSco
   }
   access.straddles = may_straddle(access, reference);
   access.should_be_aligned = access.straddles && is_typed_scalar(access, reference);
+  HOST_WIDE_INT constant = 0;
+  if (index) access.index = without_constant(index, &constant);
+  access.low += constant;
+  access.high += constant;
   into->push_back(access);
 }
 
