@@ -28,6 +28,20 @@ bool provably_safe(tree object, const Access &access, const EndedScopes &ended) 
          access.high + static_cast<HOST_WIDE_INT>(reach) <= tree_to_shwi(size);
 }
 
+// Whether the access reads or writes a thread's own variable in glibc, as `errno` and `isalpha` do.
+bool is_to_libc_variable(const Access &access) {
+  static const std::map<std::string, HOST_WIDE_INT> sizes = {{"__errno_location", 4},
+                                                             {"__ctype_b_loc", 8},
+                                                             {"__ctype_tolower_loc", 8},
+                                                             {"__ctype_toupper_loc", 8}};
+  if (TREE_CODE(access.pointer) != SSA_NAME || access.index || access.low != 0) return false;
+  gcall *call = dyn_cast<gcall *>(SSA_NAME_DEF_STMT(access.pointer));
+  tree callee = call ? gimple_call_fndecl(call) : NULL_TREE;
+  if (!callee || !DECL_EXTERNAL(callee) || !TREE_READONLY(callee)) return false;
+  auto found = sizes.find(symbol_of(callee));
+  return found != sizes.end() && access.high <= found->second;
+}
+
 // Where the pointer is another one plus a constant, moves that constant into `low` and `high`, so
 // that accesses through either pointer can be compared.
 void fold_constant_steps(Access *access) {
@@ -122,6 +136,7 @@ void add_reference(gimple *statement, tree reference, bool write, const EndedSco
     access.low += offset;
     access.high += offset;
     fold_constant_steps(&access);
+    if (is_to_libc_variable(access)) return;
   } else if (TREE_CODE(base) == TARGET_MEM_REF) {
     access.pointer = build_fold_addr_expr(base);
   } else if (VAR_P(base) || TREE_CODE(base) == PARM_DECL || TREE_CODE(base) == RESULT_DECL ||

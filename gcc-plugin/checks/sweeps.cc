@@ -11,7 +11,7 @@ namespace {
 const unsigned HOST_WIDE_INT widest_step = 32;
 // Probes that are further apart than this are not taken for one sweep.
 const HOST_WIDE_INT widest_sweep = 64;
-const int deepest_limit = 4;
+const int deepest_limit = 4, longest_way_out = 3;
 
 tree find_obstacle(tree *node, int *, void *) {
   switch (TREE_CODE(*node)) {
@@ -98,11 +98,36 @@ void add_comparison(gasm *check, const Comparison &comparison, Sweeps *sweeps) {
   sweeps->bound_sweeps.push_back({*index, fold_convert(sizetype, limit)});
 }
 
+bool ends_for_good(basic_block block) {
+  gcall *call = safe_dyn_cast<gcall *>(gsi_stmt(gsi_last_nondebug_bb(block)));
+  return call && gimple_call_noreturn_p(call);
+}
+
+// Whether the block leads straight to a call that does not return, as a failed assertion does.
+bool gives_up(basic_block block) {
+  for (int i = 0; i < longest_way_out && single_succ_p(block) && !ends_for_good(block); i++)
+    block = single_succ(block);
+  return ends_for_good(block);
+}
+
+// The one exit that an ordinary run takes, or null. A search may end long before its count does,
+// and looking through its whole range could then take far longer than the loop.
+edge usual_exit(class loop *cycle) {
+  edge usual = nullptr;
+  for (edge exit : get_loop_exit_edges(cycle)) {
+    if (exit->flags & EDGE_COMPLEX) return nullptr;
+    if (gives_up(exit->dest)) continue;
+    if (usual) return nullptr;
+    usual = exit;
+  }
+  return usual ? usual : single_exit(cycle);
+}
+
 std::optional<Sweeps> count_of(class loop *cycle, edge exit) {
   gcond *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(exit->src)));
   tree_niter_desc count;
-  if (!test || !number_of_iterations_exit(cycle, exit, &count, false) || !is_plain(count.niter) ||
-      !is_plain(count.may_be_zero))
+  if (!test || !number_of_iterations_exit_assumptions(cycle, exit, &count, nullptr) ||
+      !is_plain(count.niter) || !is_plain(count.may_be_zero))
     return std::nullopt;
   auto left = series_of(cycle, gimple_cond_lhs(test));
   auto right = series_of(cycle, gimple_cond_rhs(test));
@@ -122,7 +147,7 @@ tree Series::after(tree turns) const {
 }
 
 std::optional<Sweeps> sweeps_of(class loop *cycle) {
-  edge exit = single_exit(cycle);
+  edge exit = usual_exit(cycle);
   std::vector<basic_block> body = body_of(cycle);
   if (!exit || prevents_hoisting(body)) return std::nullopt;
   std::optional<Sweeps> sweeps = count_of(cycle, exit);

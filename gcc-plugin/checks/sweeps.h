@@ -30,7 +30,8 @@ struct BoundSweep {
 
 struct Sweeps {
   class loop *cycle;
-  // GCC's count of the turns after the first, and the condition under which that is too high.
+  // GCC's count of the turns after the first, which rests on assumptions; and a condition under
+  // which there are none.
   tree repeats, ends_at_once;
   // The loop is left when `left` and `right` compare as `relation` says.
   tree_code relation;
@@ -42,8 +43,8 @@ struct Sweeps {
   unsigned statements;
 };
 
-// Nothing unless the loop has one exit, a count, and nothing in it that could poison memory. Only
-// checks that every turn makes are listed.
+// Nothing unless the loop has one usual exit, a count, and nothing in it that could poison memory.
+// Only checks that every turn makes are listed.
 std::optional<Sweeps> sweeps_of(class loop *cycle);
 
 } // namespace rettoken

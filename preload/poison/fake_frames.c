@@ -256,6 +256,10 @@ void fake_frames_add_module(const struct rettoken_module *module, bool wanted) {
   enabled = wanted;
 }
 
+struct range fake_frames_own_area(void) {
+  return own ? (struct range){own->start, own->end} : (struct range){0, 0};
+}
+
 static struct range frames_in(const struct frame_area *area) {
   return (struct range){area->lowest, area->end};
 }

@@ -13,6 +13,9 @@
 /* For each module that is loaded. `wanted` says whether calls get fake frames from now on. */
 void fake_frames_add_module(const struct rettoken_module *module, bool wanted);
 
+/* All the memory that the calling thread's frames may lie in. */
+struct range fake_frames_own_area(void);
+
 /* The memory for fake frames that holds `address`; empty if there is none. */
 struct range fake_frames_area_holding(uintptr_t address);
 

@@ -2,6 +2,7 @@ core_sources += \
 	preload/poison/fake_frames.c preload/poison/fake_frames.h \
 	preload/poison/fake_stack.c preload/poison/fake_stack.h \
 	preload/poison/globals.c preload/poison/globals.h \
+	preload/poison/loop_areas.c preload/poison/loop_areas.h \
 	preload/poison/liveness.c \
 	preload/poison/map.h \
 	preload/poison/pairs.h \

@@ -20,6 +20,7 @@
 #include "modes/select.h"
 #include "poison/fake_frames.h"
 #include "poison/globals.h"
+#include "poison/loop_areas.h"
 #include "poison/poison.h"
 #include "poison/thread_locals.h"
 #include "pools/pools.h"
@@ -155,6 +156,7 @@ ENTRY(void, __rettoken_module, struct rettoken_module *module) {
   modes_add_module(module);
   module->fake_frames = wants_fake_frames(CHECKS_ASAN);
   fake_frames_add_module(module, wants_fake_frames(CHECKS_TOKENS));
+  loop_areas_add_module(module);
   module->base = poison_base;
   globals_begin_module(module);
   if (!ledger_add_module(module)) coverage_add_module(module);

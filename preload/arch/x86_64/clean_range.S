@@ -18,8 +18,15 @@
 __rt1__rettoken_clean:
 clean_range_start:		/* any load may fault; see slow_path_recover */
 	.cfi_startproc
-	cmpb	$0, cpu_has_avx2(%rip)
-	je	.Lno
+	.irp	area, 0, 16, 32		/* see clean_range.h */
+	cmp	clean_range_areas + \area(%rip), %rax
+	jb	1f
+	cmp	clean_range_areas + \area + 8(%rip), %rdx
+	jb	.Lin_area
+1:
+	.endr
+	jmp	.Lno
+.Lin_area:
 	/* Under Memcheck the search would count as a use of the data. */
 	cmpb	$0, poison_in_band(%rip)
 	je	.Lno
@@ -29,8 +36,10 @@ clean_range_start:		/* any load may fault; see slow_path_recover */
 	mov	__libc_single_threaded@GOTPCREL(%rip), %rcx
 	cmpb	$0, (%rcx)
 	je	.Lno
-	lea	RETTOKEN_CLEAN_SHORTEST - 1(%rax), %rcx
-	cmp	%rcx, %rdx
+	mov	%rdx, %rcx
+	sub	%rax, %rcx
+	jb	.Lno
+	cmp	$RETTOKEN_CLEAN_SHORTEST - 1, %rcx
 	jb	.Lno
 
 	mov	%rdx, %rcx

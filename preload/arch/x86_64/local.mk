@@ -5,7 +5,7 @@ core_sources += \
 	preload/arch/x86_64/ticks.h \
 	preload/arch/x86_64/token_vectors.h
 runtime_sources += \
-	preload/arch/x86_64/clean_range.S \
+	preload/arch/x86_64/clean_range.S preload/arch/x86_64/clean_range.h \
 	preload/arch/x86_64/comparison_entry.S \
 	preload/arch/x86_64/comparison_site.c preload/arch/x86_64/comparison_site.h \
 	preload/arch/x86_64/context.h \
