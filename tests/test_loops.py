@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from pylib.fuzzer import Fuzzer
 from support import PROGRAMS, TESTS, Builder, Tools, must, run
 
 
@@ -20,6 +21,16 @@ def test_counted_loops_ask_once(tools: Tools, tmp_path: Path, coverage: str) -> 
         "search: 100 probes",
         "calling: 100 probes",
     ]
+
+
+def test_edges_are_counted_as_in_the_loop(build: Builder, tmp_path: Path) -> None:
+    """With 99 turns a division by zero ends the run in the middle of a loop."""
+    maps = []
+    for mode in ("token", "none"):
+        with Fuzzer([build("loop-counts.c", mode=mode)], tmp_path) as fuzzer:
+            turns = (0, 1, 2, 33, 34, 99, 120, 121, 240, 241, 500)
+            maps.append([fuzzer.run(b"%d" % count).map for count in turns])
+    assert maps[0] == maps[1] and len(set(maps[0])) > 8
 
 
 @pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2")

@@ -1,13 +1,14 @@
 // Gives a counted loop a second version, without the checks that can be made in front of it.
 //
 //     if (it has enough turns && its indices stay below their bounds && its ranges are clean)
-//       the loop without those checks
+//       the loop without those checks, and if possible with its edges counted all at once
 //     else
 //       the loop as it was
 //
 // The tests never report. A faulty loop runs with its checks, and so is reported at the very
 // access, after all the turns before it.
 #include "gcc-plugin/arch/x86_64/check_code.h"
+#include "gcc-plugin/arch/x86_64/instructions.h"
 #include "gcc-plugin/base/settings.h"
 #include "gcc-plugin/base/statements.h"
 #include "gcc-plugin/base/values.h"
@@ -34,7 +35,8 @@ struct Test {
 struct Plan {
   Sweeps sweeps;
   HOST_WIDE_INT fewest, most; // repeats for which the version without checks may run
-  std::vector<Test> tests;
+  std::vector<Test> tests = {};
+  tree repeats = NULL_TREE; // the value that the tests have worked out
 };
 
 tree holds(tree_code relation, tree left, tree right) {
@@ -45,10 +47,11 @@ tree both(tree one, tree other) { return fold_build2(BIT_AND_EXPR, boolean_type_
 
 // The fewest repeats for which the questions pay.
 HOST_WIDE_INT fewest_repeats(const Sweeps &sweeps) {
-  HOST_WIDE_INT fewest = 0;
+  // A counter after the exit is counted at least once.
+  HOST_WIDE_INT fewest = !sweeps.late_counters.empty();
   for (const ProbeSweep &sweep : sweeps.probe_sweeps)
     fewest = std::max(fewest, CEIL(RETTOKEN_CLEAN_SHORTEST, abs_hwi(sweep.address.step)));
-  if (!fewest) return 0;
+  if (sweeps.probes.empty()) return fewest;
   auto questions = static_cast<HOST_WIDE_INT>(sweeps.probe_sweeps.size());
   return std::max(fewest, probes_per_question * questions /
                               static_cast<HOST_WIDE_INT>(sweeps.probes.size()));
@@ -66,13 +69,15 @@ std::optional<Plan> plan_for(class loop *cycle) {
   if (!optimize_loop_for_speed_p(cycle) || !can_duplicate_loop_p(cycle)) return std::nullopt;
   std::optional<Sweeps> sweeps = sweeps_of(cycle);
   if (!sweeps || sweeps->statements > most_statements) return std::nullopt;
-  Plan plan = {*sweeps, fewest_repeats(*sweeps), most_repeats(*sweeps), {}};
+  Plan plan = {*sweeps, fewest_repeats(*sweeps), most_repeats(*sweeps)};
   bool is_short = upper_bound(sweeps->repeats) < static_cast<unsigned HOST_WIDE_INT>(plan.fewest);
   bool is_long = tree_fits_shwi_p(sweeps->repeats) && tree_to_shwi(sweeps->repeats) > plan.most;
-  if (is_short || is_long || !can_ask_if_clean()) {
-    plan.sweeps.probes.clear();
-    plan.sweeps.probe_sweeps.clear();
-    plan = {plan.sweeps, 0, most_repeats(plan.sweeps), {}};
+  if (!sweeps->probes.empty() && (is_short || is_long || !can_ask_if_clean())) {
+    sweeps->probes.clear();
+    sweeps->probe_sweeps.clear();
+    sweeps->early_counters.clear();
+    sweeps->late_counters.clear();
+    plan = {*sweeps, 0, most_repeats(*sweeps)};
   }
   size_t checks = plan.sweeps.probes.size() + plan.sweeps.comparisons.size();
   if (sweeps->statements > checks * most_statements_per_check) return std::nullopt;
@@ -82,8 +87,7 @@ std::optional<Plan> plan_for(class loop *cycle) {
 // GCC's count assumes that the program is correct: that `p != end` is not stepped over, for one.
 // So this makes sure that the loop does end there.
 tree ends_after(const Sweeps &sweeps, tree repeats) {
-  tree goes_on = invert_truthvalue(fold_convert(boolean_type_node, sweeps.ends_at_once));
-  return both(goes_on,
+  return both(sweeps.is_counted,
               holds(sweeps.relation, sweeps.left.after(repeats), sweeps.right.after(repeats)));
 }
 
@@ -116,6 +120,7 @@ void add_tests(Plan *plan) {
   // warn of loops that are too long for their arrays.
   tree repeats = value_of(sweeps.repeats, &steps);
   if (TREE_CODE(repeats) != INTEGER_CST) repeats = hidden_copy(repeats, &steps);
+  plan->repeats = repeats;
   finish_test(holds(LE_EXPR, size_binop(MINUS_EXPR, repeats, size_int(plan->fewest)),
                     size_int(plan->most - plan->fewest)));
   finish_test(ends_after(sweeps, repeats));
@@ -156,6 +161,17 @@ void remove_check(gasm *check) {
   gsi_remove(&at, true);
 }
 
+void count_in_front(const Plan &plan, const std::vector<gasm *> &counters, int turns_less) {
+  for (gasm *counter : counters) {
+    gimple_seq steps = nullptr;
+    tree more = value_of(size_binop(MINUS_EXPR, plan.repeats, size_int(turns_less)), &steps);
+    gimple_seq_add_stmt(&steps, count_edge_often(counter, more));
+    gsi_insert_seq_on_edge_immediate(loop_preheader_edge(plan.sweeps.cycle), steps);
+    gimple_stmt_iterator at = gsi_for_stmt(counter);
+    gsi_remove(&at, true);
+  }
+}
+
 // The copy is the version that keeps its checks.
 bool copy_loop(const Plan &plan) {
   class loop *cycle = plan.sweeps.cycle;
@@ -189,15 +205,16 @@ void hoist_loop_checks(function *fn) {
     for (Plan &plan : plans) add_tests(&plan);
     mark_virtual_operands_for_renaming(fn);
     rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
-    std::vector<gasm *> needless;
-    for (const Plan &plan : plans) {
-      if (!copy_loop(plan)) continue;
-      needless.insert(needless.end(), plan.sweeps.probes.begin(), plan.sweeps.probes.end());
-      needless.insert(needless.end(), plan.sweeps.comparisons.begin(),
-                      plan.sweeps.comparisons.end());
-    }
+    std::vector<Plan> copied;
+    for (const Plan &plan : plans)
+      if (copy_loop(plan)) copied.push_back(plan);
     update_ssa(TODO_update_ssa);
-    for (gasm *check : needless) remove_check(check);
+    for (const Plan &plan : copied) {
+      for (gasm *check : plan.sweeps.probes) remove_check(check);
+      for (gasm *check : plan.sweeps.comparisons) remove_check(check);
+      count_in_front(plan, plan.sweeps.early_counters, 0);
+      count_in_front(plan, plan.sweeps.late_counters, 1);
+    }
   }
   loop_optimizer_finalize();
 }

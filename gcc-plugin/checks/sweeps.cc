@@ -1,6 +1,7 @@
 #include "gcc-plugin/checks/sweeps.h"
 
 #include "gcc-plugin/arch/x86_64/check_code.h"
+#include "gcc-plugin/arch/x86_64/instructions.h"
 #include "gcc-plugin/base/values.h"
 #include "gcc-plugin/checks/redundancy.h"
 
@@ -8,7 +9,7 @@ namespace rettoken {
 namespace {
 
 // With a wider step, looking at all the bytes in between takes longer than the probes.
-const unsigned HOST_WIDE_INT widest_step = 32;
+const unsigned HOST_WIDE_INT widest_step = 16;
 // Probes that are further apart than this are not taken for one sweep.
 const HOST_WIDE_INT widest_sweep = 64;
 const int deepest_limit = 4, longest_way_out = 3;
@@ -127,7 +128,7 @@ std::optional<Sweeps> count_of(class loop *cycle, edge exit) {
   gcond *test = safe_dyn_cast<gcond *>(gsi_stmt(gsi_last_nondebug_bb(exit->src)));
   tree_niter_desc count;
   if (!test || !number_of_iterations_exit_assumptions(cycle, exit, &count, nullptr) ||
-      !is_plain(count.niter) || !is_plain(count.may_be_zero))
+      !is_plain(count.niter) || !is_plain(count.may_be_zero) || !is_plain(count.assumptions))
     return std::nullopt;
   auto left = series_of(cycle, gimple_cond_lhs(test));
   auto right = series_of(cycle, gimple_cond_rhs(test));
@@ -135,7 +136,37 @@ std::optional<Sweeps> count_of(class loop *cycle, edge exit) {
   tree_code relation = gimple_cond_code(test);
   if (exit->flags & EDGE_FALSE_VALUE) relation = invert_tree_comparison(relation, false);
   tree repeats = fold_convert(sizetype, count.niter);
-  return Sweeps{cycle, repeats, count.may_be_zero, relation, *left, *right, {}, {}, {}, {}, 0};
+  tree is_counted = fold_build2(
+      BIT_AND_EXPR, boolean_type_node, fold_convert(boolean_type_node, count.assumptions),
+      invert_truthvalue(fold_convert(boolean_type_node, count.may_be_zero)));
+  return Sweeps{cycle, repeats, is_counted, relation, *left, *right, {}, {}, {}, {}, 0, {}, {}};
+}
+
+// Whether a run could end at a statement other than a check, whose access is known to be good.
+bool may_end_run(gimple *statement) {
+  return is_gimple_call(statement) ||
+         (gimple_code(statement) == GIMPLE_ASM && !counts_edge(statement)) ||
+         (is_gimple_assign(statement) && !gimple_vuse(statement) &&
+          INTEGRAL_TYPE_P(TREE_TYPE(gimple_assign_lhs(statement))) &&
+          gimple_could_trap_p(statement));
+}
+
+// A run that ends in a loop must show the turns that it has made, so then the counters stay inside.
+void add_counters(const std::vector<basic_block> &body, edge exit, Sweeps *sweeps) {
+  std::set<gimple *> hoisted(sweeps->probes.begin(), sweeps->probes.end());
+  hoisted.insert(sweeps->comparisons.begin(), sweeps->comparisons.end());
+  std::vector<gasm *> early, late;
+  for (basic_block block : body) {
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      gimple *statement = gsi_stmt(at);
+      if (may_end_run(statement) && !hoisted.count(statement)) return;
+      if (counts_edge(statement) && dominated_by_p(CDI_DOMINATORS, sweeps->cycle->latch, block))
+        (dominated_by_p(CDI_DOMINATORS, exit->src, block) ? early : late)
+            .push_back(as_a<gasm *>(statement));
+    }
+  }
+  sweeps->early_counters = early;
+  sweeps->late_counters = late;
 }
 
 } // namespace
@@ -166,6 +197,7 @@ std::optional<Sweeps> sweeps_of(class loop *cycle) {
         add_comparison(as_a<gasm *>(statement), *comparison, &*sweeps);
     }
   }
+  if (single_exit(cycle)) add_counters(body, exit, &*sweeps);
   return sweeps;
 }
 

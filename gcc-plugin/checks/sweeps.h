@@ -30,9 +30,8 @@ struct BoundSweep {
 
 struct Sweeps {
   class loop *cycle;
-  // GCC's count of the turns after the first, which rests on assumptions; and a condition under
-  // which there are none.
-  tree repeats, ends_at_once;
+  // GCC's count of the turns after the first, and the condition under which it is meant to hold.
+  tree repeats, is_counted;
   // The loop is left when `left` and `right` compare as `relation` says.
   tree_code relation;
   Series left, right;
@@ -41,6 +40,10 @@ struct Sweeps {
   std::vector<BoundSweep> bound_sweeps;
   std::vector<gasm *> probes, comparisons; // the checks that those stand for
   unsigned statements;
+
+  // The edge counters that each turn passes before the exit, and those after it. They are listed
+  // only if a loop without those checks is sure to make all its turns.
+  std::vector<gasm *> early_counters, late_counters;
 };
 
 // Nothing unless the loop has one usual exit, a count, and nothing in it that could poison memory.

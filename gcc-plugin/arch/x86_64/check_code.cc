@@ -79,7 +79,15 @@ std::optional<Comparison> comparison_of(gimple *statement) {
 }
 
 // Code that is built to leave the vector registers alone may run where they are not saved.
-bool can_ask_if_clean() { return TARGET_SSE2; }
+// And a register variable could be in one of the registers that the question takes.
+bool can_ask_if_clean() {
+  unsigned i;
+  tree variable;
+  FOR_EACH_LOCAL_DECL(cfun, i, variable) {
+    if (VAR_P(variable) && DECL_HARD_REGISTER(variable)) return false;
+  }
+  return TARGET_SSE2;
+}
 
 // GCC does not know of this call, so a leaf function keeps its variables in registers.
 tree ask_if_clean(tree first, tree more, location_t where, gimple_seq *steps) {

@@ -20,6 +20,9 @@ std::string module_operand(size_t offset) {
 // Under Memcheck this field is 0, and such code then ignores the program's values.
 std::string live_operand() { return module_operand(offsetof(rettoken_module, live)); }
 
+// The instruction that counts an edge, up to its counter. The runtime knows it by its shape.
+const char counting[] = "adcb $0, ";
+
 } // namespace
 
 // The comparison sets the carry flag while the counter is below its limit. This needs neither a
@@ -29,11 +32,28 @@ gasm *count_edge(Counter counter, bool in_tight_loop, location_t where) {
   Asm code;
   code.line(format("cmpb $%d, ", RETTOKEN_COUNTER_LIMIT) + operand_of(counter));
   if (in_tight_loop) code.line("jae .Lrettoken_full%=");
-  code.line("adcb $0, " + operand_of(counter));
+  code.line(counting + operand_of(counter));
   if (in_tight_loop) code.line(".Lrettoken_full%=:");
   gasm *count = code.build(where);
   gimple_asm_set_inline(count, true); // the optimisers take it for one instruction
   return count;
+}
+
+bool counts_edge(gimple *statement) {
+  gasm *assembly = dyn_cast<gasm *>(statement);
+  const char *instruction = assembly ? strstr(gimple_asm_string(assembly), counting) : nullptr;
+  return instruction && startswith(instruction + strlen(counting), ".Lrettoken");
+}
+
+gasm *count_edge_often(gasm *count, tree more) {
+  const char *operand = strstr(gimple_asm_string(count), counting) + strlen(counting);
+  std::string counter(operand, strcspn(operand, "\n"));
+  Asm code;
+  code.scratch("=&q", sizetype).scratch("=&r", sizetype).input("r", more);
+  code.line("movzbl " + counter + ", %k0").line("add %2, %0");
+  code.line(format("mov $%d, %%k1", RETTOKEN_COUNTER_LIMIT)).line("cmp %1, %0; cmova %1, %0");
+  code.line("mov %b0, " + counter).line("cmp %1, %0").line(counting + counter);
+  return code.build(gimple_location(count));
 }
 
 gasm *record_equal_bytes(tree difference, Counter first, location_t where) {

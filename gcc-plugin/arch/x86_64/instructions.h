@@ -15,6 +15,10 @@ struct Counter {
 
 // Adds 1 to the counter, unless it has reached RETTOKEN_COUNTER_LIMIT.
 gasm *count_edge(Counter counter, bool in_tight_loop, location_t where);
+// Whether count_edge has made the statement.
+bool counts_edge(gimple *statement);
+// Does what running the statement `count` would do, 1 + `more` times. `more` is below 2^31.
+gasm *count_edge_often(gasm *count, tree more);
 // Sets the counter n places after `first`, where n is the number of low bytes of `difference` that
 // are 0. `difference` is a 64-bit value other than 0.
 gasm *record_equal_bytes(tree difference, Counter first, location_t where);
