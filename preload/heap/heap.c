@@ -83,6 +83,17 @@ static inline size_t slot_size_of(size_t left, size_t size) {
   return align_up(slot_end(left, size), left);
 }
 
+static inline uintptr_t from_arena(size_t slot_size) {
+  uintptr_t slot = arena_allocate(slot_size);
+  if (demand_is_watched && slot) demand_note_slot(slot_size, true);
+  return slot;
+}
+
+static inline void to_quarantine(uintptr_t slot, size_t slot_size) {
+  quarantine_put(slot, slot_size);
+  if (demand_is_watched) demand_note_slot(slot_size, false);
+}
+
 /* Finds memory for a block, and returns the block's address or 0. It is zero from the offset
  * `filled` on; the caller writes the bytes before that. */
 static inline uintptr_t place_block(const struct request *request, size_t filled,
@@ -97,10 +108,7 @@ static inline uintptr_t place_block(const struct request *request, size_t filled
   uintptr_t clean = window.marks->mark[AREA_SMALL];
   uintptr_t slot = from_nursery(slot_size, left, size);
   if (!slot || !__libc_single_threaded) clean = UINTPTR_MAX;
-  if (!slot) {
-    if (!(slot = arena_allocate(slot_size))) return 0;
-    if (demand_is_watched) demand_note_slot(slot_size, true);
-  }
+  if (!slot && !(slot = from_arena(slot_size))) return 0;
   uintptr_t block = slot + left, end = lesser(block + align_up(size, 8), clean);
   if (block + filled < end) memset((void *)(block + filled), 0, end - block - filled);
   return block;
@@ -186,9 +194,7 @@ allocate_any(const struct request *request) {
  */
 enum { LONGEST_SHORT = 448, PLAIN_LEFT_LOG = 4 };
 
-static inline bool heap_is_plain(void) {
-  return !(heap_limit | (uintptr_t)poison_map | demand_is_watched);
-}
+static inline bool heap_is_plain(void) { return !(heap_limit | (uintptr_t)poison_map); }
 
 /* The bytes of a block's last word that are padding, given its boundary. */
 static inline uint64_t padding_mask(unsigned boundary) {
@@ -201,7 +207,7 @@ CLEARS_REGISTERS void *heap_allocate(const struct request *request) {
                process.fills || options.max_malloc_fill_size < LONGEST_SHORT))
     return allocate_any(request);
   size_t slot_size = slot_end(HEADER_BYTES, size);
-  uintptr_t slot = from_nursery(slot_size, HEADER_BYTES, size) ?: arena_allocate(slot_size);
+  uintptr_t slot = from_nursery(slot_size, HEADER_BYTES, size) ?: from_arena(slot_size);
   if (UNLIKELY(!slot)) return allocate_any(request);
   uintptr_t block = slot + HEADER_BYTES, first = align_up(block + size, 8);
   uint64_t contents = request->zeroed ? 0 : EACH_BYTE * options.malloc_fill_byte;
@@ -394,9 +400,7 @@ free_any(void *pointer, const struct claim *claim) {
   }
   poison_freed(start, align_up(start + block.size, 8));
   if (range_has(window.area[AREA_SMALL], start)) return FREE_OK;
-  size_t slot_size = slot_size_of(left_side(info), block.size);
-  quarantine_put(start - left_side(info), slot_size);
-  if (demand_is_watched) demand_note_slot(slot_size, false);
+  to_quarantine(start - left_side(info), slot_size_of(left_side(info), block.size));
   return FREE_OK;
 }
 
@@ -431,7 +435,7 @@ CLEARS_REGISTERS enum free_error heap_free(void *pointer, const struct claim *cl
     pairs_fill(start, align_up(start + size, 8), RETTOKEN_FREED);
   else if (size)
     *word_at(start) = token_for(start, tag_of(RETTOKEN_FREED, 0));
-  if (!in_nursery) quarantine_put(slot, slot_size);
+  if (!in_nursery) to_quarantine(slot, slot_size);
   return FREE_OK;
 }
 
