@@ -18,6 +18,7 @@ OPTIONS = (
     "handle_abort=1:handle_sigill=1:hard_rss_limit_mb=2048"
 )
 NOT_BUGS = ("out-of-memory", "allocation-size-too-big", "calloc-overflow", "hard", "timeout")
+UNCAUGHT_BAD_ALLOC = "after throwing an instance of 'std::bad_alloc'"  # Out of memory as well.
 # The code of sanitizers, fuzzers and system libraries that is linked into a program.
 FOREIGN_FILE = re.compile(r"^\?|compiler-rt|/usr/|aflpp_driver|preload/")
 
@@ -66,7 +67,7 @@ class Judge:
     def _read_report(self, output: str, program: Path) -> Error | None:
         _, _, report = output.partition("ERROR: AddressSanitizer: ")
         kind = re.search(r"^SUMMARY: AddressSanitizer: ([\w-]+)", report, re.MULTILINE)
-        if not kind:
+        if not kind or UNCAUGHT_BAD_ALLOC in output:
             return None
         stack = report[report.find("#0 ") :].partition("\n\n")[0]
         offsets = re.findall(rf"{program.name}\+(0x[0-9a-f]+)\)", stack)

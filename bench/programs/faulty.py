@@ -61,9 +61,10 @@ FAULTY = {
     "xls2csv": Faulty(
         "@@",
         {
-            "sector past the allocation table": ("ole.c:254",),
+            "sector past the allocation table": ("ole.c:209", "ole.c:254"),
+            "more table sectors than the header lists": ("ole.c:163",),
             "no name for an unknown code page": ("charsets.c:79",),
-            "record longer than its buffer": ("xlsparse.c:202", "xlsparse.c:319"),
+            "record longer than its buffer": ("xlsparse.c:202", "xlsparse.c:243", "xlsparse.c:319"),
             "string past its record": ("copy_unicode_string",),
             "string table without its header": ("xlsparse.c:764",),
             "more columns than their record holds": ("xlsparse.c:324", "format_rk"),

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from bench.measure.hunt import Fuzzer, hunt
-from bench.measure.trials import at_once
+from bench.measure.hunt import Catch, Fuzzer, hunt
+from bench.measure.trials import at_once, cores_for
 from bench.programs import sides
 from bench.programs.build import build_all
 from bench.programs.faulty import FAULTY
@@ -12,6 +12,7 @@ from bench.report import Report
 from bench.settings import Settings
 
 SECONDS = 30
+CHOICES = ("finish", "ration")  # They run at once, on a core each.
 # Keys of the runtime's statistics, in milliseconds, and of fuzzer_stats, in seconds.
 ENDS = {
     "normal runs": "normal_ms",
@@ -29,20 +30,26 @@ def shares(settings: Settings) -> Report:
     if settings.prepare_only:
         return report
     seconds = settings.seconds or SECONDS
-    for choice in ("finish", "ration"):
-        grid = {}
-        for target in targets:
-            (catch,) = at_once([partial(hunt, [_fuzzer(settings, target, choice)], seconds)])
-            row = {name: int(catch.stats[key]) / 1000 for name, key in ENDS.items()}
-            row["between runs"] = seconds - sum(row.values())
-            row |= {f"of all, {name}": float(catch.stats[key]) for name, key in STAGES.items()}
-            grid[target] = {name: 100 * time / seconds for name, time in row.items()}
-            grid[target]["inputs a second"] = catch.inputs / seconds
+    grids: dict[str, dict[str, dict[str, float]]] = {choice: {} for choice in CHOICES}
+    for target in targets:
+        pairs = zip(CHOICES, cores_for(target, len(CHOICES)), strict=True)
+        catches = at_once(partial(hunt, _team(settings, target, *pair), seconds) for pair in pairs)
+        for choice, catch in zip(CHOICES, catches, strict=True):
+            grids[choice][target] = _percentages(catch, seconds)
+    for choice, grid in grids.items():
         report.table(f"Percent of a campaign, with slow_runs={choice}", grid, 0)
     return report
 
 
-def _fuzzer(settings: Settings, target: str, choice: str) -> Fuzzer:
-    (fuzzer,) = sides.fuzzers(settings, target, "rettoken", 1, [settings.core])
+def _team(settings: Settings, target: str, choice: str, core: int) -> list[Fuzzer]:
     options = {"RETTOKEN_OPTIONS": f"stats=stats:slow_runs={choice}"}
-    return replace(fuzzer, variables=fuzzer.variables | options)
+    team = sides.fuzzers(settings, target, "rettoken", 1, [core])
+    return [replace(fuzzer, variables=fuzzer.variables | options) for fuzzer in team]
+
+
+def _percentages(catch: Catch, seconds: int) -> dict[str, float]:
+    times = {name: int(catch.stats[key]) / 1000 for name, key in ENDS.items()}
+    times["between runs"] = seconds - sum(times.values())
+    times |= {f"of all, {name}": float(catch.stats[key]) for name, key in STAGES.items()}
+    row = {name: 100 * time / seconds for name, time in times.items()}
+    return row | {"inputs a second": catch.inputs / seconds}
