@@ -4,6 +4,7 @@
 #include "base/engine.h"
 #include "base/process.h"
 #include "base/segments.h"
+#include "common/hash.h"
 #include "coverage/comparisons.h"
 #include "coverage/dictionary.h"
 #include "coverage/modules.h"
@@ -136,12 +137,7 @@ unsigned long coverage_edges_taken(void) {
   return all - lesser(before, all);
 }
 
-uint64_t coverage_hash(void) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < bytes_in_use() / 8; i++)
-    hash = (hash ^ hash >> 29 ^ ((const uint64_t *)map.start)[i]) * 0x9e3779b97f4a7c15;
-  return hash;
-}
+uint64_t coverage_hash(void) { return hash_of_words((const void *)map.start, bytes_in_use()); }
 
 size_t coverage_edge_bits(uint64_t *bits, size_t room) {
   size_t words = bytes_in_use() / 64;

@@ -1,9 +1,8 @@
 #include "executor/ration.h"
 
+#include "common/hash.h"
 #include "coverage/map.h"
 #include "server/input.h"
-
-#include <string.h>
 
 /* Times are in nanoseconds. */
 enum {
@@ -43,17 +42,6 @@ static struct ration {
 
 bool ration_prepare(void) { return (ration = sys_map(sizeof *ration, true)); }
 
-static uint64_t hash_of_input(void) {
-  struct range input = input_contents();
-  uint64_t hash = input.end - input.start, word = 0;
-  for (; input.end - input.start >= sizeof word; input.start += sizeof word) {
-    memcpy(&word, (const void *)input.start, sizeof word);
-    hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
-  }
-  for (; input.start < input.end; input.start++) hash = hash * 257 + *(const uint8_t *)input.start;
-  return hash;
-}
-
 static bool is_fuzzing(void) { return ration->new_in_a_row == END_OF_SEEDS; }
 
 static uint64_t choose_first_gate(enum executor executor) {
@@ -66,7 +54,8 @@ static uint64_t choose_first_gate(enum executor executor) {
 /* The fuzzer repeats an input to time it, to see whether its coverage is stable, or to confirm a
  * hang. Such a run must be whole. */
 void ration_begin_run(enum executor executor, bool is_first) {
-  uint64_t hash = hash_of_input();
+  struct range input = input_contents();
+  uint64_t hash = hash_of_words((const void *)input.start, input.end - input.start);
   ration->is_repeat = hash == ration->input_hash;
   ration->input_hash = hash;
   if (!ration->is_repeat) ration->best_time = 0;

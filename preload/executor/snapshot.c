@@ -19,11 +19,7 @@ static bool watching, taken;
 static bool clock_was_read; /* by the start-up */
 static int64_t taken_at, clock_shift;
 
-static int64_t now(void) {
-  struct timespec time;
-  SYS(clock_gettime, CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
+static int64_t now(void) { return (int64_t)sys_now(); }
 
 static void stop_watching(void) {
   if (watching) watch_stop();

@@ -6,10 +6,12 @@
 #include "executor/syscalls/rule.h"
 #include "executor/syscalls/rules/memory.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The kernel cuts a read or a write short at about twice this. */
 enum { LONGEST_TRANSFER = 1 << 30 };
@@ -40,6 +42,17 @@ static inline long give_status(long pointer, const struct stat *status) {
   if (!can_write(pointer, sizeof *status)) return CALL_REFUSED;
   __builtin_memcpy((void *)pointer, status, sizeof *status);
   return 0;
+}
+
+/* Carries out a call of lseek on a file in memory. Each file system has a greatest offset of its
+ * own, so large ones are left to the kernel. */
+static inline long seek_in_memory(const struct call *call, size_t *offset, size_t size) {
+  long distance = call->argument[1];
+  int whence = (int)call->argument[2];
+  if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return CALL_REFUSED;
+  long from = (long)(whence == SEEK_SET ? 0 : whence == SEEK_CUR ? *offset : size);
+  if (distance > LONGEST_TRANSFER - from) return CALL_REFUSED;
+  return distance < -from ? -EINVAL : (long)(*offset = from + distance);
 }
 
 #endif

@@ -15,7 +15,7 @@ static unsigned real; /* a bit for each descriptor that the kernel has */
 static struct opened {
   const struct copy *copy; /* NULL if this is not one of ours */
   int flags;
-  long offset;
+  size_t offset;
 } opened[MOST_DESCRIPTORS];
 
 void files_prepare(void) {
@@ -84,19 +84,9 @@ static long read_at(const struct copy *copy, long buffer, size_t room, long offs
 }
 
 static long read_on(struct opened *file, long buffer, size_t room) {
-  long size = read_at(file->copy, buffer, room, file->offset);
+  long size = read_at(file->copy, buffer, room, (long)file->offset);
   if (size > 0) file->offset += size;
   return size;
-}
-
-/* Each file system has a greatest offset of its own, so large ones are left to the kernel. */
-static long seek(struct opened *file, long distance, int whence) {
-  if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return CALL_REFUSED;
-  long from = whence == SEEK_SET   ? 0
-              : whence == SEEK_CUR ? file->offset
-                                   : file->copy->status.st_size;
-  if (distance > LONGEST_TRANSFER - from) return CALL_REFUSED;
-  return distance < -from ? -EINVAL : (file->offset = from + distance);
 }
 
 static long close_copy(int fd) {
@@ -110,7 +100,7 @@ static long take_call_on(struct opened *file, const struct call *call) {
   switch (call->number) {
   case SYS_read: return read_on(file, a[1], a[2]);
   case SYS_pread64: return read_at(file->copy, a[1], a[2], a[3]);
-  case SYS_lseek: return seek(file, a[1], (int)a[2]);
+  case SYS_lseek: return seek_in_memory(call, &file->offset, file->copy->status.st_size);
   case SYS_close: return close_copy((int)a[0]);
   case SYS_fstat: return give_status(a[1], &file->copy->status);
   case SYS_newfstatat:

@@ -129,14 +129,6 @@ static long write_to(struct stream *stream, long buffer, size_t size) {
   return (long)size;
 }
 
-/* Each file system has a greatest offset of its own, so large ones are left to the kernel. */
-static long seek_in(struct stream *stream, long distance, int whence) {
-  long from = (long)(whence == SEEK_SET ? 0 : whence == SEEK_CUR ? stream->offset : stream->size);
-  if ((unsigned)whence > SEEK_END || distance < -from || distance > LONGEST_TRANSFER - from)
-    return CALL_REFUSED;
-  return (long)(stream->offset = from + distance);
-}
-
 long streams_take_call(const struct call *call) {
   const long *a = call->argument;
   /* A mapping would see past the buffer. */
@@ -145,6 +137,6 @@ long streams_take_call(const struct call *call) {
     return CALL_REFUSED;
   struct stream *stream = stream_of((int)a[0]);
   if (!stream) return CALL_REFUSED;
-  if (call->number == SYS_lseek) return seek_in(stream, a[1], (int)a[2]);
+  if (call->number == SYS_lseek) return seek_in_memory(call, &stream->offset, stream->size);
   return call->number == SYS_read ? read_from(stream, a[1], a[2]) : write_to(stream, a[1], a[2]);
 }
