@@ -195,7 +195,9 @@ void spin_look(ucontext_t *context, void (*when_sure)(void)) {
   if (!spin) begin(when_sure);
   if (spin->ended) return;
   spin->looks++;
-  spin->steps_left = spin->may_step ? STEPS_PER_LOOK : 0;
+  /* Where traps are dear, the steps fill the time until the next look. So every other look lets the
+   * program run freely, or a long call would seem never to return. */
+  spin->steps_left = spin->may_step && spin->looks % 2 ? STEPS_PER_LOOK : 0;
   observe(context);
 }
 
