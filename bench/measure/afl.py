@@ -13,7 +13,7 @@ from bench.settings import environment
 from pylib.afl import AFL_ENV, read_stats
 from pylib.host import SetupError, require
 
-SAMPLE_SECONDS = 0.1
+SAMPLE_SECONDS = 0.25
 GRACE_SECONDS = 120  # For start-up and calibration, which -V does not count.
 
 
@@ -86,7 +86,7 @@ class Campaign:
             while not processes.has_ended(pid):
                 if time.monotonic() > deadline:
                     raise SetupError(f"afl-fuzz is stuck; see {self.log}")
-                peak = max(peak, processes.resident_kb_below(pid))
+                peak = max(peak, processes.needed_kb_below(pid))
                 time.sleep(SAMPLE_SECONDS)
         finally:
             os.sched_setaffinity(0, cores)

@@ -39,9 +39,22 @@ def end_children() -> int:
 
 def resident_kb_below(pid: int) -> int:
     """Return the sum of the peak resident sets of the live descendants of `pid`."""
+    return sum(kilobytes(member, "VmHWM") for member in _programs_below(pid))
+
+
+def needed_kb_below(pid: int) -> int:
+    """Return the memory that the descendants of `pid` have needed, counting a shared page once.
+
+    That is the sum of their proportional set sizes now, or the peak of one alone if that is more.
+    """
+    members = _programs_below(pid)
+    together = sum(kilobytes(member, "Pss", "smaps_rollup") for member in members)
+    return max([together, *(kilobytes(member, "VmHWM") for member in members)])
+
+
+def _programs_below(pid: int) -> list[int]:
     # Between its fork and its exec, a child still holds the memory of `pid`.
-    others = (member for member in live_below(pid) if _program(member) != _program(pid))
-    return sum(kilobytes(member, "VmHWM") for member in others)
+    return [member for member in live_below(pid) if _program(member) != _program(pid)]
 
 
 def live_below(pid: int) -> list[int]:
@@ -56,8 +69,8 @@ def faults_below(pid: int) -> int:
     return sum(int(count[0]) for count in counts if count) + sum(map(faults_below, _children(pid)))
 
 
-def kilobytes(pid: int, field: str) -> int:
-    found = re.search(rf"^{field}:\s*(\d+)", _read(pid, "status"), re.MULTILINE)
+def kilobytes(pid: int, field: str, file: str = "status") -> int:
+    found = re.search(rf"^{field}:\s*(\d+)", _read(pid, file), re.MULTILINE)
     return int(found[1]) if found else 0
 
 

@@ -11,8 +11,8 @@ from bench.programs.targets import HARNESSES, IDLE, PROGRAMS
 from bench.report import Report, Samples, progress, rotated
 from bench.settings import Settings
 
-SECONDS = 10
-DEFAULT_ROWS = ("plain", "asan", "rettoken-fork", "shadow-fork", "rettoken")
+SECONDS = 30
+DEFAULT_ROWS = ("plain", "asan", "rettoken")
 
 
 def fuzz(settings: Settings) -> Report:
