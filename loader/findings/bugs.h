@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_FINDINGS_BUGS_H
 #define RETTOKEN_LOADER_FINDINGS_BUGS_H
 
+#include "findings/bypass.h"
 #include "findings/report.h"
 
 enum { BUG_FRAMES = 16, BUG_ID_DIGITS = 16, MOST_FORMER_IDS = 4 };
@@ -21,12 +22,12 @@ struct bug {
   const char *origin; /* "heap" or "stack" for an uninitialised value; or NULL */
   struct frame origin_frames[BUG_FRAMES];
   size_t origin_depth;
-  size_t count;       /* of findings */
-  bool unreproduced;  /* only a report that the campaign kept shows it */
-  bool closed;        /* further findings change nothing */
-  bool ignored;       /* the user's list names its place, so it does not count */
-  bool after_ignored; /* each run that showed it had gone past an ignored error */
-  const char *ignore; /* the file of places that its input's replay went past, or NULL */
+  size_t count;         /* of findings */
+  bool unreproduced;    /* only a report that the campaign kept shows it */
+  bool closed;          /* further findings change nothing */
+  bool ignored;         /* the user's list names its place, so it does not count */
+  bool after_ignored;   /* each run that showed it had gone past an ignored error */
+  struct bypass bypass; /* of its input's replay */
   enum novelty novelty;
   const char *input; /* the smallest; NULL if a kept report has none */
   size_t input_size;

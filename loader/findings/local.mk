@@ -1,5 +1,6 @@
 bin_rettoken_SOURCES += \
 	loader/findings/bugs.c loader/findings/bugs.h \
+	loader/findings/bypass.c loader/findings/bypass.h \
 	loader/findings/drivers.c loader/findings/drivers.h \
 	loader/findings/ignore_list.c loader/findings/ignore_list.h \
 	loader/findings/ignore_rules.c loader/findings/ignore_rules.h \

@@ -92,7 +92,7 @@ struct hang_screen *hang_screen_open(const struct hang_screen_request *request) 
   screen->request = *request;
   screen->pool = pool_open(request->invocation, request->jobs, REPLAY_PLAIN, take_replay, screen);
   pool_watch(screen->pool, request->watch);
-  pool_ignore(screen->pool, request->ignore);
+  pool_bypass(screen->pool, request->bypass);
   return screen;
 }
 

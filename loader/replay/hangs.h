@@ -15,7 +15,7 @@ struct hang_screen_request {
   const struct invocation *invocation;
   unsigned jobs;
   bool thorough;             /* every input gets the full time */
-  const char *ignore;        /* as for `pool_ignore` */
+  struct bypass bypass;      /* as for `pool_bypass` */
   struct input_watch *watch; /* as for `pool_watch` */
   /* Called once for each input. For one that is taken to hang, it gets the replay of another. */
   void (*done)(const struct replay *replay, void *context);

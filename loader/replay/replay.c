@@ -33,7 +33,7 @@ struct slot {
   int stream;  /* its stdin, or 0 */
   uint64_t start, deadline;
   unsigned limit;
-  const char *ignore;
+  struct bypass bypass;
   char *input;
   size_t size, tag;
   size_t errors_length;
@@ -48,7 +48,7 @@ struct pool {
   unsigned jobs, busy;
   bool on_stdin, takes_empty, has_runtime;
   unsigned limit;
-  const char *ignore;
+  struct bypass bypass;
   struct input_watch *watch; /* NULL if nobody asks */
   struct pollfd *watched;
   struct slot slots[];
@@ -91,7 +91,7 @@ struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum 
 
 void pool_watch(struct pool *pool, struct input_watch *watch) { pool->watch = watch; }
 
-void pool_ignore(struct pool *pool, const char *ignore) { pool->ignore = ignore; }
+void pool_bypass(struct pool *pool, struct bypass bypass) { pool->bypass = bypass; }
 void pool_limit(struct pool *pool, unsigned milliseconds) { pool->limit = milliseconds; }
 
 void replay_set_environment(const struct invocation *invocation, const char *log_path,
@@ -113,7 +113,9 @@ static void prepare(const void *context) {
   replay_set_environment(slot->pool->invocation, format("%s/" LOG_NAME, slot->folder), kind,
                          kind == REPLAY_PLAIN ? slot->limit : 0);
   environment_log_suspects(slot->suspect_log);
-  if (slot->ignore) environment_append("RETTOKEN_OPTIONS", format("ignore=\"%s\"", slot->ignore));
+  const char *ignore = slot->bypass.ignore;
+  if (ignore) environment_append("RETTOKEN_OPTIONS", format("ignore=\"%s\"", ignore));
+  if (slot->bypass.large_requests) environment_append("RETTOKEN_OPTIONS", PAST_LARGE_REQUESTS);
   if (kind == REPLAY_OPPOSITE_FILL) fill_use_opposite();
   if (kind == REPLAY_RARE_FILL) fill_use_rare(slot->copy);
 }
@@ -136,7 +138,7 @@ static void start(struct slot *slot) {
   if (slot->stream < 0 || pipe2(errors, O_CLOEXEC) != 0)
     fail(STATUS_FAILED, "cannot start a replay: %s", strerror(errno));
   slot->limit = slot->pool->limit;
-  slot->ignore = slot->pool->ignore;
+  slot->bypass = slot->pool->bypass;
   slot->start = clock_now();
   slot->child = child_start(&(struct launch){.words = slot->words.items,
                                              .path = native ? invocation->path : NULL,
@@ -192,7 +194,7 @@ static void finish(struct pool *pool, struct slot *slot, int status, bool killed
   char *report = judge(slot, status, killed, &outcome);
   char *suspects = file_head(slot->suspect_log, LONGEST_SUSPECT_LOG);
   pool->done(&(struct replay){slot->input, slot->size, slot->tag, outcome, status, report,
-                              slot->errors, suspects ?: "", slot->ignore, slot->limit,
+                              slot->errors, suspects ?: "", slot->bypass, slot->limit,
                               clock_now() - slot->start},
              pool->context);
   free(suspects);

@@ -2,6 +2,7 @@
 #ifndef RETTOKEN_LOADER_REPLAY_REPLAY_H
 #define RETTOKEN_LOADER_REPLAY_REPLAY_H
 
+#include "findings/bypass.h"
 #include "replay/input_watch.h"
 #include "target/invocation.h"
 
@@ -28,7 +29,7 @@ struct replay {
   const char *report; /* for OUTCOME_FINDING and OUTCOME_HANG; under Memcheck, all of its output */
   const char *errors; /* the last that the program wrote to stderr */
   const char *suspects;         /* the runtime's log of them */
-  const char *ignore;           /* as `pool_ignore` had set it */
+  struct bypass bypass;         /* as `pool_bypass` had set it */
   unsigned limit, milliseconds; /* how long it was allowed to run, and how long it took */
 };
 
@@ -52,9 +53,8 @@ struct pool *pool_open(const struct invocation *invocation, unsigned jobs, enum 
 /* From now on, `watch` learns whether the program touches its input. */
 void pool_watch(struct pool *pool, struct input_watch *watch);
 
-/* Replays that start from now on go past the errors that this file names. With NULL, as at first,
- * the environment decides. */
-void pool_ignore(struct pool *pool, const char *ignore);
+/* Sets what the replays that start from now on go past. */
+void pool_bypass(struct pool *pool, struct bypass bypass);
 
 /* Replays that start from now on hang after this long, not after the invocation's timeout. */
 void pool_limit(struct pool *pool, unsigned milliseconds);

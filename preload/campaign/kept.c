@@ -76,6 +76,10 @@ bool kept_is_new(const char *kind, const uintptr_t *pcs, size_t count) {
   return true;
 }
 
+bool kept_has_input(const char *kind, const uintptr_t *pcs, size_t count) {
+  return kept.folder[0] && store_has(kept.folder, name_of(key_of(kind, pcs, count), "input").text);
+}
+
 /* Only an input in shared memory is known, since the run may have changed or removed the file. */
 static long save_files(const char *report) {
   if (verdict_is_part_of_run() && shared->shared_input)

@@ -2,7 +2,7 @@
  *
  * The first run to end in an error writes KEY.input and then KEY.txt to the folder `reports`, which
  * all instances share. The key is a hash of the kind, the top frames and the build. Only the thread
- * that writes a report may call these functions, but for kept_prepare. */
+ * that writes a report may call kept_is_new and kept_save. */
 #ifndef RETTOKEN_CAMPAIGN_KEPT_H
 #define RETTOKEN_CAMPAIGN_KEPT_H
 
@@ -22,6 +22,9 @@ bool kept_counts_frame(uintptr_t pc);
 
 /* Names this process's error, and tells whether its report has yet to be kept. */
 bool kept_is_new(const char *kind, const uintptr_t *pcs, size_t count);
+
+/* Whether the report of an error has been kept, and its input too. Any thread may ask. */
+bool kept_has_input(const char *kind, const uintptr_t *pcs, size_t count);
 
 /* Saves the report of that error. A failure is only a warning. */
 void kept_save(const char *report);

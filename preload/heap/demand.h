@@ -18,7 +18,8 @@ struct demand_watcher {
 void demand_watch(const struct demand_watcher *watcher);
 extern bool demand_is_watched;
 
-/* If set, it is called for a request that reaches malloc_limit_mb, which then fails. */
+/* If set, it is called for a request that reaches malloc_limit_mb. If it returns, the
+ * request is served as any other. */
 extern void (*demand_on_oversize)(size_t size);
 
 void demand_note_request(size_t size);

@@ -20,17 +20,18 @@
 void (*heap_before_free)(const struct block *block);
 
 static bool ready;
-static size_t largest_block, heap_limit; /* heap_limit is 0 if there is none */
-static size_t live_bytes;                /* counted only under a limit */
+static size_t largest_block, largest_unreported;
+static size_t heap_limit; /* 0 if there is none */
+static size_t live_bytes; /* counted only under a limit */
 
 void heap_init(void) {
   if (ready) return;
   process_init();
   poison_init();
   heap_limit = heap_tier_bytes(options.heap);
-  largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
+  largest_unreported = largest_block = (size_t)(options.max_allocation_size_mb ?: 1 << 20) << 20;
   if (options.malloc_limit_mb)
-    largest_block = lesser(largest_block, ((size_t)options.malloc_limit_mb << 20) - 1);
+    largest_unreported = lesser(largest_block, ((size_t)options.malloc_limit_mb << 20) - 1);
   options.redzone = options.redzone <= 16 ? 16 : 1U << (32 - __builtin_clz(options.redzone - 1));
   /* An underflow of the first block must find poison too. */
   uintptr_t start = window.area[AREA_SMALL].start;
@@ -151,18 +152,18 @@ static void add_to_map(uintptr_t block, size_t size, union block_info info) {
 }
 
 /* As under libFuzzer, a request that max_allocation_size_mb refuses is no finding. */
-__attribute__((cold)) static void *refuse(size_t size) {
-  size_t allowed = options.max_allocation_size_mb;
-  if (demand_on_oversize && size > largest_block && (!allowed || size <= allowed << 20))
+__attribute__((cold)) static bool admits_oversize(size_t size) {
+  if (demand_on_oversize && (!options.max_allocation_size_mb || size <= largest_block))
     demand_on_oversize(size);
-  return NULL;
+  return size <= largest_block;
 }
 
 CLEARS_REGISTERS __attribute__((noinline)) static void *
 allocate_any(const struct request *request) {
   if (UNLIKELY(!ready)) heap_init();
   size_t size = request->size;
-  if (UNLIKELY(size > largest_block || request->alignment > largest_block)) return refuse(size);
+  if (UNLIKELY(size > largest_unreported) && !admits_oversize(size)) return NULL;
+  if (UNLIKELY(request->alignment > largest_unreported)) return NULL;
   if (UNLIKELY(size >= HUGE_BLOCK) && large_is_hopeless(size)) return NULL;
   if (UNLIKELY(heap_limit) && !within_limit(size)) return NULL;
   /* Whole words are quicker; the padding is written after them. */

@@ -8,7 +8,9 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/thread.h"
+#include "base/unwind.h"
 #include "base/watchdog.h"
+#include "campaign/kept.h"
 #include "common/options.h"
 #include "executor/memory/pages.h"
 #include "heap/demand.h"
@@ -109,8 +111,30 @@ static void print_oversize(const void *size) {
   writer_print_stack();
 }
 
+/* The frames that tell one report from another. */
+struct place {
+  uintptr_t pcs[KEPT_KEY_FRAMES];
+  size_t depth;
+};
+
+static bool add_to_place(const struct unwound_frame *frame, void *data) {
+  struct place *place = data;
+  uintptr_t pc = frame->pc - !frame->interrupted;
+  if (kept_counts_frame(pc)) place->pcs[place->depth++] = pc;
+  return place->depth < KEPT_KEY_FRAMES;
+}
+
+/* To report a request again would tell nothing new, and hide the errors that follow it. */
+static bool request_is_known(void) {
+  if (!options.malloc_limit_once || !kept_is_wanted() || traits.may_have_filter) return false;
+  struct place place = {0};
+  unwind_slowly(add_to_place, &place);
+  return kept_has_input("out-of-memory", place.pcs, place.depth);
+}
+
 static void on_oversize(size_t size) {
-  if (!writer_is_busy()) writer_report_at("out-of-memory", print_oversize, &size, NULL);
+  if (!writer_is_busy() && !request_is_known())
+    writer_report_at("out-of-memory", print_oversize, &size, NULL);
 }
 
 void memory_limit_init(void) {

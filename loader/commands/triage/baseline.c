@@ -37,6 +37,7 @@ struct work {
   struct bugs *bugs;
   struct arguments *reports; /* by earlier bug: those of its input */
   bool *replayed;
+  bool met_large_request;
 };
 
 static void take_replay(const struct replay *replay, void *context) {
@@ -44,15 +45,16 @@ static void take_replay(const struct replay *replay, void *context) {
   work->replayed[replay->tag] |=
       replay->outcome != OUTCOME_UNREADABLE && replay->outcome != OUTCOME_EMPTY;
   if (!replay->report) return;
+  work->met_large_request |= bypass_is_large_request(replay->report);
   bugs_add(work->bugs, replay);
   arguments_add(&work->reports[replay->tag], format("%s", replay->report));
 }
 
 static void replay_missing(struct work *work, const struct bugs *earlier,
-                           const struct triage_request *request, const char *ignore) {
+                           const struct triage_request *request, struct bypass bypass) {
   struct pool *pool =
       pool_open(request->invocation, request->jobs, REPLAY_PLAIN, take_replay, work);
-  pool_ignore(pool, ignore);
+  pool_bypass(pool, bypass);
   bugs_close(work->bugs);
   for (size_t i = 0; i < earlier->count; i++) {
     progress_bar("comparing", i, earlier->count);
@@ -82,9 +84,11 @@ static bool mark_if_moved(struct bugs *bugs, const struct bug *old,
 void baseline_compare(struct bugs *bugs, const struct bugs *earlier,
                       const struct triage_request *request, const char *ignore) {
   struct work work = {bugs, checked(calloc(earlier->count + 1, sizeof *work.reports)),
-                      checked(calloc(earlier->count + 1, sizeof *work.replayed))};
-  replay_missing(&work, earlier, request, NULL);
-  if (ignore) replay_missing(&work, earlier, request, ignore);
+                      checked(calloc(earlier->count + 1, sizeof *work.replayed)), false};
+  replay_missing(&work, earlier, request, (struct bypass){0});
+  if (ignore) replay_missing(&work, earlier, request, (struct bypass){.ignore = ignore});
+  if (work.met_large_request)
+    replay_missing(&work, earlier, request, (struct bypass){ignore, .large_requests = true});
   struct bugs fixed = {0};
   for (size_t i = 0; i < earlier->count; i++) {
     struct bug *old = earlier->items[i];

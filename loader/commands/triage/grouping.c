@@ -20,8 +20,8 @@ struct stack {
   size_t count;
   char *input; /* the smallest */
   size_t size;
-  char *raw_report;   /* a file: that input's report */
-  const char *ignore; /* what its replay went past, or NULL */
+  char *raw_report;     /* a file: that input's report */
+  struct bypass bypass; /* of its replay */
   bool timeout;
   size_t position;     /* among the findings there */
   struct bug *bug;     /* NULL until it is known */
@@ -64,6 +64,7 @@ void bugs_add(struct bugs *bugs, const struct replay *replay) {
   struct report_reader reader = {.rest = text};
   struct finding finding;
   for (size_t position = 0; report_next(&reader, &finding); position++) {
+    if (replay->bypass.large_requests && bypass_repeats_large_request(&finding)) continue;
     struct stack *stack = stack_for(bugs, &finding);
     if (stack->bug) continue;
     if (stack->count++ && order_inputs(replay->size, replay->input, stack->size, stack->input) >= 0)
@@ -72,7 +73,7 @@ void bugs_add(struct bugs *bugs, const struct replay *replay) {
     stack->input = replay->input ? checked(strdup(replay->input)) : NULL;
     stack->size = replay->size;
     stack->position = position;
-    stack->ignore = replay->ignore;
+    stack->bypass = replay->bypass;
     file_write(stack->raw_report, replay->report);
   }
   free(text);
@@ -178,7 +179,7 @@ static void identify(struct bugs *bugs, struct stack *stack, const char *report,
     describe(bug, &symbolized, signature.top);
     bug->input = stack->input;
     bug->input_size = stack->size;
-    bug->ignore = stack->ignore;
+    bug->bypass = stack->bypass;
     bug->after_ignored = report_came_after_ignored(raw_report);
     bug->prefix = stack->hash.prefix[bug->prefix_depth = signature.prefix_depth];
     write_report(bug->report, errors, report);
@@ -254,7 +255,7 @@ static void identify_stacks(struct bugs *bugs, const struct invocation *invocati
     for (size_t i = 0; i < bugs->stack_count; i++) {
       if (is_settled(bugs, bugs->stacks[i])) continue;
       progress_bar("symbolizing", i, bugs->stack_count);
-      pool_ignore(pool, bugs->stacks[i]->ignore);
+      pool_bypass(pool, bugs->stacks[i]->bypass);
       pool_submit(pool, bugs->stacks[i]->input, i);
     }
     pool_drain(pool);

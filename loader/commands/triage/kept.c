@@ -13,6 +13,7 @@ struct work {
   const struct kept *kept;
   struct bugs *bugs;
   bool *reproduced; /* by report: its input fails in some way */
+  bool *oversized;  /* by report: its input ends at a large request */
   struct build program;
 };
 
@@ -24,18 +25,20 @@ static void take_replay(const struct replay *replay, void *context) {
   struct work *work = context;
   if (replay->outcome != OUTCOME_FINDING) return;
   work->reproduced[replay->tag] = true;
+  work->oversized[replay->tag] |= bypass_is_large_request(replay->report);
   bugs_add(work->bugs, replay);
 }
 
 /* Replays the inputs that were kept with the reports. A fuzzer saves a crash only if its coverage
  * is new, so they may be nowhere else. */
-static void replay_inputs(struct work *work, const char *ignore) {
+static void replay_inputs(struct work *work, struct bypass bypass) {
   const struct kept *kept = work->kept;
   struct pool *pool = pool_open(kept->invocation, kept->jobs, REPLAY_PLAIN, take_replay, work);
-  pool_ignore(pool, ignore);
+  pool_bypass(pool, bypass);
   bugs_close(work->bugs);
   for (size_t i = 0; i < kept->reports->count; i++)
-    pool_submit(pool, beside(kept->reports->items[i], "input"), i);
+    if (!bypass.large_requests || work->oversized[i])
+      pool_submit(pool, beside(kept->reports->items[i], "input"), i);
   pool_drain(pool);
   bugs_identify(work->bugs, kept->invocation, kept->jobs);
 }
@@ -49,6 +52,8 @@ static const char *take_report(const struct work *work, size_t index) {
   struct finding finding;
   if (!report_next(&(struct report_reader){.rest = text}, &finding)) {
     reason = "not a report";
+  } else if (work->oversized[index] && bypass_repeats_large_request(&finding)) {
+    /* The request is listed already. */
   } else if (build_made_report(&work->program, path, beside(path, "build"), &finding)) {
     const char *input = beside(path, "input");
     struct stat file;
@@ -72,9 +77,12 @@ void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
   if (!count) return;
   qsort((void *)kept->reports->items, count, sizeof(char *), by_name);
   struct work work = {kept, bugs, checked(calloc(count, sizeof(bool))),
+                      checked(calloc(count, sizeof(bool))),
                       build_of_program(kept->invocation, kept->named)};
-  replay_inputs(&work, NULL);
-  if (kept->ignore) replay_inputs(&work, kept->ignore);
+  replay_inputs(&work, (struct bypass){0});
+  if (kept->ignore) replay_inputs(&work, (struct bypass){.ignore = kept->ignore});
+  if (memchr(work.oversized, true, count))
+    replay_inputs(&work, (struct bypass){kept->ignore, .large_requests = true});
   bugs_close(bugs);
   for (size_t i = 0; i < count; i++) {
     const char *reason = take_report(&work, i);
@@ -82,4 +90,5 @@ void kept_add_bugs(const struct kept *kept, struct bugs *bugs) {
   }
   bugs_identify(bugs, kept->invocation, kept->jobs);
   free(work.reproduced);
+  free(work.oversized);
 }

@@ -24,8 +24,9 @@ struct work {
   struct replays *replays;
   struct smoke_test smoke;
   struct buffer pending;
-  struct inputs failed; /* to be replayed again, past the ignored errors */
-  size_t done_again;
+  struct inputs failed;    /* to be replayed again, past the ignored errors */
+  struct inputs oversized; /* likewise, past their large requests */
+  size_t done_again, due_again;
 };
 
 static bool is_timeout(const struct work *work, const struct replay *replay) {
@@ -34,10 +35,16 @@ static bool is_timeout(const struct work *work, const struct replay *replay) {
          (replay->tag == INPUT_HANG || replay->limit >= GENEROUS_MS);
 }
 
+static void add_finding(struct work *work, const struct replay *replay) {
+  bugs_add(work->replays->bugs, replay);
+  if (!replay->bypass.large_requests && bypass_is_large_request(replay->report))
+    inputs_add_failure(&work->oversized, replay->input, false);
+}
+
 static void take_failure(struct work *work, const struct replay *replay) {
   struct replays *replays = work->replays;
   replays->tally->failing++;
-  bugs_add(replays->bugs, replay);
+  add_finding(work, replay);
   if (replay->outcome == OUTCOME_HANG) return;
   if (replays->ignore) inputs_add_failure(&work->failed, replay->input, replay->tag == INPUT_HANG);
   /* If it logged suspects too, an uninitialised value may be the real cause, so have it confirmed.
@@ -83,9 +90,9 @@ static void take_replay(const struct replay *replay, void *context) {
   }
 }
 
-static void take_replay_past_ignored(const struct replay *replay, void *context) {
+static void take_later_replay(const struct replay *replay, void *context) {
   struct work *work = context;
-  progress_bar("going past", ++work->done_again, work->failed.count);
+  progress_bar("going past", ++work->done_again, work->due_again);
   /* Each of these runs says how many errors it has ignored, which is no news here. */
   const char *errors = replay->errors;
   for (const char *message; (message = messages_next(&work->smoke.messages, &errors));) {
@@ -93,15 +100,14 @@ static void take_replay_past_ignored(const struct replay *replay, void *context)
     progress_clear();
     note("the runtime says: %s", message);
   }
-  if (replay->outcome == OUTCOME_FINDING || is_timeout(work, replay))
-    bugs_add(work->replays->bugs, replay);
+  if (replay->outcome == OUTCOME_FINDING || is_timeout(work, replay)) add_finding(work, replay);
 }
 
-static void replay_all(struct work *work, struct inputs *inputs, const char *ignore,
+static void replay_all(struct work *work, struct inputs *inputs, struct bypass bypass,
                        void (*take)(const struct replay *, void *)) {
   const struct triage_request *request = work->replays->request;
   struct hang_screen *screen = hang_screen_open(
-      &(struct hang_screen_request){request->invocation, request->jobs, request->all_hangs, ignore,
+      &(struct hang_screen_request){request->invocation, request->jobs, request->all_hangs, bypass,
                                     &work->smoke.watch, take, work});
   enum input_role role;
   for (const char *input; (input = inputs_next(inputs, &role));) {
@@ -155,20 +161,28 @@ static void require_checks(struct work *work) {
   note("warning: %s", complaint);
 }
 
-/* The first replays ignore nothing, so that the ignored bugs stay in sight. Only then are the
- * inputs that failed run past them, to see what lies behind. */
+static void replay_again(struct work *work, struct inputs *inputs, struct bypass bypass) {
+  if (!inputs->count) return;
+  const struct replays *replays = work->replays;
+  work->done_again = 0;
+  work->due_again = inputs->count;
+  bugs_close(replays->bugs);
+  replay_all(work, inputs, bypass, take_later_replay);
+  bugs_identify(replays->bugs, replays->request->invocation, replays->request->jobs);
+}
+
+/* The first replays go past nothing, so that ignored bugs and large requests stay in sight. Only
+ * then are the inputs that failed run past them, to see what lies behind. */
 void replays_run(struct replays *replays) {
   const struct triage_request *request = replays->request;
   struct work work = {.replays = replays, .smoke.invocation = request->invocation};
   const struct arguments *slow = &request->inputs->slow;
   for (size_t i = 0; i < slow->count; i++)
     tally_slow(replays->tally, slow->items[i], "libFuzzer saved it as slow, so it is not replayed");
-  replay_all(&work, request->inputs, NULL, take_replay);
+  replay_all(&work, request->inputs, (struct bypass){0}, take_replay);
   confirm_all(&work);
   bugs_identify(replays->bugs, request->invocation, request->jobs);
   require_checks(&work);
-  if (!work.failed.count) return;
-  bugs_close(replays->bugs);
-  replay_all(&work, &work.failed, replays->ignore, take_replay_past_ignored);
-  bugs_identify(replays->bugs, request->invocation, request->jobs);
+  replay_again(&work, &work.failed, (struct bypass){.ignore = replays->ignore});
+  replay_again(&work, &work.oversized, (struct bypass){replays->ignore, .large_requests = true});
 }

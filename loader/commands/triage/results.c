@@ -28,7 +28,7 @@ static void keep_bug(const struct results *results, struct bug *bug) {
   if (own && !folder_make(own)) fail(STATUS_FAILED, "cannot make %s: %s", own, strerror(errno));
   bug->kept_input = keep(bug->input, own, INPUT_NAME);
   bug->report = keep(bug->report, own, "report.txt");
-  keep(bug->ignore, own, IGNORE_NAME);
+  keep(bug->bypass.ignore, own, IGNORE_NAME);
   if (bug->kept_input) bug->script = script_write(own, bug, results->request);
   if (!invocation->socket || !bug->input) return;
   bug->replay = invocation_text_reading(invocation, path_in(NULL, bug->kept_input ?: bug->input));

@@ -3,6 +3,7 @@
 #include "engines/afl/recover.h"
 #include "findings/uninit_errors.h"
 #include "replay/replay.h"
+#include "target/environment.h"
 #include "util/files.h"
 #include "util/util.h"
 
@@ -45,6 +46,7 @@ static void write_environment(FILE *out, const struct bug *bug,
   const struct invocation *invocation = request->invocation;
   replay_set_environment(invocation, "stderr", REPLAY_SYMBOLIZED,
                          is_one_of(bug->kind, TIMEOUT_KIND) ? invocation->timeout : 0);
+  if (bug->bypass.large_requests) environment_append("RETTOKEN_OPTIONS", PAST_LARGE_REQUESTS);
   for (size_t i = 0; i < LENGTH_OF(names); i++) write_variable(out, names[i]);
   struct arguments recorded = request->program_is_named || !request->inputs->instance
                                   ? (struct arguments){0}
@@ -92,9 +94,9 @@ static void write_start(FILE *out, const struct bug *bug, const struct triage_re
             invocation->extension ? quoted(format(".%s", invocation->extension)) : "");
   fprintf(out, "  cp \"$BUG_FOLDER/" INPUT_NAME "\" \"$copy\"\n  cd %s\n",
           quoted(invocation->directory));
-  if (bug->ignore) fputs("  cp \"$BUG_FOLDER/" IGNORE_NAME "\" \"$BUG_SCRATCH\"\n", out);
+  if (bug->bypass.ignore) fputs("  cp \"$BUG_FOLDER/" IGNORE_NAME "\" \"$BUG_SCRATCH\"\n", out);
   write_environment(out, bug, request);
-  if (bug->ignore)
+  if (bug->bypass.ignore)
     fputs("  RETTOKEN_OPTIONS=\"$RETTOKEN_OPTIONS:ignore='$BUG_SCRATCH/" IGNORE_NAME "'\"\n", out);
   fputs("  if [ \"$2\" = --abort ]; then\n"
         "    RETTOKEN_OPTIONS=$RETTOKEN_OPTIONS:abort_on_error=1 "

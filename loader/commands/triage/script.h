@@ -5,7 +5,7 @@
 #include "commands/triage/triage.h"
 #include "findings/bugs.h"
 
-/* The script finds these two beside itself. The second is there if the bug has an `ignore`. */
+/* The script finds these two beside itself. The second is there if the replay ignored places. */
 #define INPUT_NAME "input"
 #define IGNORE_NAME "ignore.txt"
 

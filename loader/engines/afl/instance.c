@@ -59,6 +59,7 @@ static void set_environment(const void *context) {
   set_variable("AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "1");
   const struct afl_state *state = start->instance->state;
   limit_slow_runs(state);
+  environment_set_defaults("RETTOKEN_OPTIONS", "malloc_limit_once=1");
   if (state->tmpdir) set_variable("AFL_TMPDIR", state->tmpdir);
   /* afl-fuzz binds itself to any free core of the machine, even under taskset. So binding is turned
    * off if we may use only some. */

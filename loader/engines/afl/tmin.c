@@ -37,6 +37,7 @@ enum {
   TRY_TIMEOUT,
   RESULT,
   IGNORE,
+  LARGE_REQUESTS,
   LEAKS,
   PATH,
   DIRECTORY,
@@ -54,7 +55,8 @@ static void write_goal(const char *path, const struct bug *bug,
                                 [TIMEOUT] = format("%u", invocation->timeout),
                                 [TRY_TIMEOUT] = format("%u", request->timeout),
                                 [RESULT] = path_in(NULL, request->result),
-                                [IGNORE] = bug->ignore,
+                                [IGNORE] = bug->bypass.ignore,
+                                [LARGE_REQUESTS] = bug->bypass.large_requests ? "1" : NULL,
                                 [LEAKS] = invocation->leaks ? "1" : NULL,
                                 [PATH] = invocation->path,
                                 [DIRECTORY] = invocation->directory,
@@ -71,7 +73,8 @@ struct goal {
   struct invocation invocation;
   uint64_t prefix;
   size_t prefix_depth;
-  const char *result, *ignore;
+  const char *result;
+  struct bypass bypass;
   unsigned try_timeout;
 
   bool same_bug; /* in the last candidate */
@@ -99,7 +102,7 @@ static struct goal read_goal(const char *path) {
                                       .timeout = strtoul(fields[TIMEOUT], NULL, 10),
                                       .leaks = fields[LEAKS] != NULL},
                        .result = fields[RESULT],
-                       .ignore = fields[IGNORE],
+                       .bypass = {fields[IGNORE], fields[LARGE_REQUESTS] != NULL},
                        .try_timeout = strtoul(fields[TRY_TIMEOUT], NULL, 10),
                        .prefix = strtoull(fields[PREFIX], NULL, 10),
                        .prefix_depth =
@@ -158,7 +161,7 @@ int oracle_command(char **words) {
   struct goal goal = read_goal(words[0]);
   struct pool *pool = pool_open(&goal.invocation, 1, REPLAY_PLAIN, check_candidate, &goal);
   uint64_t deadline = clock_now() + PATIENCE_MS;
-  pool_ignore(pool, goal.ignore);
+  pool_bypass(pool, goal.bypass);
   bool first = true;
   for (bool heard = answer(HELLO); heard && await_request() && answer(getpid());) {
     goal.same_bug = false;

@@ -2,6 +2,7 @@
 
 #include "engines/libfuzzer/corpus.h"
 #include "engines/libfuzzer/findings.h"
+#include "findings/bypass.h"
 #include "target/environment.h"
 #include "util/child.h"
 #include "util/engine.h"
@@ -26,7 +27,7 @@ enum {
 
 /* What the instances have in common. */
 struct team {
-  const struct libfuzzer_plan *plan;
+  struct libfuzzer_plan *plan;
   struct corpus corpus;
   struct libfuzzer_findings findings;
   uint64_t next_gathering;
@@ -79,6 +80,7 @@ static void set_environment(const void *context) {
   const struct libfuzzer_plan *plan = ((struct state *)start->instance->state)->team->plan;
   engine_detach();
   campaign_set_options(start->campaign, start->instance);
+  if (plan->allows_large_requests) environment_append("RETTOKEN_OPTIONS", PAST_LARGE_REQUESTS);
   environment_force(format("abort_on_error=0:symbolize=0:log_path=stderr:handle_abort=1:"
                            "malloc_context_size=%d:detect_leaks=%d",
                            plan->leaks ? LEAK_FRAMES : 0, plan->leaks));
@@ -160,6 +162,10 @@ static enum sequel ended(struct campaign *campaign, struct instance *instance, i
   /* The runtime ends a run quietly if it cannot go on after an ignored error, such as a fault. */
   bool was_ignored = campaign->ignores && status == 0 && output.has_started && !*output.artifact;
   state->vain_starts = was_ignored || take_finding(state, &output) ? 0 : state->vain_starts + 1;
+  /* AFL++ goes past a large request that is known, so its queue is about to hold many. Each would
+   * end libFuzzer again. New ones that libFuzzer finds reach AFL++ through the corpus. */
+  if (bypass_is_large_request(output.report) && campaign->instances->fuzzer != instance->fuzzer)
+    state->team->plan->allows_large_requests = true;
   free(text);
   unsigned long runs = state->team->plan->runs;
   if (output.is_done || (runs && state->past.runs >= (double)runs)) return SEQUEL_DONE;
@@ -209,7 +215,7 @@ static const struct fuzzer libfuzzer = {.name = "libFuzzer",
                                         .explain = explain,
                                         .figures = figures_of};
 
-void libfuzzer_make_instances(const struct libfuzzer_plan *plan, struct instance *instances,
+void libfuzzer_make_instances(struct libfuzzer_plan *plan, struct instance *instances,
                               unsigned count) {
   if (!count) return;
   struct team *team = checked(malloc(sizeof *team));

@@ -5,7 +5,7 @@
 #include "engines/libfuzzer/plan.h"
 
 /* Fills in `count` instances that share a corpus. `plan` must stay. */
-void libfuzzer_make_instances(const struct libfuzzer_plan *plan, struct instance *instances,
+void libfuzzer_make_instances(struct libfuzzer_plan *plan, struct instance *instances,
                               unsigned count);
 
 #endif

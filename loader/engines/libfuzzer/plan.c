@@ -54,6 +54,7 @@ static void add_number(struct arguments *words, const char *flag, unsigned long 
 static void add_limits(struct arguments *words, const struct libfuzzer_plan *plan) {
   add_number(words, "timeout", ((plan->timeout_ms ?: DEFAULT_TIMEOUT_MS) + 999) / 1000);
   add_number(words, "rss_limit_mb", plan->memory_limit_mb);
+  if (plan->allows_large_requests) add_number(words, "malloc_limit_mb", INT_MAX);
   add_number(words, "detect_leaks", plan->leaks);
   if (plan->longest_input) add_number(words, "max_len", plan->longest_input);
 }

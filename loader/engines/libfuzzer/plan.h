@@ -13,6 +13,7 @@ struct libfuzzer_plan {
   char **arguments;            /* the harness's own */
   struct arguments dictionary; /* words, as the insides of C strings */
   unsigned memory_limit_mb;    /* 0 for none */
+  bool allows_large_requests;  /* the limit is not for a single request */
   bool leaks;
   unsigned long timeout_ms, longest_input, runs, seed; /* each 0 unless the user gave it */
 };
