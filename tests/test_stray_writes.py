@@ -97,7 +97,7 @@ def test_writes_at_random_distances(
 @pytest.mark.parametrize("mode", ["token", "shadow", "tree"])
 def test_a_runner_leaves_nothing_open(build: Builder, tmp_path: Path, mode: str) -> None:
     """What one run has opened is closed or poisoned in the next, whatever was written there."""
-    cases = [("arena", "small", 64 * KB), ("arena", "small", 2 * MB), ("large", "small", 4 * MB)]
+    cases = [("arena", "small", 64 * KB), ("arena", "small", 2 * MB), ("large", "small", 8 * MB)]
     cases += [("large", "large", 103 * KB), ("huge", "large", 70 * MB)]
     with serve(build("stray.c", mode=mode), tmp_path, "reset") as fuzzer:
         for used, name, distance in cases:

@@ -76,7 +76,7 @@ void window_init(void) {
   window.stack = (struct range){top - stack, (uintptr_t)window.marks};
   window.signal_stack = (struct range){signal_stack, signal_stack + SIGNAL_STACK_BYTES};
   window.heap = (struct range){top + GAP_BYTES, top + heap};
-  uintptr_t large = top + lesser(4 * MB, heap / 4), arena = large + lesser(59 * MB, heap / 4);
+  uintptr_t large = top + lesser(8 * MB, heap / 4), arena = large + lesser(55 * MB, heap / 4);
   window.area[AREA_SMALL] = (struct range){window.heap.start, large};
   window.area[AREA_LARGE] = (struct range){large, arena};
   window.area[AREA_ARENA] = (struct range){arena, window.heap.end};

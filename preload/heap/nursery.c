@@ -33,9 +33,10 @@ static bool open_until(uintptr_t end, struct range slot) {
 }
 
 /* How much slack to open when `used` bytes have been handed out. A fork pays a page fault for each
- * page of it. A runner has most of the pages from earlier runs, and so opens more. */
+ * page of it. A runner has most of the pages from earlier runs, and so gets to the most
+ * slack sooner. */
 static size_t slack_after(size_t used) {
-  return greater(this_run.by_reset ? used / 2 : lesser(used / 8, SNAPSHOT_SLACK), LEAST_SLACK);
+  return greater(lesser(used / (this_run.by_reset ? 2 : 8), SNAPSHOT_SLACK), LEAST_SLACK);
 }
 
 /* Zeroes a range. Whole pages are dropped rather than written, since programs often touch little of

@@ -115,7 +115,7 @@ static void act(char letter) {
       for (bool by_libc : {false, true}) trample(size, 150, by_libc);
     break;
   case 'A': // uses up the nursery, so that later blocks come from the arena
-    for (int i = 0; i < 5000; i++) free(hidden(malloc(1000)));
+    for (int i = 0; i < 10000; i++) free(hidden(malloc(1000)));
     break;
   case 'S': shallow::smear(hidden(local), 4000); break;
   case '0': shallow::peek(hidden(nullptr)); break;

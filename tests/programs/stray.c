@@ -38,7 +38,7 @@ static char *object_named(const char *name, char *local) {
   if (!strcmp(name, "small")) return block(40, 0);
   if (!strcmp(name, "huge")) return block(64 * MB, 44 * MB);
   if (!strcmp(name, "arena")) {
-    for (int i = 0; i < 70; i++) block(60 * KB, 0);
+    for (int i = 0; i < 140; i++) block(60 * KB, 0);
     return block(60 * KB, 12 * MB);
   }
   if (strcmp(name, "large")) return local;
