@@ -44,7 +44,11 @@ FAULTY = {
             "IMA step index past its table": ("IMA.cpp:144",),
             "division by 0 frames a packet": ("BlockCodec::reset1",),
             "division by 0 bytes a packet": ("BlockCodec::runPull",),
-            "G.711 samples past their buffer": ("ulaw2linear_buf", "alaw2linear_buf"),
+            "size of the copy buffer overflows": (
+                "ulaw2linear_buf",
+                "alaw2linear_buf",
+                "FileModule::read",
+            ),
         },
     ),
     "tiffcrop": Faulty(
