@@ -100,6 +100,8 @@ OPAQUE static void abandon(long offset) {
 // As zstd treats its workspace. Pages that the program does not use must stay untouched.
 static void workspace(long offset) {
   const size_t size = 1 << 30;
+  struct rusage before, after; // The peak starts at that of the process that has executed us.
+  CHECK(getrusage(RUSAGE_SELF, &before) == 0);
   char *space = malloc(size);
   for (int turn = 0; turn < 100; turn++) {
     POISON(space, size);
@@ -109,8 +111,7 @@ static void workspace(long offset) {
     CHECK(space[size / 2 + 999]++ == turn);
   }
   load(space + size / 2 + offset);
-  struct rusage usage;
-  CHECK(getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss < 100 << 10);
+  CHECK(getrusage(RUSAGE_SELF, &after) == 0 && after.ru_maxrss - before.ru_maxrss < 100 << 10);
   free(space);
 }
 

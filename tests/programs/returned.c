@@ -1,4 +1,5 @@
 /* Variables in fake frames, for test_fake_frames.py. The first argument says what to do. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
