@@ -27,7 +27,7 @@ def test_report_names_frame_and_variable(build: Builder, mode: str) -> None:
     outcome = run(program, "dangle")
     outcome.assert_reports(KIND)
     assert "in frame of parse" in outcome.stderr
-    assert "'fields' (line 16) <== Memory access" in outcome.stderr
+    assert "'fields' (line 17) <== Memory access" in outcome.stderr
     run(program, "dangle", env={"ASAN_OPTIONS": OFF}).assert_clean()
 
 
